@@ -1,0 +1,38 @@
+# The settings of Hookline's two kinds of code: inside the measured program, and outside it.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(HOOKLINE_ARCH x86_64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(HOOKLINE_ARCH aarch64)
+else()
+  message(FATAL_ERROR "Hookline runs on x86-64 and AArch64, not on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+
+function(hookline_source_settings target)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${target} PUBLIC _GNU_SOURCE)
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${HOOKLINE_WERROR}>:-Werror>)
+endfunction()
+
+# Code that runs inside the measured program, often in a signal handler.
+function(hookline_runtime_code target)
+  hookline_source_settings(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  target_compile_options(${target} PRIVATE -ftls-model=initial-exec -fasynchronous-unwind-tables
+                                           -U_FORTIFY_SOURCE)
+endfunction()
+
+# Code of the hookline command and the keeper.
+function(hookline_tool_code target)
+  hookline_source_settings(${target})
+  if(HOOKLINE_SANITIZE)
+    target_compile_options(${target} PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
+endfunction()

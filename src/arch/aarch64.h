@@ -1,0 +1,39 @@
+#ifndef HOOKLINE_ARCH_AARCH64_H
+#define HOOKLINE_ARCH_AARCH64_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The first Linux, as major * 1000 + minor, whose CPU timers wait for a system call to return. */
+#define ARCH_DEFERRED_TIMERS_SINCE 5016
+
+static inline long arch_system_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long x8 __asm__("x8") = number;
+    register long x0 __asm__("x0") = a;
+    register long x1 __asm__("x1") = b;
+    register long x2 __asm__("x2") = c;
+    register long x3 __asm__("x3") = d;
+    register long x4 __asm__("x4") = e;
+    register long x5 __asm__("x5") = f;
+    __asm__ volatile("svc 0"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "memory");
+    return x0;
+}
+
+static inline uint64_t arch_counter(void)
+{
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+}
+
+/* The architecture fixes the rate of the generic timer. */
+static inline bool arch_counter_is_invariant(void)
+{
+    return true;
+}
+
+#endif

@@ -1,0 +1,35 @@
+#include "base/alloc.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *alloc_checked(void *memory)
+{
+    if (!memory) {
+        fputs("hookline: out of memory\n", stderr);
+        _Exit(2);
+    }
+    return memory;
+}
+
+void *alloc_zeroed(size_t count, size_t item_bytes)
+{
+    return alloc_checked(calloc(count ? count : 1, item_bytes));
+}
+
+char *alloc_text(const char *text)
+{
+    return alloc_checked(strdup(text));
+}
+
+char *alloc_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return alloc_checked(length < 0 ? NULL : text);
+}

@@ -1,0 +1,13 @@
+/* Allocation outside the measured program. Running out of memory ends the command with a message,
+ * so none of these returns NULL. The caller frees every result. */
+#ifndef HOOKLINE_BASE_ALLOC_H
+#define HOOKLINE_BASE_ALLOC_H
+
+#include <stddef.h>
+
+void *alloc_checked(void *memory);
+void *alloc_zeroed(size_t count, size_t item_bytes);
+char *alloc_text(const char *text);
+char *alloc_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,43 @@
+/* A stack frame as one word: a module's number and a link-time address in it. Such a frame keeps
+ * its meaning when a library is unloaded, or loaded again elsewhere. */
+#ifndef HOOKLINE_FORMAT_FRAME_H
+#define HOOKLINE_FORMAT_FRAME_H
+
+#include <stdint.h>
+
+enum {
+    FRAME_MODULE_LIMIT = 0xfff0,
+    FRAME_MODULE_REGION = 0xfffd, /* the address is a region node */
+    FRAME_MODULE_MARKER = 0xfffe, /* the address is an enum frame_marker */
+};
+
+enum frame_marker {
+    MARKER_UNKNOWN_CODE = 0, /* code outside every module, as a JIT compiler makes */
+    MARKER_CUT_STACK = 1,    /* stands where the outer frames could not be found */
+    MARKER_DROPPED = 2,      /* the arena was full */
+    MARKER_NOT_SAMPLED = 3,  /* CPU time in which no sample arrived */
+};
+
+#define FRAME_ADDRESS_BITS 48
+
+static inline uint64_t frame_make(uint32_t module, uint64_t address)
+{
+    return (uint64_t)module << FRAME_ADDRESS_BITS | (address & ((1ULL << FRAME_ADDRESS_BITS) - 1));
+}
+
+static inline uint64_t frame_marker(enum frame_marker marker)
+{
+    return frame_make(FRAME_MODULE_MARKER, marker);
+}
+
+static inline uint32_t frame_module(uint64_t frame)
+{
+    return (uint32_t)(frame >> FRAME_ADDRESS_BITS);
+}
+
+static inline uint64_t frame_address(uint64_t frame)
+{
+    return frame & ((1ULL << FRAME_ADDRESS_BITS) - 1);
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* Call stacks from .eh_frame, of this process or of another one.
+ *
+ * Unless it says otherwise, every function here is safe in a signal handler: no heap, lock, stdio
+ * or loader call, errno untouched, under 2 KiB of stack, and no fault whatever the memory holds.
+ * The caller supplies all memory, zeroed and page-aligned; pages are touched only as needed. */
+#ifndef HOOKLINE_UNWIND_UNWIND_H
+#define HOOKLINE_UNWIND_UNWIND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#include "format/frame.h"
+#include "format/loader.h"
+#include "format/module.h"
+
+/* The modules of one process, found as frames reach them. Its threads share it. */
+struct address_space;
+
+/* One thread's caches and working memory. It serves one address space, one unwinding at a time. */
+struct unwinder;
+
+/* Gives a newly seen module its number, or FRAME_MODULE_LIMIT if there is no room. It is called
+ * once for each distinct path and identity, by one thread at a time, maybe in a signal handler. */
+typedef uint32_t module_registrar(void *context, const char *path,
+                                  const struct module_identity *identity);
+
+/* Describes the calling process. Not for signal handlers. */
+void loader_anchors_find(struct loader_anchors *anchors);
+
+size_t address_space_bytes(void);
+
+/* `pid` is 0 for the calling process. */
+void address_space_init(struct address_space *space, int pid, const struct loader_anchors *anchors,
+                        module_registrar *registrar, void *context);
+
+size_t unwinder_bytes(void);
+void unwinder_init(struct unwinder *unwinder, struct address_space *space);
+
+/* Promises that in [low, high), all from the stack pointer upwards can be read directly. Any other
+ * stack is read through the kernel. It may be called again, when another thread takes over. */
+void unwinder_set_stack(struct unwinder *unwinder, uint64_t low, uint64_t high);
+
+struct call_stack {
+    uint64_t *frames; /* innermost first; a caller's address lies inside its call instruction */
+    uint32_t capacity;
+    uint32_t depth;
+    /* Whether it reaches the root of its thread or coroutine. A stack deeper than `capacity` keeps
+     * both of its ends, with MARKER_CUT_STACK between them, and counts as whole only if nothing but
+     * repeats of a recursion were left out (those need no marker). */
+    bool whole;
+};
+
+/* From the context that a signal handler received, or from getcontext. */
+void unwind_context(struct unwinder *unwinder, const ucontext_t *context, struct call_stack *stack);
+
+/* From all that the kernel tells of a thread that is blocked in another process. */
+void unwind_blocked(struct unwinder *unwinder, uint64_t pc, uint64_t sp, struct call_stack *stack);
+
+/* The frame of one code address. */
+uint64_t unwind_frame_at(struct unwinder *unwinder, uint64_t pc);
+
+#endif
