@@ -1,0 +1,14 @@
+/* C++ names: qualified and with template arguments, but with no parameter list or return type. */
+#ifndef HOOKLINE_SYMBOLS_CXX_NAME_H
+#define HOOKLINE_SYMBOLS_CXX_NAME_H
+
+/* NULL unless `symbol` is a mangled C++ name. The caller frees the result. */
+char *cxx_name_demangle(const char *symbol);
+
+/* Turns a<int>::f<b<char> > into a<>::f<>. The caller frees the result. */
+char *cxx_name_without_arguments(const char *name);
+
+/* Rewrites the types in a name from GCC's debug information as the demangler spells them. */
+void cxx_name_respell(char *name);
+
+#endif

@@ -1,0 +1,164 @@
+#include "symbols/debug_info.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "symbols/debug_die.h"
+#include "symbols/debug_file.h"
+#include "symbols/debug_functions.h"
+#include "symbols/elf_file.h"
+
+struct debug_info {
+    Dwarf *dwarf, *shared_dwarf;
+    Elf *shared_file;
+    ARRAY(Dwarf_Die) roots; /* of the units */
+    span_list unit_code;    /* values are indices of roots */
+    struct debug_units units;
+    struct source_files files;
+    struct debug_functions functions;
+};
+
+/* libdw inflates every compressed section at once, so hide those about variables and macros. The
+ * mapping is private: the file does not change. */
+static Dwarf *begin_dwarf(Elf *elf)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name = elf_file_describe_section(elf, section, &header);
+        if (strncmp(name, ".debug_loc", 10) == 0 || strncmp(name, ".debug_mac", 10) == 0) {
+            header.sh_type = SHT_NOBITS;
+            gelf_update_shdr(section, &header);
+        }
+    }
+    return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+}
+
+/* Left to itself, libdw would take any file at the linked path, even one from another build. */
+static bool attach_shared_file(struct debug_info *info, Elf *elf, const char *path)
+{
+    GElf_Shdr header;
+    if (!elf_file_section_named(elf, ".gnu_debugaltlink", &header))
+        return true;
+    info->shared_file = debug_file_find_shared(path, info->dwarf);
+    info->shared_dwarf = info->shared_file ? begin_dwarf(info->shared_file) : NULL;
+    if (info->shared_dwarf)
+        dwarf_setalt(info->dwarf, info->shared_dwarf);
+    return info->shared_dwarf != NULL;
+}
+
+/* From the units themselves, since Clang writes no .debug_aranges. */
+static void list_units(struct debug_info *info)
+{
+    Dwarf_Die root;
+    for (Dwarf_CU *cu = NULL; dwarf_get_units(info->dwarf, cu, &cu, NULL, NULL, &root, NULL) == 0;)
+        if (root.addr &&
+            debug_units_add_ranges(&info->units, &root, &info->unit_code, info->roots.count))
+            ARRAY_PUSH(&info->roots, root);
+    spans_sort(&info->unit_code);
+}
+
+struct debug_info *debug_info_open(Elf *elf, const char *path, const span_list *code,
+                                   const struct symbol_table *symbols)
+{
+    if (!elf_file_has_dwarf(elf))
+        return NULL;
+    struct debug_info *info = alloc_zeroed(1, sizeof *info);
+    info->units.code = code;
+    info->functions =
+        (struct debug_functions){.units = &info->units, .files = &info->files, .symbols = symbols};
+    info->dwarf = begin_dwarf(elf);
+    if (info->dwarf && attach_shared_file(info, elf, path))
+        list_units(info);
+    if (info->unit_code.count)
+        return info;
+    debug_info_close(info);
+    return NULL;
+}
+
+void debug_info_close(struct debug_info *info)
+{
+    if (!info)
+        return;
+    debug_functions_free(&info->functions);
+    source_files_free(&info->files);
+    debug_units_free(&info->units);
+    free(info->unit_code.items);
+    free(info->roots.items);
+    dwarf_end(info->dwarf);
+    dwarf_end(info->shared_dwarf);
+    elf_end(info->shared_file);
+    free(info);
+}
+
+/* The linker keeps the first copy of a function that several units define, but may point the DWARF
+ * of them all at it. */
+static Dwarf_Die *first_unit_at(struct debug_info *info, uint64_t address)
+{
+    Dwarf_Die *first = NULL;
+    for (const struct span *span = spans_find(&info->unit_code, address); span;
+         span = spans_find_next(&info->unit_code, span, address))
+        if (!first || &info->roots.items[span->value] < first)
+            first = &info->roots.items[span->value];
+    return first;
+}
+
+/* With split DWARF, the entries are in a .dwo file and only the lines in the module. */
+static Dwarf_CU *unit_with_entries(Dwarf_Die *root)
+{
+    uint8_t type;
+    Dwarf_Die split;
+    bool is_split = dwarf_cu_info(root->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+                    type == DW_UT_skeleton && split.addr;
+    return is_split ? split.cu : root->cu;
+}
+
+static struct source_frame frame_at_line(struct debug_info *info, Dwarf_Die *root, uint64_t address)
+{
+    Dwarf_Line *row = dwarf_getsrc_die(root, address);
+    int line;
+    if (!row || dwarf_lineno(row, &line) != 0 || line <= 0)
+        return (struct source_frame){0};
+    const char *file = source_files_path(&info->files, root, dwarf_linesrc(row, NULL, NULL));
+    return (struct source_frame){.file = file, .line = (uint32_t)line};
+}
+
+static struct source_frame frame_at_call(struct debug_info *info, Dwarf_Die *call)
+{
+    Dwarf_Attribute attribute;
+    uint32_t line = debug_die_number(call, DW_AT_call_line);
+    if (!line)
+        return (struct source_frame){0};
+    const char *file =
+        source_files_of_attribute(&info->files, dwarf_attr(call, DW_AT_call_file, &attribute));
+    return (struct source_frame){.file = file, .line = line};
+}
+
+void debug_info_lookup(struct debug_info *info, uint64_t address, frame_list *frames)
+{
+    Dwarf_Die *root = first_unit_at(info, address);
+    if (!root)
+        return;
+    const struct debug_unit *unit = debug_units_get(&info->units, unit_with_entries(root));
+    struct source_frame frame = frame_at_line(info, root, address);
+    for (const struct scope *scope = debug_unit_innermost(unit, address); scope;
+         scope = debug_unit_outer(unit, scope)) {
+        Dwarf_Die die = debug_unit_die(unit, scope);
+        struct debug_function function = debug_functions_describe(&info->functions, die);
+        frame.inlined = scope->tag == DW_TAG_inlined_subroutine;
+        /* An inlined OpenMP body is part of the frame around it, which has the same name. */
+        if (frame.inlined && (function.outlined || !function.name))
+            continue;
+        frame.function = function.name;
+        frame.function_file = function.file;
+        frame.function_line = function.line;
+        if (!frame.inlined)
+            break;
+        frame.named = true;
+        ARRAY_PUSH(frames, frame);
+        frame = frame_at_call(info, &die);
+    }
+    frame.inlined = false;
+    frame.named = frame.function != NULL;
+    ARRAY_PUSH(frames, frame);
+}
