@@ -1,0 +1,1 @@
+#include "unwind/recovery.h"
