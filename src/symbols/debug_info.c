@@ -140,7 +140,9 @@ void debug_info_lookup(struct debug_info *info, uint64_t address, frame_list *fr
     if (!root)
         return;
     const struct debug_unit *unit = debug_units_get(&info->units, unit_with_entries(root));
-    struct source_frame frame = frame_at_line(info, root, address);
+    struct source_frame frame = {0};
+    if (address >= unit->dropped_end)
+        frame = frame_at_line(info, root, address);
     for (const struct scope *scope = debug_unit_innermost(unit, address); scope;
          scope = debug_unit_outer(unit, scope)) {
         Dwarf_Die die = debug_unit_die(unit, scope);

@@ -49,6 +49,10 @@ static bool add_code(struct walk *walk, Dwarf_Die *die, int tag)
         uint64_t *address = address_slot(walk->units, &origin);
         *address = *address ? *address : start;
     }
+    Dwarf_Addr low, high;
+    if (!start && dwarf_lowpc(die, &low) == 0 && low == 0 && dwarf_highpc(die, &high) == 0 &&
+        high > unit->dropped_end)
+        unit->dropped_end = high;
     return start != 0;
 }
 
@@ -66,7 +70,6 @@ static bool is_block(int tag)
 
 /* `in_code` is false in a function that the linker dropped. The calls inlined there are placed
  * relative to address 0, and so may seem to lie in other functions. */
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_NESTING */
 static void walk_children(struct walk *walk, Dwarf_Die *holder, uint32_t parent, bool in_code,
                           int depth)
 {

@@ -19,6 +19,9 @@ struct debug_unit {
     Dwarf_CU *cu;
     ARRAY(struct scope) scopes; /* in the order of their entries */
     span_list code;             /* values are indices of scopes */
+    /* The linker moves the lines of the functions it drops to address 0, and libdw mixes them with
+     * the rest. Below this address, a line may be theirs. */
+    uint64_t dropped_end;
 };
 
 /* A zeroed one, with `code` set, is empty. */

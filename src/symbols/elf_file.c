@@ -43,7 +43,6 @@ Elf *elf_file_open(const char *path, struct stat *status)
 
 Elf *elf_file_open_vdso(char **image)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number */
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     if (!header || !header->e_shoff)
         return NULL;
