@@ -48,6 +48,10 @@ target_link_libraries(symbols_fixture
 target_compile_definitions(symbols_fixture PUBLIC FIXTURES="${fixtures}" SOURCES="${sources}")
 add_dependencies(symbols_fixture symbols_fixtures)
 
+add_executable(symbols_measure measure.c)
+hookline_tool_code(symbols_measure)
+target_link_libraries(symbols_measure PRIVATE symbols_fixture)
+
 add_custom_target(symbols_tests)
 foreach(test c cxx fortran demangling files without_dwarf)
   add_executable(symbols_${test} test_${test}.c)
