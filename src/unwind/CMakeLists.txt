@@ -1,8 +1,8 @@
 set(sources
-  anchors.c call_check.c cfa_program.c eh_frame.c expression.c image.c link_map.c memory.c
-  module_names.c module_table.c modules.c recovery.c rule.c startup_set.c step.c stream.c
-  trail.c unwind.c
-  ${HOOKLINE_ARCH}.c)
+  anchors.c call_check.c cfa_program.c eh_frame.c expression.c frame_setups.c
+  guess_base_register.c guess_return_address.c image.c link_map.c memory.c module_names.c
+  module_table.c modules.c recovery.c rule.c stack_scan.c startup_set.c step.c stream.c trail.c
+  unwind.c walk.c ${HOOKLINE_ARCH}.c)
 
 add_library(hookline_unwind_runtime STATIC ${sources})
 hookline_runtime_code(hookline_unwind_runtime)

@@ -154,7 +154,7 @@ struct frame_setup processor_last_frame_setup(struct memory *memory, struct rang
             break;
         for (; end > start; end -= INSTRUCTION_BYTES)
             if ((chunk[(end - start) / INSTRUCTION_BYTES - 1] & 0xffc003ff) == 0x910003fd)
-                return (struct frame_setup){.address = end - INSTRUCTION_BYTES, /* add x29, sp */
+                return (struct frame_setup){.end = end, /* add x29, sp */
                                             .most_bytes = UINT32_MAX,
                                             .base = REGISTER_FP,
                                             .is_record = true};

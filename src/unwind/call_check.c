@@ -3,16 +3,23 @@
 #include "format/hash.h"
 #include "unwind/unwinder.h"
 
-enum { STUB_HOPS = 3, SEARCHED_CODE_BYTES = 64 * 1024, VERDICT_MASK = 3 };
+enum {
+    STUB_HOPS = 3,
+    SEARCHED_CODE_BYTES = 64 * 1024,
+    ASSUMED_FUNCTION_BYTES = 2048,
+    FALL_THROUGH_BYTES = 64,
+    BYTES_A_WORK = 2,
+    VERDICT_MASK = 3,
+};
 
 struct callee call_check_callee(struct unwinder *unwinder, uint64_t address)
 {
     const struct module *module = modules_find_known(&unwinder->modules, address);
     if (module == NULL)
-        return (struct callee){{0, 0}, 0, false};
+        return (struct callee){.address = address};
     struct frame_entry entry;
     bool has_entry = eh_frame_find(&unwinder->memory, &module->image, address, &entry);
-    return (struct callee){entry.code, module->serial, has_entry};
+    return (struct callee){entry.code, address, module->serial, has_entry};
 }
 
 static struct branch follow_stubs(struct unwinder *unwinder, struct branch branch)
@@ -87,9 +94,24 @@ static enum call_verdict search_exits(struct unwinder *unwinder, struct range fu
     }
 }
 
+/* Without an unwind entry, only a function's start is known. */
+static struct range assumed_extent(const struct callee *function, const struct callee *callee)
+{
+    struct range extent = {function->address, function->address + ASSUMED_FUNCTION_BYTES};
+    if (extent.high > function->code.high)
+        extent.high = function->code.high;
+    if (range_holds(extent, callee->code.low))
+        extent.high = callee->code.low;
+    return extent;
+}
+
 static enum call_verdict search_tail_calls(struct unwinder *unwinder, uint64_t target,
                                            const struct callee *callee)
 {
+    /* Checked variants of assembly routines run on into the plain ones. */
+    if (callee->has_entry && callee->code.low - target <= FALL_THROUGH_BYTES &&
+        call_check_callee(unwinder, target).code.high == callee->code.low)
+        return CALL_POSSIBLE;
     struct call_checks *checks = &unwinder->checks;
     enum call_verdict best = CALL_ELSEWHERE;
     uint64_t searched_bytes = 0;
@@ -97,21 +119,39 @@ static enum call_verdict search_tail_calls(struct unwinder *unwinder, uint64_t t
     queue_function(checks, target);
     for (unsigned i = 0; i < checks->function_count && best != CALL_MATCHES; i++) {
         struct callee function = call_check_callee(unwinder, checks->functions[i]);
-        if (!function.has_entry)
-            continue;
         /* A call into the middle of an entry is one to the PLT, before the loader has bound it. */
-        if (function.code.low != checks->functions[i])
+        if (function.has_entry && function.code.low != function.address)
             return CALL_POSSIBLE;
-        searched_bytes += function.code.high - function.code.low;
-        if (searched_bytes > SEARCHED_CODE_BYTES)
-            break;
-        enum call_verdict verdict = search_exits(unwinder, function.code, callee);
+        struct range code = function.has_entry ? function.code : assumed_extent(&function, callee);
+        if (code.high <= code.low || code.high - code.low > SEARCHED_CODE_BYTES - searched_bytes)
+            continue;
+        searched_bytes += code.high - code.low;
+        recovery_charge(&unwinder->recovery, (code.high - code.low) / BYTES_A_WORK);
+        enum call_verdict verdict = search_exits(unwinder, code, callee);
         if (verdict > best)
             best = verdict;
     }
-    recovery_charge(&unwinder->recovery,
-                    searched_bytes < SEARCHED_CODE_BYTES ? searched_bytes : SEARCHED_CODE_BYTES);
     return best;
+}
+
+static enum call_verdict check_target(struct unwinder *unwinder, uint64_t target,
+                                      struct callee callee)
+{
+    if (range_holds(callee.code, target)) {
+        if (callee.has_entry || target <= callee.address)
+            return CALL_MATCHES;
+        callee.code.high = target; /* another function starts there */
+    }
+    const struct module *module = modules_find_known(&unwinder->modules, target);
+    if (module == NULL)
+        return CALL_POSSIBLE;
+
+    uint64_t key = hash_word(hash_word(hash_word(0, module->serial), target), callee.serial);
+    key = hash_word(hash_word(key, callee.code.low), callee.code.high) & ~(uint64_t)VERDICT_MASK;
+    uint64_t *cached = &unwinder->checks.verdicts[key / (VERDICT_MASK + 1) % CALL_CHECK_CACHE];
+    if ((*cached ^ key) > VERDICT_MASK)
+        *cached = key | search_tail_calls(unwinder, target, &callee);
+    return (enum call_verdict)(*cached & VERDICT_MASK);
 }
 
 enum call_verdict call_check(struct unwinder *unwinder, uint64_t return_address,
@@ -120,17 +160,12 @@ enum call_verdict call_check(struct unwinder *unwinder, uint64_t return_address,
     struct branch call = call_check_target(unwinder, return_address);
     if (call.kind != BRANCH_DIRECT)
         return call.kind == BRANCH_NONE ? CALL_NONE : CALL_POSSIBLE;
-    if (range_holds(callee->code, call.address))
-        return CALL_MATCHES;
-    const struct module *module = modules_find_known(&unwinder->modules, call.address);
-    if (module == NULL)
-        return CALL_POSSIBLE;
+    return check_target(unwinder, call.address, *callee);
+}
 
-    uint64_t key = hash_word(hash_word(module->serial, call.address), callee->serial);
-    key = hash_word(hash_word(key, callee->code.low), callee->code.high);
-    uint64_t *cached = &unwinder->checks.verdicts[key / (VERDICT_MASK + 1) % CALL_CHECK_CACHE];
-    if ((*cached ^ key) > VERDICT_MASK)
-        *cached =
-            (key & ~(uint64_t)VERDICT_MASK) | search_tail_calls(unwinder, call.address, callee);
-    return (enum call_verdict)(*cached & VERDICT_MASK);
+enum call_verdict call_check_step(struct unwinder *unwinder, uint64_t return_address,
+                                  uint64_t callee_address)
+{
+    struct callee callee = call_check_callee(unwinder, callee_address);
+    return call_check(unwinder, return_address, &callee);
 }

@@ -9,7 +9,8 @@ struct unwinder;
 /* The function that an address is in or, without an unwind entry, the stretch that has none. */
 struct callee {
     struct range code; /* empty outside every module */
-    uint32_t serial;   /* of its module */
+    uint64_t address;
+    uint32_t serial; /* of its module */
     bool has_entry;
 };
 
@@ -36,5 +37,9 @@ struct branch call_check_target(struct unwinder *unwinder, uint64_t return_addre
 /* It allows for tail calls, and for the parts of a function that a compiler has moved away. */
 enum call_verdict call_check(struct unwinder *unwinder, uint64_t return_address,
                              const struct callee *callee);
+
+/* The same for a step that unwind tables made from `callee_address`. */
+enum call_verdict call_check_step(struct unwinder *unwinder, uint64_t return_address,
+                                  uint64_t callee_address);
 
 #endif

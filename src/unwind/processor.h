@@ -66,7 +66,7 @@ struct branch processor_next_exit(struct memory *memory, struct range function, 
 
 /* An instruction that copies the stack pointer to a preserved register, and what follows it. */
 struct frame_setup {
-    uint64_t address;                 /* 0 if there is none */
+    uint64_t end;                     /* of the instruction; 0 if there is none */
     uint32_t least_bytes, most_bytes; /* how far the stack pointer then is below the copy */
     uint8_t base;                     /* the register */
     bool is_record; /* it points at the caller's frame pointer and return address */

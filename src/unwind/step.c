@@ -3,33 +3,54 @@
 #include "unwind/expression.h"
 #include "unwind/unwinder.h"
 
-static enum step_result step_simple(struct memory *memory, const struct rule *rule,
+/* A caller lies below its callee only if that has moved to another stack. */
+static bool allow_stack_switch(struct unwinder *unwinder, const struct rule *rule, uint64_t cfa)
+{
+    if (rule->cfa_register == REGISTER_SP || unwinder->stack_switches_left == 0 ||
+        recovery_is_guessing(&unwinder->recovery))
+        return false;
+    unwinder->stack_switches_left--;
+    memory_enter_stack(&unwinder->memory, cfa);
+    return true;
+}
+
+static void restore_saved(struct memory *memory, const struct rule *rule, uint64_t cfa,
+                          struct registers *registers)
+{
+    uint64_t fp = registers->value[REGISTER_FP];
+    uint32_t lost = registers_know(registers, REGISTER_FP) ? 0 : rule->saved_from_fp;
+    /* GCC's tables for a realigned frame overlook that its epilogue restores the frame pointer. */
+    bool fp_is_own = fp >= registers->value[REGISTER_SP] && fp < cfa;
+    uint32_t wanted = fp_is_own ? rule->saved : rule->saved & ~rule->saved_from_fp;
+    const int16_t *word = rule->saved_at_word;
+    for (uint32_t left = rule->saved; left != 0; left &= left - 1, word++) {
+        unsigned number = (unsigned)__builtin_ctz(left);
+        uint64_t base = rule->saved_from_fp >> number & 1 ? fp : cfa;
+        if ((wanted >> number & 1) &&
+            !memory_read_word(memory, base + (uint64_t)*word * 8, &registers->value[number]))
+            lost |= 1U << number;
+    }
+    registers->known = (registers->known | wanted) & ~lost;
+}
+
+static enum step_result step_simple(struct unwinder *unwinder, const struct rule *rule,
                                     struct registers *registers)
 {
     if (!registers_know(registers, rule->cfa_register))
         return STEP_UNKNOWN_BASE;
     uint64_t cfa = registers->value[rule->cfa_register] + (uint64_t)(int64_t)rule->cfa_offset;
-    if (rule->cfa_dereferenced && !memory_read_word(memory, cfa, &cfa))
+    if (rule->cfa_dereferenced && !memory_read_word(&unwinder->memory, cfa, &cfa))
         return STEP_FAILED;
     /* Only a function that has called nothing can be without a frame. */
-    if (cfa < registers->value[REGISTER_SP] + !registers->interrupted)
+    if (cfa < registers->value[REGISTER_SP] + !registers->interrupted &&
+        !allow_stack_switch(unwinder, rule, cfa))
         return STEP_FAILED;
-
-    uint64_t fp = registers->value[REGISTER_FP];
-    uint32_t lost = registers_know(registers, REGISTER_FP) ? 0 : rule->saved_from_fp;
-    const int16_t *word = rule->saved_at_word;
-    for (uint32_t left = rule->saved; left != 0; left &= left - 1, word++) {
-        unsigned number = (unsigned)__builtin_ctz(left);
-        uint64_t base = rule->saved_from_fp >> number & 1 ? fp : cfa;
-        if (!memory_read_word(memory, base + (uint64_t)*word * 8, &registers->value[number]))
-            lost |= 1U << number;
-    }
-    uint32_t known = (registers->known | rule->saved) & ~lost;
-    if (!(known >> REGISTER_RETURN & 1))
+    restore_saved(&unwinder->memory, rule, cfa, registers);
+    if (!registers_know(registers, REGISTER_RETURN))
         return STEP_FAILED;
     registers->pc = processor_plain_address(registers->value[REGISTER_RETURN]);
     registers->interrupted = false;
-    registers->known = known & REGISTERS_PRESERVED;
+    registers->known &= REGISTERS_PRESERVED;
     registers_set(registers, REGISTER_SP, cfa);
     return STEP_DONE;
 }
@@ -116,7 +137,7 @@ enum step_result step_to_caller(struct unwinder *unwinder, const struct rule *ru
                                 struct registers *registers)
 {
     if (rule->kind == RULE_SIMPLE)
-        return step_simple(&unwinder->memory, rule, registers);
+        return step_simple(unwinder, rule, registers);
     if (rule->kind == RULE_GENERAL)
         return step_general(unwinder, registers);
     if (rule->kind == RULE_SIGNAL)

@@ -1,7 +1,13 @@
 #include "unwind/unwind.h"
 
-#include "unwind/step.h"
-#include "unwind/unwinder.h"
+#include "unwind/walk.h"
+
+enum {
+    SAMPLE_RECOVERY_WORK = 100000,
+    BLOCKED_RECOVERY_WORK =
+        20000000, /* the program does not wait for this, and frames can be huge */
+    STACK_SWITCHES = 4,
+};
 
 size_t unwinder_bytes(void)
 {
@@ -26,34 +32,26 @@ static void begin(struct unwinder *unwinder)
     modules_begin(&unwinder->modules);
 }
 
-static void unwind(struct unwinder *unwinder, struct call_stack *stack)
+static void unwind(struct unwinder *unwinder, int64_t recovery_work, struct call_stack *stack)
 {
-    struct registers *registers = &unwinder->registers;
-    struct trail *trail = &unwinder->trail;
     begin(unwinder);
-    memory_enter_stack(&unwinder->memory, registers->value[REGISTER_SP]);
-    enum step_result result = STEP_DONE;
-    for (trail->depth = 0; result == STEP_DONE && trail->depth < TRAIL_FRAME_LIMIT;) {
-        const struct rule *rule = rule_find(unwinder, registers->pc, registers->interrupted);
-        if (rule == NULL)
-            break;
-        trail->frames[trail->depth++] = rule->frame;
-        result = step_to_caller(unwinder, rule, registers);
-    }
-    trail_deliver(trail, result == STEP_ROOT, stack);
+    recovery_begin(unwinder, recovery_work);
+    unwinder->stack_switches_left = STACK_SWITCHES;
+    memory_enter_stack(&unwinder->memory, unwinder->registers.value[REGISTER_SP]);
+    trail_deliver(&unwinder->trail, walk_stack(unwinder), stack);
 }
 
 void unwind_context(struct unwinder *unwinder, const ucontext_t *context, struct call_stack *stack)
 {
     processor_load_context(&unwinder->registers, context);
-    unwind(unwinder, stack);
+    unwind(unwinder, SAMPLE_RECOVERY_WORK, stack);
 }
 
 void unwind_blocked(struct unwinder *unwinder, uint64_t pc, uint64_t sp, struct call_stack *stack)
 {
     unwinder->registers = (struct registers){.pc = pc, .interrupted = true};
     registers_set(&unwinder->registers, REGISTER_SP, sp);
-    unwind(unwinder, stack);
+    unwind(unwinder, BLOCKED_RECOVERY_WORK, stack);
 }
 
 uint64_t unwind_frame_at(struct unwinder *unwinder, uint64_t pc)

@@ -13,6 +13,7 @@ struct unwinder {
     struct rule_cache rules;
     struct registers registers; /* of the frame that the walk has reached */
     struct registers callee;    /* scratch for one step */
+    unsigned stack_switches_left;
     struct modules modules;
     struct memory memory;
     struct cfa_machine machine;

@@ -208,7 +208,7 @@ static unsigned stack_copy_target(const uint8_t *code)
 static struct frame_setup describe_setup(struct memory *memory, uint64_t address, unsigned base)
 {
     enum { SUBTRACT = 0xec, ALIGN = 0xe4, PUSHED_BYTES = 256 };
-    struct frame_setup setup = {.address = address, .base = (uint8_t)base};
+    struct frame_setup setup = {.end = address + 3, .base = (uint8_t)base};
     if (base == REGISTER_FP && CODE_IS(memory, address - 1, "\x55")) {
         setup.is_record = true;
         setup.most_bytes = UINT32_MAX;
@@ -216,7 +216,7 @@ static struct frame_setup describe_setup(struct memory *memory, uint64_t address
     }
     uint8_t code[48];
     setup.most_bytes = PUSHED_BYTES;
-    if (!memory_read(memory, address + 3, code, sizeof code))
+    if (!memory_read(memory, setup.end, code, sizeof code))
         return setup;
     for (const uint8_t *at = code; at + 7 <= code + sizeof code; at++) {
         if (at[0] != 0x48 || (at[1] != 0x81 && at[1] != 0x83))
