@@ -50,10 +50,12 @@ static uint32_t instruction_at(struct memory *memory, uint64_t address)
     return read ? instruction : 0;
 }
 
+/* Assembly in glibc starts with a bti instruction, or with a nop in its place. */
 static uint64_t skip_landing_pad(struct memory *memory, uint64_t address)
 {
-    bool is_bti = (instruction_at(memory, address) & 0xffffff3f) == 0xd503241f;
-    return is_bti ? address + INSTRUCTION_BYTES : address;
+    uint32_t first = instruction_at(memory, address);
+    bool is_pad = (first & 0xffffff3f) == 0xd503241f || first == 0xd503201f;
+    return is_pad ? address + INSTRUCTION_BYTES : address;
 }
 
 bool processor_is_signal_return(struct memory *memory, uint64_t pc)

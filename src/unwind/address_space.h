@@ -53,6 +53,9 @@ struct address_space {
     _Atomic int32_t misses_until_full_walk;
     uint32_t last_serial, sweep_at_count, name_count;
     uint64_t last_position;
+    /* The writer's working memory, which would strain a signal handler's stack. */
+    uint64_t heads[LINK_NAMESPACES];
+    struct module draft, second_draft;
     char path[PATH_MAX], name[PATH_MAX];
 
     struct {

@@ -161,9 +161,13 @@ static bool run_instruction(struct run *run)
 
 static bool run_until(struct run *run, uint64_t address)
 {
-    while (stream_has_more(&run->program) && run->address <= address)
+    while (stream_has_more(&run->program) && run->address <= address) {
+        run->machine->code.low = run->address;
         if (!run_instruction(run))
             return false;
+    }
+    if (run->address > address && run->address < run->machine->code.high)
+        run->machine->code.high = run->address;
     return !run->program.failed;
 }
 
@@ -173,6 +177,7 @@ bool cfa_program_run(struct cfa_machine *machine, struct memory *memory,
     memset(&machine->row, 0, sizeof machine->row);
     machine->row.cfa_register = REGISTER_SP;
     machine->remembered_count = 0;
+    machine->code = entry->code;
     struct run run = {machine, entry, stream_open(memory, entry->common_program), entry->code.low};
     if (entry->return_column >= REGISTER_COUNT || !run_until(&run, address))
         return false;

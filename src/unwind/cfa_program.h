@@ -31,6 +31,7 @@ struct cfa_row {
 enum { CFA_REMEMBERED_ROWS = 8 };
 
 struct cfa_machine {
+    struct range code; /* for which the row holds */
     struct cfa_row row, initial;
     unsigned remembered_count;
     struct cfa_row remembered[CFA_REMEMBERED_ROWS];

@@ -6,7 +6,7 @@
 #include "format/module.h"
 
 enum { HEADER_LIMIT = 256, NOTE_LIMIT = 32, SEARCHED_PAGES = 1024 };
-enum { SEGMENT_CODE, SEGMENT_TABLES, SEGMENT_DATA };
+enum { SEGMENT_FIRST_CODE, SEGMENT_LAST_CODE, SEGMENT_TABLES, SEGMENT_DATA };
 
 struct headers {
     uint64_t address, count;
@@ -53,8 +53,8 @@ static void add_segment(struct image *image, const Elf64_Phdr *header, uint64_t 
         image->code.high = segment.high;
     if (!(header->p_flags & PF_R))
         return;
-    if (first_code)
-        image->segments[SEGMENT_CODE] = segment;
+    if (header->p_flags & PF_X)
+        image->segments[first_code ? SEGMENT_FIRST_CODE : SEGMENT_LAST_CODE] = segment;
     if (range_holds(segment, image->search_table.low))
         image->segments[SEGMENT_TABLES] = segment;
     if (range_holds(segment, dynamic))

@@ -19,3 +19,10 @@ unsigned link_map_heads(struct memory *memory, uint64_t rendezvous, uint64_t hea
     }
     return count;
 }
+
+bool link_map_is_shrinking(struct memory *memory, uint64_t rendezvous)
+{
+    struct r_debug debug = {0};
+    struct range place = {rendezvous, rendezvous + sizeof debug};
+    return memory_gather(memory, &place, 1, &debug) && debug.r_state == RT_DELETE;
+}

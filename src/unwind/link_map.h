@@ -15,6 +15,9 @@ struct link {
 unsigned link_map_heads(struct memory *memory, uint64_t rendezvous,
                         uint64_t heads[LINK_NAMESPACES]);
 
+/* Whether the loader is unmapping libraries of the first namespace at this moment. */
+bool link_map_is_shrinking(struct memory *memory, uint64_t rendezvous);
+
 static inline bool link_map_read(struct memory *memory, uint64_t address, struct link *link)
 {
     return address != 0 && memory_read(memory, address, link, sizeof *link);

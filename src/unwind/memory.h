@@ -10,7 +10,7 @@ enum {
     MEMORY_PAGE_BYTES = 4096, /* the smallest page of either processor */
     MEMORY_BLOCK_BYTES = 1024,
     MEMORY_BLOCKS = 12,
-    MEMORY_SEGMENTS = 3,
+    MEMORY_SEGMENTS = 4,
     MEMORY_PIECES = 4,
 };
 

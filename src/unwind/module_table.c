@@ -57,10 +57,11 @@ static bool describe_unloadable(struct address_space *space, struct memory *memo
 static bool describe_steadily(struct address_space *space, struct memory *memory,
                               struct module *module)
 {
-    struct module again = *module;
+    struct module *again = &space->second_draft;
+    *again = *module;
     return describe_unloadable(space, memory, module) &&
-           describe_unloadable(space, memory, &again) && again.fingerprint == module->fingerprint &&
-           memcmp(&again.image, &module->image, sizeof again.image) == 0;
+           describe_unloadable(space, memory, again) && again->fingerprint == module->fingerprint &&
+           memcmp(&again->image, &module->image, sizeof again->image) == 0;
 }
 
 static void retire(struct address_space *space, uint32_t index)
@@ -147,12 +148,13 @@ static uint32_t visit(struct address_space *space, struct memory *memory, uint64
             return i;
         retire(space, i);
     }
-    struct module module = {.link = address, .name_space = (uint8_t)name_space};
-    module.permanent = name_space == 0 &&
-                       startup_set_admit(&space->startup, memory, link, space->anchors.loader_base);
-    bool described = module.permanent ? image_read(memory, link, &space->anchors, &module.image)
-                                      : describe_steadily(space, memory, &module);
-    return described ? insert(space, memory, &module) : MODULE_NONE;
+    struct module *module = &space->draft;
+    *module = (struct module){.link = address, .name_space = (uint8_t)name_space};
+    module->permanent = name_space == 0 && startup_set_admit(&space->startup, memory, link,
+                                                             space->anchors.loader_base);
+    bool described = module->permanent ? image_read(memory, link, &space->anchors, &module->image)
+                                       : describe_steadily(space, memory, module);
+    return described ? insert(space, memory, module) : MODULE_NONE;
 }
 
 static void walk_from(struct address_space *space, struct memory *memory, uint64_t address,
@@ -196,7 +198,7 @@ static uint64_t last_link(struct address_space *space, struct memory *memory, un
 
 static void walk_namespaces(struct address_space *space, struct memory *memory, bool from_start)
 {
-    uint64_t heads[LINK_NAMESPACES];
+    uint64_t *heads = space->heads;
     memory_forget_blocks(memory);
     unsigned count = link_map_heads(memory, space->anchors.rendezvous, heads);
     for (unsigned i = 0; i < count; i++) {

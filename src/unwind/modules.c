@@ -33,6 +33,15 @@ static bool is_confirmed(const struct modules *modules, uint32_t serial)
     return false;
 }
 
+/* Where the kernel only probes and we then read, an unmapping in between would be a fault. */
+static bool may_read_unloadable(struct modules *modules)
+{
+    bool risky = modules->memory->copying_refused &&
+                 link_map_is_shrinking(modules->memory, modules->space->anchors.rendezvous);
+    modules->contended |= risky;
+    return !risky;
+}
+
 /* The module in a slot, if it is still loaded. */
 static const struct module *open_slot(struct modules *modules, uint32_t index)
 {
@@ -46,7 +55,7 @@ static const struct module *open_slot(struct modules *modules, uint32_t index)
     if (module->permanent) {
         memory_trust(modules->memory, module->image.segments);
     } else if (!is_confirmed(modules, serial)) {
-        if (!module_is_loaded(modules->memory, module))
+        if (!may_read_unloadable(modules) || !module_is_loaded(modules->memory, module))
             return NULL;
         modules->confirmed[modules->confirmed_count++ % CONFIRMED_MODULES] = serial;
     }
@@ -94,7 +103,7 @@ static bool lists_end_as_before(struct modules *modules)
 
 static bool try_lock(struct modules *modules)
 {
-    bool locked = address_space_try_lock(modules->space);
+    bool locked = may_read_unloadable(modules) && address_space_try_lock(modules->space);
     modules->contended |= !locked;
     return locked;
 }

@@ -9,7 +9,7 @@ enum { CONFIRMED_MODULES = 32 };
 struct modules {
     struct address_space *space;
     struct memory *memory;
-    bool contended; /* another thread held the table, so an answer may have been missing */
+    bool contended; /* another thread was in the way, so an answer may have been missing */
     bool updated, rebuilt;
     uint32_t confirmed_count;
     uint32_t confirmed[CONFIRMED_MODULES]; /* serials found loaded in this unwinding */

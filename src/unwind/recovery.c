@@ -4,15 +4,27 @@
 
 enum { WORK_A_KERNEL_READ = 300, WORK_A_FRAME = 20, WORK_A_GAP = 200, SAVE_AREA_BYTES = 192 };
 
+enum {
+    OUTSIDE_WORK = 20000000, /* Fortran's frames can take many MiB */
+    SAMPLE_WORK = 100000,
+    LEAN_SAMPLE_WORK = 4000, /* enough to follow a hint */
+    WASTE_LIMIT = 10 * SAMPLE_WORK,
+    WASTE_FORGIVEN = 5000, /* with each unwinding */
+};
+
 static struct gap *top_gap(struct recovery *recovery)
 {
     return &recovery->gaps[(recovery->gap_count - 1) % RECOVERY_GAPS];
 }
 
-void recovery_begin(struct unwinder *unwinder, int64_t work)
+/* A program whose stacks cannot be recovered must not pay for a full search with every sample. */
+void recovery_begin(struct unwinder *unwinder, bool in_program)
 {
     struct recovery *recovery = &unwinder->recovery;
-    recovery->work_left = work;
+    int64_t wasted = recovery->work_wasted;
+    recovery->work_wasted = in_program && wasted > WASTE_FORGIVEN ? wasted - WASTE_FORGIVEN : 0;
+    int64_t sample_work = wasted > WASTE_LIMIT ? LEAN_SAMPLE_WORK : SAMPLE_WORK;
+    recovery->work_left = recovery->work_granted = in_program ? sample_work : OUTSIDE_WORK;
     recovery->gap_count = recovery->gap_base = 0;
 }
 
@@ -66,8 +78,11 @@ void recovery_open_gap(struct unwinder *unwinder, const struct rule *rule)
 
 void recovery_abandon(struct unwinder *unwinder)
 {
-    if (recovery_is_guessing(&unwinder->recovery))
-        unwinder->trail.depth = unwinder->recovery.certain_depth;
+    struct recovery *recovery = &unwinder->recovery;
+    if (!recovery_is_guessing(recovery))
+        return;
+    unwinder->trail.depth = recovery->certain_depth;
+    recovery->work_wasted += recovery->work_granted - (int64_t)recovery_work_left(unwinder);
 }
 
 bool recovery_next_guess(struct unwinder *unwinder)
@@ -93,18 +108,29 @@ bool recovery_next_guess(struct unwinder *unwinder)
     return false;
 }
 
+/* A stray copy of the root's return address, as a backtrace leaves, would pass any trial. */
+static bool may_lead_to_root(const struct gap *gap)
+{
+    if (gap->lacks_table)
+        return gap->stage == GAP_HINTED && gap->setup.is_record;
+    return gap->stage != GAP_SCANNED;
+}
+
 bool recovery_accepts(struct unwinder *unwinder, const struct rule *rule, uint64_t callee_address)
 {
     struct recovery *recovery = &unwinder->recovery;
     const struct registers *registers = &unwinder->registers;
     const struct gap *gap = top_gap(recovery);
     recovery_charge(recovery, WORK_A_FRAME);
-    if (!gap->doubted || registers->interrupted || rule->kind == RULE_SIGNAL)
+    /* Such a signal frame is more likely a stray copy of the trampoline's address. */
+    if (registers->interrupted)
+        return !gap->doubted || rule->kind != RULE_NO_MODULE;
+    if (rule->kind == RULE_SIGNAL)
         return true;
-    if (rule->kind == RULE_ROOT && processor_is_coroutine_base(&unwinder->memory, registers->pc))
-        return true;
-    /* A stray copy of the root's return address, as a backtrace leaves, would pass any trial. */
-    if (unwinder->trail.depth == gap->depth)
-        return rule->kind != RULE_ROOT || gap->stage != GAP_SCANNED;
-    return call_check_step(unwinder, registers->pc, callee_address) >= CALL_POSSIBLE;
+    bool credible = unwinder->trail.depth == gap->depth
+                        ? rule->kind != RULE_ROOT || may_lead_to_root(gap)
+                        : !gap->doubted || call_check_step(unwinder, registers->pc,
+                                                           callee_address) >= CALL_POSSIBLE;
+    return credible || (rule->kind == RULE_ROOT &&
+                        processor_is_coroutine_base(&unwinder->memory, registers->pc));
 }

@@ -10,6 +10,8 @@ enum { RECOVERY_GAPS = 32 };
 
 struct recovery {
     int64_t work_left; /* scanning one word of a stack is one unit */
+    int64_t work_granted;
+    int64_t work_wasted; /* lately, on recoveries that failed */
     uint32_t kernel_reads_before;
     uint32_t certain_depth;       /* of the trail at the first gap */
     uint32_t gap_count, gap_base; /* guesses below `gap_base` have been overwritten, and stand */
@@ -17,7 +19,8 @@ struct recovery {
     struct gap gaps[RECOVERY_GAPS];
 };
 
-void recovery_begin(struct unwinder *unwinder, int64_t work);
+/* `in_program` says that the measured program is waiting for this unwinding. */
+void recovery_begin(struct unwinder *unwinder, bool in_program);
 
 /* Notes a gap at the last frame of the trail. `rule` is NULL unless only its base is missing. */
 void recovery_open_gap(struct unwinder *unwinder, const struct rule *rule);

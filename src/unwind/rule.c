@@ -1,5 +1,6 @@
 #include "unwind/rule.h"
 
+#include "format/hash.h"
 #include "unwind/expression.h"
 #include "unwind/unwinder.h"
 
@@ -70,6 +71,9 @@ static enum rule_kind compact(struct unwinder *unwinder, const struct frame_entr
         return RULE_ROOT;
     bool simple = !entry->is_signal_frame && entry->return_column == REGISTER_RETURN &&
                   compact_cfa(memory, row, pc, rule) && compact_registers(memory, row, rule);
+    /* The PLT's expression depends on the address. */
+    if (simple && (row->cfa_expression.high == 0 || rule->cfa_dereferenced))
+        unwinder->rules.built_span = unwinder->machine.code;
     return simple ? RULE_SIMPLE : RULE_GENERAL;
 }
 
@@ -103,10 +107,11 @@ static enum rule_kind classify(struct unwinder *unwinder, const struct module *m
     return is_loader_start(unwinder, &module->image, *address) ? RULE_ROOT : RULE_NO_TABLE;
 }
 
-/* Returns NULL, or the unwinder's `uncached` rule, which has a key if it may be kept. */
+/* Returns NULL, or the unwinder's `built` rule, which has a key if it may be kept. */
 static struct rule *build(struct unwinder *unwinder, uint64_t pc, bool interrupted, uint64_t key)
 {
-    struct rule *rule = &unwinder->rules.uncached;
+    struct rule *rule = &unwinder->rules.built;
+    unwinder->rules.built_span = (struct range){0, 0};
     *rule = (struct rule){.frame = frame_marker(MARKER_UNKNOWN_CODE)};
     uint64_t address = rule_address(pc, interrupted);
     const struct module *module = modules_find(&unwinder->modules, address);
@@ -124,25 +129,66 @@ static struct rule *build(struct unwinder *unwinder, uint64_t pc, bool interrupt
     return modules_frame(&unwinder->modules, module, address, &rule->frame) ? rule : NULL;
 }
 
+/* Bit 0 tells a key from an empty entry. An address too high for one is never code. */
+static uint64_t make_key(uint64_t pc, bool interrupted)
+{
+    return (pc >> FRAME_ADDRESS_BITS == 0 ? pc << 2 : 0) | (interrupted ? 3 : 1);
+}
+
+static bool is_current(struct unwinder *unwinder, const struct rule *rule)
+{
+    return rule->serial == 0 || modules_confirm(&unwinder->modules, rule->slot, rule->serial);
+}
+
+static const struct rule *find_in_spans(struct unwinder *unwinder, uint64_t pc)
+{
+    struct rule_cache *cache = &unwinder->rules;
+    for (unsigned i = 0; i < RULE_SPANS; i++) {
+        struct rule *rule = &cache->span_rules[i];
+        if (!range_holds(cache->spans[i], pc))
+            continue;
+        if (is_current(unwinder, rule)) {
+            rule->frame += pc - (rule->key >> 2);
+            rule->key = make_key(pc, true);
+            return rule;
+        }
+        cache->spans[i].high = 0;
+    }
+    return NULL;
+}
+
+static void keep_built(struct rule_cache *cache, struct rule *set, bool interrupted)
+{
+    if (interrupted && cache->built_span.high != 0 &&
+        frame_module(cache->built.frame) < FRAME_MODULE_LIMIT) {
+        unsigned oldest = cache->spans_filled++ % RULE_SPANS;
+        cache->spans[oldest] = cache->built_span;
+        cache->span_rules[oldest] = cache->built;
+        return;
+    }
+    /* Interrupted addresses take only the last way, which spares the return addresses. */
+    unsigned way = RULE_CACHE_WAYS - 1;
+    for (; !interrupted && way > 0; way--)
+        set[way] = set[way - 1];
+    set[way] = cache->built;
+}
+
 const struct rule *rule_find(struct unwinder *unwinder, uint64_t pc, bool interrupted)
 {
-    /* An address too high to be code gets the key of address 0, which is never cached. */
-    uint64_t key = (pc >> FRAME_ADDRESS_BITS == 0 ? pc << 2 : 0) | (interrupted ? 3 : 1);
-    struct rule *set =
-        unwinder->rules.sets[key * 0x9e3779b97f4a7c15ULL >> (64 - RULE_CACHE_SET_BITS)];
+    const struct rule *found = interrupted ? find_in_spans(unwinder, pc) : NULL;
+    if (found != NULL)
+        return found;
+    uint64_t key = make_key(pc, interrupted);
+    struct rule *set = unwinder->rules.sets[hash_word(0, key) >> (64 - RULE_CACHE_SET_BITS)];
     for (struct rule *rule = set; rule < set + RULE_CACHE_WAYS; rule++) {
         if (rule->key != key)
             continue;
-        if (rule->serial == 0 || modules_confirm(&unwinder->modules, rule->slot, rule->serial))
+        if (is_current(unwinder, rule))
             return rule;
         rule->key = 0;
     }
-    const struct rule *rule = build(unwinder, pc, interrupted, key);
-    if (rule == NULL || rule->key == 0)
-        return rule;
-    /* Interrupted addresses seldom repeat, so they stay in the second way and spare the first. */
-    if (!interrupted && set[0].key != 0)
-        set[1] = set[0];
-    set[interrupted] = *rule;
-    return rule;
+    found = build(unwinder, pc, interrupted, key);
+    if (found != NULL && found->key != 0)
+        keep_built(&unwinder->rules, set, interrupted);
+    return found;
 }

@@ -15,7 +15,7 @@ enum rule_kind {
     RULE_NO_MODULE, /* generated code, or not code at all */
 };
 
-enum { RULE_SAVED_LIMIT = 12, RULE_CACHE_SET_BITS = 9, RULE_CACHE_WAYS = 2 };
+enum { RULE_SAVED_LIMIT = 12, RULE_CACHE_SET_BITS = 8, RULE_CACHE_WAYS = 3, RULE_SPANS = 32 };
 
 struct rule {
     uint64_t key;
@@ -33,7 +33,12 @@ struct rule {
 
 struct rule_cache {
     _Alignas(64) struct rule sets[1 << RULE_CACHE_SET_BITS][RULE_CACHE_WAYS];
-    struct rule uncached;
+    /* Samples seldom interrupt one address twice, but the rule of a hot loop serves all of it. */
+    struct rule span_rules[RULE_SPANS];
+    struct range spans[RULE_SPANS];
+    struct rule built;
+    struct range built_span; /* empty if the rule is for one address only */
+    uint32_t spans_filled;
 };
 
 /* A return address can lie past the end of the function that made the call. */

@@ -2,12 +2,7 @@
 
 #include "unwind/walk.h"
 
-enum {
-    SAMPLE_RECOVERY_WORK = 100000,
-    BLOCKED_RECOVERY_WORK =
-        20000000, /* the program does not wait for this, and frames can be huge */
-    STACK_SWITCHES = 4,
-};
+enum { STACK_SWITCHES = 4 };
 
 size_t unwinder_bytes(void)
 {
@@ -32,10 +27,10 @@ static void begin(struct unwinder *unwinder)
     modules_begin(&unwinder->modules);
 }
 
-static void unwind(struct unwinder *unwinder, int64_t recovery_work, struct call_stack *stack)
+static void unwind(struct unwinder *unwinder, struct call_stack *stack)
 {
     begin(unwinder);
-    recovery_begin(unwinder, recovery_work);
+    recovery_begin(unwinder, unwinder->memory.pid == 0);
     unwinder->stack_switches_left = STACK_SWITCHES;
     memory_enter_stack(&unwinder->memory, unwinder->registers.value[REGISTER_SP]);
     trail_deliver(&unwinder->trail, walk_stack(unwinder), stack);
@@ -44,14 +39,14 @@ static void unwind(struct unwinder *unwinder, int64_t recovery_work, struct call
 void unwind_context(struct unwinder *unwinder, const ucontext_t *context, struct call_stack *stack)
 {
     processor_load_context(&unwinder->registers, context);
-    unwind(unwinder, SAMPLE_RECOVERY_WORK, stack);
+    unwind(unwinder, stack);
 }
 
 void unwind_blocked(struct unwinder *unwinder, uint64_t pc, uint64_t sp, struct call_stack *stack)
 {
     unwinder->registers = (struct registers){.pc = pc, .interrupted = true};
     registers_set(&unwinder->registers, REGISTER_SP, sp);
-    unwind(unwinder, BLOCKED_RECOVERY_WORK, stack);
+    unwind(unwinder, stack);
 }
 
 uint64_t unwind_frame_at(struct unwinder *unwinder, uint64_t pc)

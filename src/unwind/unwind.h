@@ -31,7 +31,8 @@ void loader_anchors_find(struct loader_anchors *anchors);
 
 size_t address_space_bytes(void);
 
-/* `pid` is 0 for the calling process. */
+/* `pid` is 0 for the calling process. For another, the ID of any of its live threads will do; the
+ * main thread's stops working when that thread exits. */
 void address_space_init(struct address_space *space, int pid, const struct loader_anchors *anchors,
                         module_registrar *registrar, void *context);
 
@@ -52,13 +53,14 @@ struct call_stack {
     bool whole;
 };
 
-/* From the context that a signal handler received, or from getcontext. */
+/* From the context that a signal handler received, or from getcontext. The stack is cut, maybe to
+ * no frame at all, where it needs a new module while another thread is adding one. */
 void unwind_context(struct unwinder *unwinder, const ucontext_t *context, struct call_stack *stack);
 
 /* From all that the kernel tells of a thread that is blocked in another process. */
 void unwind_blocked(struct unwinder *unwinder, uint64_t pc, uint64_t sp, struct call_stack *stack);
 
-/* The frame of one code address. */
+/* The frame of one code address. In that same rare case it is MARKER_UNKNOWN_CODE. */
 uint64_t unwind_frame_at(struct unwinder *unwinder, uint64_t pc);
 
 #endif

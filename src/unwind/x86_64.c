@@ -215,9 +215,8 @@ static struct frame_setup describe_setup(struct memory *memory, uint64_t address
         return setup;
     }
     uint8_t code[48];
-    setup.most_bytes = PUSHED_BYTES;
     if (!memory_read(memory, setup.end, code, sizeof code))
-        return setup;
+        return (struct frame_setup){0};
     for (const uint8_t *at = code; at + 7 <= code + sizeof code; at++) {
         if (at[0] != 0x48 || (at[1] != 0x81 && at[1] != 0x83))
             continue;
@@ -229,6 +228,10 @@ static struct frame_setup describe_setup(struct memory *memory, uint64_t address
             setup.most_bytes -= operand;
         }
     }
+    /* If the stack pointer then stays put, the copy is just the address of a local variable. */
+    if (setup.most_bytes == 0)
+        return (struct frame_setup){0};
+    setup.most_bytes += PUSHED_BYTES;
     return setup;
 }
 
@@ -258,8 +261,11 @@ struct frame_setup processor_last_frame_setup(struct memory *memory, struct rang
             while (at >= 8 && !may_copy_stack(chunk + at - 7))
                 at -= 8;
             unsigned base = stack_copy_target(chunk + at);
-            if (base != 0)
-                return describe_setup(memory, start + (uint64_t)at, base);
+            if (base == 0)
+                continue;
+            struct frame_setup setup = describe_setup(memory, start + (uint64_t)at, base);
+            if (setup.end != 0)
+                return setup;
         }
         end = start + MOVE_BYTES - 1;
     }
