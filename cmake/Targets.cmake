@@ -16,7 +16,11 @@ endif()
 
 function(hookline_source_settings target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
-  target_compile_definitions(${target} PUBLIC _GNU_SOURCE)
+  target_compile_definitions(${target} PUBLIC _GNU_SOURCE
+    HOOKLINE_VERSION="${PROJECT_VERSION}"
+    HOOKLINE_PRELOAD_LIBRARY="libhookline-preload.so"
+    HOOKLINE_COMMAND_FROM_LIBRARY="../bin/hookline"
+    HOOKLINE_LIBRARY_FROM_COMMAND="../lib")
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${HOOKLINE_WERROR}>:-Werror>)
 endfunction()
 
@@ -35,4 +39,18 @@ function(hookline_tool_code target)
     target_compile_options(${target} PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
+endfunction()
+
+# Code of both kinds: builds NAME for the command and NAME_runtime for the runtime.
+function(hookline_shared_code name)
+  cmake_parse_arguments(PARSE_ARGV 1 shared "" "" "SOURCES;USES")
+  if(NOT HOOKLINE_RUNTIME_ONLY)
+    add_library(${name} STATIC ${shared_SOURCES})
+    hookline_tool_code(${name})
+    target_link_libraries(${name} PUBLIC ${shared_USES})
+  endif()
+  add_library(${name}_runtime STATIC ${shared_SOURCES})
+  hookline_runtime_code(${name}_runtime)
+  list(TRANSFORM shared_USES APPEND _runtime)
+  target_link_libraries(${name}_runtime PUBLIC ${shared_USES})
 endfunction()

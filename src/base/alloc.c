@@ -1,6 +1,5 @@
 #include "base/alloc.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,8 +27,14 @@ char *alloc_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
+    char *text = alloc_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *alloc_vformat(const char *format, va_list arguments)
+{
     char *text;
     int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
     return alloc_checked(length < 0 ? NULL : text);
 }

@@ -3,11 +3,13 @@
 #ifndef HOOKLINE_BASE_ALLOC_H
 #define HOOKLINE_BASE_ALLOC_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 void *alloc_checked(void *memory);
 void *alloc_zeroed(size_t count, size_t item_bytes);
 char *alloc_text(const char *text);
 char *alloc_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *alloc_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 #endif

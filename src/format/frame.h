@@ -15,7 +15,6 @@ enum frame_marker {
     MARKER_UNKNOWN_CODE = 0, /* code outside every module, as a JIT compiler makes */
     MARKER_CUT_STACK = 1,    /* stands where the outer frames could not be found */
     MARKER_DROPPED = 2,      /* the arena was full */
-    MARKER_NOT_SAMPLED = 3,  /* CPU time in which no sample arrived */
 };
 
 #define FRAME_ADDRESS_BITS 48

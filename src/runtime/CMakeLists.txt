@@ -1,0 +1,27 @@
+configure_file(${PROJECT_SOURCE_DIR}/include/hookline.h ${PROJECT_BINARY_DIR}/include/hookline.h COPYONLY)
+
+function(hookline_runtime_library target)
+  add_library(${target} SHARED ${ARGN})
+  hookline_runtime_code(${target})
+  # Tail calls keep our frames out of the program's backtraces, whatever the build type.
+  target_compile_options(${target} PRIVATE -O2)
+  # A signal handler must not enter the loader to bind a symbol, nor outlive the library.
+  target_link_options(${target} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs)
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} pthread)
+endfunction()
+
+hookline_runtime_library(hookline
+  core/bytes.c core/finish.c core/own_record.c core/process.c core/text.c core/thread.c
+  core/thread_hooks.c
+  regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
+  sample/sampler.c sample/sources.c sample/timeline.c
+  signals/actions.c signals/mask.c signals/signal_stack.c)
+target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(hookline PRIVATE hookline_link_runtime)
+# Otherwise the compiler would turn these loops into calls of themselves.
+set_source_files_properties(core/bytes.c PROPERTIES COMPILE_OPTIONS
+  "-fno-builtin;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
+
+hookline_runtime_library(hookline-preload mpi/mpi_lifetime.c mpi/mpi_symbol.c)
+target_link_libraries(hookline-preload PRIVATE hookline)
+set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)

@@ -1,0 +1,70 @@
+/* Hookline's calls for C and C++. Link with -lhookline.
+ *
+ * They do nothing until `hookline run` or HOOKLINE=1 turns recording on. Any thread may call them,
+ * and they never fail, print or change errno. */
+#ifndef HOOKLINE_H
+#define HOOKLINE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Opens a region on this thread. Its name is copied, without blanks at either end. */
+void hookline_begin(const char *name);
+
+/* Closes the innermost open region of that name, and any that were left open inside it. */
+void hookline_end(const char *name);
+
+#define HOOKLINE_PASTE_(a, b) a##b
+#define HOOKLINE_VARIABLE_(line) HOOKLINE_PASTE_(hookline_scope_, line)
+
+#ifdef __cplusplus
+}
+
+namespace hookline
+{
+
+/* A region that ends with the object. The name must last as long. */
+class scope
+{
+  public:
+    explicit scope(const char *name) : name_(name)
+    {
+        hookline_begin(name);
+    }
+    ~scope()
+    {
+        hookline_end(name_);
+    }
+
+  private:
+    scope(const scope &);
+    scope &operator=(const scope &);
+    const char *name_;
+};
+
+} // namespace hookline
+
+/* HOOKLINE_SCOPE("name"); opens a region that ends when control leaves the enclosing block. */
+#define HOOKLINE_SCOPE(name) const hookline::scope HOOKLINE_VARIABLE_(__LINE__)(name)
+
+#elif defined(__GNUC__)
+
+static __inline__ __attribute__((unused)) const char *hookline_scope_begin_(const char *name)
+{
+    hookline_begin(name);
+    return name;
+}
+
+static __inline__ __attribute__((unused)) void hookline_scope_end_(const char *const *name)
+{
+    hookline_end(*name);
+}
+
+#define HOOKLINE_SCOPE(name)                                                                       \
+    const char *const HOOKLINE_VARIABLE_(__LINE__)                                                 \
+        __attribute__((cleanup(hookline_scope_end_), unused)) = hookline_scope_begin_(name)
+
+#endif
+
+#endif

@@ -1,0 +1,32 @@
+#include "arena/module_list.h"
+
+#include <string.h>
+
+static uint32_t add_module(void *context, const char *path, const struct module_identity *identity)
+{
+    struct module_list *list = context;
+    struct module_item item = {.identity = *identity};
+    if (list->modules.count >= FRAME_MODULE_LIMIT ||
+        !stream_append_text(&list->paths, path, strlen(path), NEED_ESSENTIAL, &item.path) ||
+        !stream_append(&list->modules, &item, 1, NEED_ESSENTIAL))
+        return FRAME_MODULE_LIMIT;
+    return list->modules.count - 1;
+}
+
+bool module_list_open(struct module_list *list, const struct arena *arena, uint32_t owner, int pid)
+{
+    *list = (struct module_list){
+        .modules = stream_open(arena, STREAM_MODULES, owner, sizeof(struct module_item)),
+        .paths = stream_open(arena, STREAM_TEXT, owner, 1),
+        .space = pages_alloc(address_space_bytes()),
+    };
+    if (list->space)
+        address_space_init(list->space, pid, &arena->header->anchors, add_module, list);
+    return list->space;
+}
+
+void module_list_close(struct module_list *list)
+{
+    pages_free(list->space, address_space_bytes());
+    list->space = NULL;
+}

@@ -1,0 +1,53 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+char *file_draft_path(const char *path)
+{
+    /* The folder may be shared with other nodes, where the same pid may be at work. */
+    char host[64] = "";
+    gethostname(host, sizeof host - 1);
+    return alloc_format("%s.%s.%d.part", path, host, (int)getpid());
+}
+
+bool file_publish(FILE *draft, const char *draft_path, const char *path)
+{
+    bool written = !ferror(draft);
+    if (fclose(draft) == 0 && written && rename(draft_path, path) == 0)
+        return true;
+    int cause = errno;
+    unlink(draft_path);
+    errno = cause;
+    return false;
+}
+
+const char *file_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool file_has_suffix(const char *name, const char *suffix)
+{
+    size_t length = strlen(name), suffix_length = strlen(suffix);
+    return length > suffix_length && strcmp(name + length - suffix_length, suffix) == 0;
+}
+
+void file_close_above(int last_kept)
+{
+    DIR *open_files = opendir("/proc/self/fd");
+    if (!open_files)
+        return;
+    for (struct dirent *entry; (entry = readdir(open_files));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > last_kept && descriptor != dirfd(open_files))
+            close(descriptor);
+    }
+    closedir(open_files);
+}

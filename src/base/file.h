@@ -1,0 +1,22 @@
+/* Whole-file writes that a reader never sees half done. */
+#ifndef HOOKLINE_BASE_FILE_H
+#define HOOKLINE_BASE_FILE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* The name under which this process prepares `path`. The caller frees it. */
+char *file_draft_path(const char *path);
+
+/* Closes a draft and renames it into place. On failure it removes the draft and leaves errno. */
+bool file_publish(FILE *draft, const char *draft_path, const char *path);
+
+/* The part after the last slash. */
+const char *file_base_name(const char *path);
+
+bool file_has_suffix(const char *name, const char *suffix);
+
+/* Closes every descriptor above `last_kept`. */
+void file_close_above(int last_kept);
+
+#endif

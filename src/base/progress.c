@@ -1,0 +1,30 @@
+#include "base/progress.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "arch/clock.h"
+
+static uint64_t next_ns;
+static bool drawn;
+
+void progress_show(const char *activity, size_t done, size_t total)
+{
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    if (!next_ns)
+        next_ns = now_ns + NS_PER_S;
+    if (now_ns < next_ns)
+        return;
+    drawn = isatty(STDERR_FILENO);
+    fprintf(stderr, drawn ? "\rhookline: %s, %zu of %zu\033[K" : "hookline: %s, %zu of %zu\n",
+            activity, done, total);
+    next_ns = now_ns + (drawn ? NS_PER_S / 5 : 20 * NS_PER_S);
+}
+
+void progress_end(void)
+{
+    if (drawn)
+        fputs("\r\033[K", stderr);
+    drawn = false;
+    next_ns = 0;
+}

@@ -1,0 +1,29 @@
+/* The commands of `hookline`, a file each, and what they share. */
+#ifndef HOOKLINE_CLI_CLI_H
+#define HOOKLINE_CLI_CLI_H
+
+#include "link/settings.h"
+
+enum { STATUS_ERROR = 2 };
+
+struct command {
+    const char *name;
+    const char *arguments;
+    const char *purpose;
+    const char *description; /* may have several lines */
+    const char *examples;
+    /* NULL after the last. */
+    const struct option_text *(*option)(size_t index);
+    void (*print_more_help)(void);
+    bool stops_at_first_word; /* what follows belongs to another program */
+    int error_status;
+    /* `values` has an entry for each option: NULL if absent, "1" if it takes no value. */
+    int (*main)(char **words, const char *const *values);
+};
+
+extern const struct command run_command, report_command, merge_command;
+
+/* Reads the options, and runs the command or prints its help. */
+int cli_dispatch(const struct command *command, int argument_count, char **arguments);
+
+#endif

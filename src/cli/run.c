@@ -1,0 +1,215 @@
+/* Around a command, `hookline run` stays as its parent and prints the summary. Under a launcher it
+ * becomes the command, because launchers kill a rank's parent along with a failed job. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "arch/clock.h"
+#include "base/alloc.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/report.h"
+#include "link/keeper_link.h"
+#include "run/command.h"
+#include "run/environment.h"
+#include "run/supervisor.h"
+#include "store/run_folder.h"
+#include "store/run_notice.h"
+
+#define KEEPER_PATIENCE_NS (20 * NS_PER_S)
+#define LET_OTHERS_SPEAK_NS NS_PER_S
+
+enum { LAUNCHES_SHOWN = 4 };
+
+/* Static, because it is large and lasts until the process ends. */
+static struct {
+    char **command;
+    struct settings settings;
+    struct launch launch;
+    struct session session;
+    struct keeper_opening opening;
+    struct command_target target;
+    char *library_folder;
+    struct outcome outcome;
+} run;
+
+/* One rank speaks for all. The others hold back, or the launcher might kill it before it has. */
+static int refuse(bool speaks, char *problem, int status)
+{
+    if (speaks)
+        complain("%s", problem);
+    else
+        clock_sleep(LET_OTHERS_SPEAK_NS);
+    free(problem);
+    return status;
+}
+
+static char *read_settings(const char *const *values)
+{
+    for (size_t i = 0; i < setting_count; i++) {
+        const struct setting *setting = &setting_table[i];
+        if (values[i] && !setting->parse(values[i], &run.settings))
+            return alloc_format("--%s takes %s, not '%s'", setting->option.name, setting->expected,
+                                values[i]);
+        if (values[i])
+            setenv(setting->variable, values[i], true);
+    }
+    const struct setting *unreadable = settings_from_environment(&run.settings);
+    return unreadable ? alloc_format("%s should be %s, not '%s'; correct or unset it",
+                                     unreadable->variable, unreadable->expected,
+                                     getenv(unreadable->variable))
+                      : NULL;
+}
+
+static char *prepare_session(void)
+{
+    char *executable = realpath("/proc/self/exe", NULL);
+    if (!executable)
+        return alloc_text("cannot find its own libraries without /proc; mount it");
+    run.library_folder = environment_library_folder(executable);
+    run.target = command_find_target(run.command);
+    session_prepare(&run.session, &(struct session_request){.executable = executable,
+                                                            .program = run.target.name,
+                                                            .output = run.settings.output,
+                                                            .launch = &run.launch});
+    char *missing = environment_missing_library(run.library_folder);
+    char *problem =
+        missing ? alloc_format("%s is missing; build or install Hookline again", missing) : NULL;
+    free(missing);
+    free(executable);
+    return problem;
+}
+
+static bool ask_keeper(enum keeper_request request, struct keeper_opening *reply)
+{
+    /* A keeper that was just leaving hangs up without an answer; the next try starts another. */
+    for (int attempt = 0; attempt < 2; attempt++) {
+        uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
+        struct keeper_link link = request == REQUEST_SAVE ? keeper_connect(&run.session)
+                                                          : keeper_connect_or_start(&run.session);
+        bool answered = keeper_send(link, request, NULL, 0) &&
+                        keeper_receive(link, reply, sizeof *reply, KEEPER_PATIENCE_NS);
+        keeper_disconnect(link);
+        if (answered || clock_ns(CLOCK_MONOTONIC) - started_ns >= KEEPER_PATIENCE_NS)
+            return answered;
+    }
+    return false;
+}
+
+static int execute_recorded(void *unused)
+{
+    (void)unused;
+    environment_start_recording(run.library_folder, &run.session, run.opening.folder);
+    return command_execute(run.command);
+}
+
+static int print_summaries(void *unused)
+{
+    (void)unused;
+    static char buffer[BUFSIZ];
+    setvbuf(stderr, buffer, _IOLBF, sizeof buffer);
+    char *folder = alloc_text(run.opening.folder);
+    for (int launch = 1; launch <= LAUNCHES_SHOWN && (launch == 1 || access(folder, F_OK) == 0);
+         launch++) {
+        char *name = run_short_name(folder, run.session.start_folder);
+        fputc('\n', stderr);
+        report_just_recorded(folder, name);
+        free(name);
+        free(folder);
+        folder = alloc_format(LATER_LAUNCH_FORMAT, run.opening.folder, launch + 1);
+    }
+    free(folder);
+    return 0;
+}
+
+static int supervise(void)
+{
+    if (!supervisor_run(execute_recorded, NULL, &run.outcome))
+        return execute_recorded(NULL);
+    static struct keeper_opening saving;
+    ask_keeper(REQUEST_SAVE, &saving);
+    if (saving.problem[0])
+        complain("%s; the run is incomplete", saving.problem);
+    run.outcome.problem = run.target.obstacle ? run.target.obstacle
+                          : saving.problem[0] ? saving.problem
+                                              : NULL;
+    outcome_write(run.opening.folder, &run.outcome);
+    /* In a child, so that nothing that befalls the merge changes the command's exit status. */
+    if (!run.settings.quiet && !run.target.obstacle)
+        supervisor_run(print_summaries, NULL, &(struct outcome){0});
+    supervisor_end_like(&run.outcome);
+}
+
+static int record(void)
+{
+    bool launched = run.launch.key, speaks = run.launch.rank <= 0;
+    struct keeper_opening *opening = &run.opening;
+    if (!ask_keeper(launched ? REQUEST_OPEN : REQUEST_SUPERVISE, opening)) {
+        if (speaks)
+            complain("the keeper did not start or answer, so the command runs unrecorded");
+        return command_execute(run.command);
+    }
+    if (opening->status == OPENING_REFUSED)
+        return refuse(opening->first_on_node, alloc_format("%s with -o", opening->problem),
+                      STATUS_OWN_ERROR);
+    if (opening->status == OPENING_UNRECORDED) {
+        if (speaks)
+            complain("the command runs unrecorded: %s with -o", opening->problem);
+        return command_execute(run.command);
+    }
+    if (speaks && run.target.obstacle) {
+        complain("%s", run.target.obstacle);
+    } else if (speaks && launched && !run.settings.quiet) {
+        char *notice = run_notice(opening->folder, run.session.start_folder);
+        complain("%s", notice);
+        free(notice);
+    }
+    return launched ? execute_recorded(NULL) : supervise();
+}
+
+static int run_main(char **words, const char *const *values)
+{
+    run.command = words;
+    run.launch = launch_detect();
+    int status = STATUS_OWN_ERROR;
+    char *problem =
+        words[0]
+            ? read_settings(values)
+            : alloc_text("the command to record is missing; for example: hookline run ./solver");
+    if (!problem && (status = command_check(words[0], &problem)) != 0)
+        return refuse(true, problem, status);
+    if (problem || (problem = prepare_session()))
+        return refuse(run.launch.rank <= 0, problem, STATUS_OWN_ERROR);
+    return record();
+}
+
+static const struct option_text *option_at(size_t index)
+{
+    return index < setting_count ? &setting_table[index].option : NULL;
+}
+
+static void print_variables(void)
+{
+    puts("\nEach option is also a variable, which a program linked with -lhookline reads too:");
+    for (size_t i = 0; i < setting_count; i++)
+        printf("  %s\n", setting_table[i].variable);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .arguments = "[OPTIONS] [--] COMMAND...",
+    .purpose = "record a command, and say where its time went",
+    .description =
+        "Runs COMMAND and records it, and all that it starts, in a run folder. Its input, output\n"
+        "and exit status stay its own; the summary goes to standard error. Under a launcher, one\n"
+        "line says where the run is, and `hookline report` shows it afterwards.",
+    .examples = "  hookline run ./solver input.nml\n"
+                "  hookline run -o before mpirun -np 4 ./solver\n"
+                "  srun hookline run ./solver\n",
+    .option = option_at,
+    .print_more_help = print_variables,
+    .stops_at_first_word = true,
+    .error_status = STATUS_OWN_ERROR,
+    .main = run_main,
+};

@@ -1,0 +1,15 @@
+/* From what the user typed as RUN to an open profile. Each function says what went wrong. */
+#ifndef HOOKLINE_CLI_RUN_LOOKUP_H
+#define HOOKLINE_CLI_RUN_LOOKUP_H
+
+#include "profile/profile.h"
+
+/* The one word that may name a run, or else the newest run here. Returns a new string, or NULL. */
+char *run_lookup(char **words, const char *command_name);
+
+bool run_is_folder(const char *path);
+
+/* Merges first if the folder has records that its profile lacks. profile_close must follow. */
+bool run_open(struct profile *profile, const char *run);
+
+#endif

@@ -1,0 +1,116 @@
+/* The shared memory that holds all that is recorded of one process: a header, then chunks.
+ *
+ * The chunks of one kind and owner form a stream, an append-only array with a single writer.
+ * Items refer to each other by their index in a stream. A record stores the chunks as they are, so
+ * kinds and fields are only ever added: readers skip the former and zero-extend short items. */
+#ifndef HOOKLINE_FORMAT_ARENA_H
+#define HOOKLINE_FORMAT_ARENA_H
+
+#include <limits.h>
+#include <stdint.h>
+
+#include "format/loader.h"
+#include "format/module.h"
+#include "format/process.h"
+
+/* The header is not stored. It changes with KEEPER_PROTOCOL. */
+struct arena_header {
+    struct process_info info;
+    struct loader_anchors anchors;
+    uint64_t free_hint;        /* the offset of a chunk, or of the free space after the last */
+    char run_folder[PATH_MAX]; /* where the process writes its own record if the keeper is lost */
+};
+
+#define ARENA_FIRST_CHUNK 8192
+#define CHUNK_ALIGNMENT 64 /* threads share no cache line */
+
+struct chunk {
+    uint32_t bytes; /* with this header; 0 marks the free space */
+    uint32_t kind;  /* set last; 0 until then */
+    uint32_t owner;
+    uint32_t item_bytes;
+    uint32_t first_index;
+    uint32_t count;
+    uint64_t unused;
+};
+
+/* An owner is a thread's slot, or one of these. Slot 0 is the thread that started the recording. */
+#define OWNER_PROCESS UINT32_MAX
+#define OWNER_KEEPER (UINT32_MAX - 1)
+#define SLOT_LIMIT 2048
+
+enum stream_kind {
+    STREAM_TEXT = 1,     /* NUL-terminated texts that the owner's other streams refer to */
+    STREAM_COMMAND = 2,  /* the process's arguments, each NUL-terminated */
+    STREAM_MODULES = 3,  /* the keeper numbers its own, for STREAM_BLOCKED */
+    STREAM_THREAD = 4,   /* one item */
+    STREAM_SAMPLES = 5,  /* sample nodes */
+    STREAM_BLOCKED = 6,  /* sample nodes that the keeper took of the thread from outside */
+    STREAM_TIMELINE = 7, /* rewritten in place when it thins out */
+    STREAM_REGION_NAMES = 8,
+    STREAM_REGIONS = 9,
+    STREAM_KIND_COUNT
+};
+
+struct module_item {
+    struct module_identity identity;
+    uint32_t path; /* in STREAM_TEXT */
+    uint32_t unused;
+};
+
+/* A slot. When its thread ends, a later thread takes it over and adds to its streams. */
+struct thread_item {
+    uint64_t started_ticks;  /* of the thread that has the slot */
+    uint64_t finished_ticks; /* the lifetimes of those that had it */
+    uint64_t cpu_ns;         /* of them all */
+    uint64_t region_ticks;   /* when a region last began or ended */
+    uint64_t samples;
+    uint64_t whole_samples;
+    int32_t tid; /* 0 while the slot is free */
+    uint32_t thread_count;
+    uint32_t region;      /* the innermost open region's node */
+    uint32_t last_sample; /* its leaf */
+    uint32_t timeline_stride;
+    uint32_t unused;
+};
+
+/* Node 0 is the root and node 1 is MARKER_DROPPED. A parent precedes its children. The root's other
+ * children are region frames, and a sample's stack hangs beneath the one that was open. */
+struct sample_node {
+    uint64_t frame;
+    uint32_t parent;
+    uint32_t samples;
+    uint64_t user_ns; /* in STREAM_BLOCKED, the time blocked */
+    uint64_t system_ns;
+};
+
+#define SAMPLE_NODE_DROPPED 1
+
+struct timeline_item {
+    uint64_t ticks;
+    uint32_t node;
+    uint32_t weight_us; /* of this sample alone; it stands for timeline_stride samples */
+};
+
+/* Totals are kept by name, so that recursion counts once. Name 0 is that of the root. */
+struct region_name {
+    uint64_t total_ticks;  /* without the call that is open now */
+    uint64_t opened_ticks; /* of the outermost open call */
+    uint32_t open_calls;
+    uint32_t text;
+    uint32_t missing_ends; /* closed by the end of an outer region */
+    uint32_t stray_ends;   /* ended while it was not open */
+};
+
+/* Node 0 is the root: no region. Node 1 and name 1 take what found no room. A parent precedes its
+ * children. A recursive call returns to the node of the outer call. */
+struct region_node {
+    uint64_t calls;
+    uint64_t self_ticks;
+    uint32_t parent;
+    uint32_t name;
+};
+
+#define REGION_DROPPED 1
+
+#endif

@@ -1,0 +1,92 @@
+/* What is known of one program image: a process from its start, or an exec, to its end.
+ * Records store this structure, so fields are only ever added at its end. */
+#ifndef HOOKLINE_FORMAT_PROCESS_H
+#define HOOKLINE_FORMAT_PROCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* One instant on two clocks. Two of them give the length of a tick. */
+struct moment {
+    uint64_t ns; /* CLOCK_MONOTONIC */
+    uint64_t ticks;
+};
+
+struct cpu_time {
+    uint64_t user_ns;
+    uint64_t system_ns;
+};
+
+enum process_state {
+    PROCESS_RUNNING = 0,
+    PROCESS_EXITED = 1,
+    PROCESS_REPLACED = 2, /* by exec */
+    PROCESS_VANISHED = 3, /* it ended without a word */
+};
+
+enum process_flag {
+    PROCESS_CYCLE_COUNTER = 1 << 0, /* ticks are the processor's; otherwise they are nanoseconds */
+    PROCESS_MPI_STARTED = 1 << 1,
+    PROCESS_MPI_FINALIZED = 1 << 2,
+    PROCESS_MPI_ABORTED = 1 << 3,
+    PROCESS_HAS_REGIONS = 1 << 4,
+    PROCESS_FORKED = 1 << 5,
+    PROCESS_PERF_REFUSED = 1 << 6,
+    PROCESS_TIMER_REFUSED = 1 << 7,
+    PROCESS_SYSTEM_TIME_BLURRED = 1 << 8, /* charged to the next sample in user mode */
+    PROCESS_SIGNAL_YIELDED = 1 << 9,      /* the program needed the sampling signal */
+    PROCESS_ARENA_FULL = 1 << 10,
+    PROCESS_THREADS_DROPPED = 1 << 11,
+    PROCESS_REGIONS_TOO_DEEP = 1 << 12,
+    PROCESS_OUTSIDE_REFUSED = 1 << 13, /* the keeper may not read blocked stacks */
+    PROCESS_SUCCESSOR_UNRECORDED = 1 << 14,
+    PROCESS_KEEPER_LOST = 1 << 15,
+    PROCESS_TIMER_CHOSEN = 1 << 16,
+};
+
+#define NO_RANK (-1)
+
+struct process_info {
+    uint64_t launch;           /* the launcher's job, or 0 */
+    uint64_t first_started_ns; /* of the process's first image: with node and pid, its identity */
+    uint64_t started_epoch_ns;
+    struct moment started;
+    struct moment seen;         /* its end, or the time of the checkpoint */
+    struct cpu_time cpu_before; /* used before this image was recorded */
+    struct cpu_time cpu;        /* of the whole process, when it was seen */
+    uint64_t peak_resident_bytes;
+    uint64_t recording_bytes;
+    uint64_t sample_period_ns;
+    int32_t pid;
+    int32_t rank;
+    int32_t rank_count; /* 0 if the launcher does not say */
+    int32_t exit_code;
+    uint32_t state;
+    uint32_t flags;
+    char program[64];
+};
+
+static inline uint64_t cpu_time_ns(struct cpu_time time)
+{
+    return time.user_ns + time.system_ns;
+}
+
+static inline uint64_t saturating_difference(uint64_t larger, uint64_t smaller)
+{
+    return larger > smaller ? larger - smaller : 0;
+}
+
+static inline uint64_t process_cpu_ns(const struct process_info *info)
+{
+    return saturating_difference(cpu_time_ns(info->cpu), cpu_time_ns(info->cpu_before));
+}
+
+/* False for the small commands of a script, and for the shell that starts them. */
+static inline bool process_did_work(const struct process_info *info)
+{
+    const uint64_t least_cpu_ns = 20000000;
+    return info->flags & (PROCESS_MPI_STARTED | PROCESS_HAS_REGIONS) ||
+           process_cpu_ns(info) >= least_cpu_ns;
+}
+
+#endif

@@ -1,0 +1,116 @@
+/* Where threads are while they are off the CPU. A signal would interrupt their sleep, so their
+ * stacks are read from outside. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "arch/clock.h"
+#include "arena/module_list.h"
+#include "arena/sample_tree.h"
+#include "base/alloc.h"
+#include "keeper/keeper.h"
+#include "link/proc.h"
+
+struct blocked_thread {
+    const struct thread_item *item;
+    uint32_t slot;
+    uint64_t cpu_ns; /* at the last look */
+    struct sample_tree tree;
+};
+
+struct blocked_sampler {
+    const struct chunk *last_chunk; /* threads have been sought up to here */
+    ARRAY(struct blocked_thread) threads;
+    struct module_list modules;
+    struct unwinder *unwinder;
+    uint64_t looked_ns;
+};
+
+static void find_new_threads(struct blocked_sampler *blocked, const struct arena *arena)
+{
+    for (const struct chunk *chunk; (chunk = arena_next_chunk(arena, blocked->last_chunk));) {
+        uint32_t kind = __atomic_load_n(&chunk->kind, __ATOMIC_ACQUIRE);
+        if (!kind)
+            return;
+        if (kind == STREAM_THREAD && chunk->bytes >= sizeof *chunk + sizeof(struct thread_item))
+            ARRAY_PUSH(&blocked->threads,
+                       (struct blocked_thread){.item = (const struct thread_item *)(chunk + 1),
+                                               .slot = chunk->owner});
+        blocked->last_chunk = chunk;
+    }
+}
+
+/* The file's last two words are the stack pointer and the program counter, unless it runs. */
+static bool read_position(struct watched *watched, int tid, uint64_t *pc, uint64_t *sp)
+{
+    char name[48], text[256];
+    snprintf(name, sizeof name, "task/%d/syscall", tid);
+    long length = proc_read(watched->pid, name, text, sizeof text);
+    if (length == -EACCES || length == -EPERM)
+        arena_set_flag(&watched->arena, PROCESS_OUTSIDE_REFUSED);
+    uint64_t *values[] = {pc, sp};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        char *blank = strrchr(text, ' ');
+        if (!blank)
+            return false;
+        *values[i] = strtoull(blank, NULL, 16);
+        *blank = '\0';
+    }
+    return *pc != 0;
+}
+
+static bool prepare_unwinder(struct blocked_sampler *blocked, const struct watched *watched)
+{
+    if (!blocked->modules.space &&
+        module_list_open(&blocked->modules, &watched->arena, OWNER_KEEPER, watched->pid) &&
+        (blocked->unwinder = pages_alloc(unwinder_bytes())))
+        unwinder_init(blocked->unwinder, blocked->modules.space);
+    return blocked->unwinder;
+}
+
+static void sample_thread(struct watched *watched, struct blocked_thread *thread,
+                          uint64_t weight_ns)
+{
+    struct blocked_sampler *blocked = watched->blocked;
+    uint64_t used_ns = thread->item->cpu_ns - thread->cpu_ns, pc, sp;
+    thread->cpu_ns += used_ns;
+    int tid = thread->item->tid;
+    if (!tid || used_ns >= weight_ns || !read_position(watched, tid, &pc, &sp) ||
+        !prepare_unwinder(blocked, watched) ||
+        (!thread->tree.dropped &&
+         !sample_tree_open(&thread->tree, &watched->arena, STREAM_BLOCKED, thread->slot)))
+        return;
+    uint64_t frames[SAMPLE_DEPTH_LIMIT];
+    struct call_stack stack = {.frames = frames, .capacity = SAMPLE_DEPTH_LIMIT};
+    uint32_t region = thread->item->region;
+    unwind_blocked(blocked->unwinder, pc, sp, &stack);
+    sample_tree_add(&thread->tree, region, &stack, (struct cpu_time){.user_ns = weight_ns});
+}
+
+void blocked_sample(struct watched *watched)
+{
+    const struct process_info *info = &watched->arena.header->info;
+    if (info->state != PROCESS_RUNNING)
+        return;
+    if (!watched->blocked) {
+        watched->blocked = alloc_zeroed(1, sizeof *watched->blocked);
+        watched->blocked->looked_ns = info->started.ns;
+    }
+    struct blocked_sampler *blocked = watched->blocked;
+    uint64_t weight_ns = saturating_difference(watched->seen.ns, blocked->looked_ns);
+    blocked->looked_ns = watched->seen.ns;
+    find_new_threads(blocked, &watched->arena);
+    ARRAY_EACH (thread, &blocked->threads)
+        sample_thread(watched, thread, weight_ns);
+}
+
+void blocked_free(struct blocked_sampler *blocked)
+{
+    if (!blocked)
+        return;
+    ARRAY_EACH (thread, &blocked->threads)
+        sample_tree_close(&thread->tree);
+    free(blocked->threads.items);
+    pages_free(blocked->unwinder, unwinder_bytes());
+    module_list_close(&blocked->modules);
+    free(blocked);
+}

@@ -1,0 +1,201 @@
+#include "keeper/keeper.h"
+
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "arch/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "link/launch.h"
+
+#define FIRST_CLIENT_PATIENCE_NS (5 * NS_PER_S)
+#define FIRST_CHECKPOINT_NS (NS_PER_S / 2)
+#define LOOK_INTERVAL_NS (20 * NS_PER_MS)
+#define LOOK_ALLOWANCE_NS (15 * NS_PER_MS)
+
+/* Beyond its allowance, looking at the processes takes one part in this many of one core. */
+enum { LOOK_THRIFT = 500 };
+
+struct schedule {
+    uint64_t started_ns;
+    uint64_t look_due_ns, looking_ns;
+    uint64_t checkpoint_due_ns, checkpoint_interval_ns;
+    uint64_t random;
+};
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Between a half and the whole, so that nodes write at different times and no program's rhythm
+ * matches ours. */
+static uint64_t staggered(struct schedule *schedule, uint64_t interval_ns)
+{
+    schedule->random = hash_word(schedule->random, interval_ns);
+    return interval_ns - schedule->random % (interval_ns / 2);
+}
+
+/* Sheds what it inherited from the process that started it. Returns a descriptor for the signals
+ * with which a batch system warns of the end. */
+static int detach(void)
+{
+    file_close_above(KEEPER_LISTENER_DESCRIPTOR);
+    prctl(PR_SET_NAME, KEEPER_NAME);
+    if (chdir("/") != 0)
+        complain("cannot leave the current folder");
+    cpu_set_t any;
+    memset(&any, 0xff, sizeof any);
+    sched_setaffinity(0, sizeof any, &any);
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+
+    sigset_t outside;
+    sigfillset(&outside);
+    sigdelset(&outside, SIGSEGV);
+    sigdelset(&outside, SIGBUS);
+    sigprocmask(SIG_SETMASK, &outside, NULL);
+    sigdelset(&outside, SIGXFSZ); /* raised by our own writes, which then fail */
+    sigdelset(&outside, SIGPIPE);
+    sigdelset(&outside, SIGCHLD);
+    return signalfd(-1, &outside, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static void wait_and_serve(struct keeper *keeper, int listener, int signals, uint64_t until_ns)
+{
+    ARRAY(struct pollfd) waiting = {0};
+    ARRAY_PUSH(&waiting, (struct pollfd){signals, POLLIN, 0});
+    ARRAY_PUSH(&waiting, (struct pollfd){listener, POLLIN, 0});
+    ARRAY_EACH (connection, &keeper->connections)
+        ARRAY_PUSH(&waiting, (struct pollfd){connection->descriptor, POLLIN, 0});
+    size_t first_death = waiting.count;
+    ARRAY_EACH (watched, &keeper->watched)
+        ARRAY_PUSH(&waiting, (struct pollfd){(*watched)->death_descriptor, POLLIN, 0});
+    struct timespec left =
+        timespec_from_ns(saturating_difference(until_ns, clock_ns(CLOCK_MONOTONIC)));
+    ppoll(waiting.items, waiting.count, &left, NULL);
+
+    struct signalfd_siginfo signal;
+    while (waiting.items[0].revents && read(signals, &signal, sizeof signal) > 0)
+        keeper->save_due_ns = 0;
+    /* A process's last words come before its death. */
+    requests_accept(keeper, listener);
+    ARRAY_EACH (connection, &keeper->connections)
+        requests_serve(keeper, connection);
+    for (size_t i = waiting.count; i-- > first_death;)
+        if (waiting.items[i].revents)
+            watched_remove(keeper, i - first_death);
+    free(waiting.items);
+}
+
+static void look_at_processes(struct keeper *keeper, struct schedule *schedule)
+{
+    uint64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    for (size_t i = keeper->watched.count; i-- > 0;) {
+        struct watched *watched = keeper->watched.items[i];
+        if (!watched_observe(keeper, watched))
+            watched_remove(keeper, i);
+        else if (!watched->done)
+            blocked_sample(watched);
+    }
+    schedule->looking_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
+    uint64_t affordable_ns =
+        schedule->started_ns +
+        LOOK_THRIFT * saturating_difference(schedule->looking_ns, LOOK_ALLOWANCE_NS);
+    uint64_t soonest_ns = clock_ns(CLOCK_MONOTONIC) + staggered(schedule, LOOK_INTERVAL_NS);
+    schedule->look_due_ns = affordable_ns > soonest_ns ? affordable_ns : soonest_ns;
+}
+
+/* The first checkpoints come quickly, so that a job that is killed early leaves something. */
+static void save_if_due(struct keeper *keeper, struct schedule *schedule)
+{
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    if (now_ns >= schedule->checkpoint_due_ns) {
+        records_save(keeper, schedule->checkpoint_interval_ns > 4 * FIRST_CHECKPOINT_NS);
+        schedule->checkpoint_interval_ns =
+            least(2 * schedule->checkpoint_interval_ns, keeper->settings.checkpoint_ns);
+        schedule->checkpoint_due_ns =
+            now_ns + staggered(schedule, schedule->checkpoint_interval_ns);
+    } else if (now_ns >= keeper->save_due_ns) {
+        records_save(keeper, false);
+    }
+    requests_answer_waiting(keeper);
+}
+
+static bool is_idle(const struct keeper *keeper)
+{
+    return keeper->watched.count == 0 && keeper->connections.count == 0;
+}
+
+static void serve(struct keeper *keeper, int listener, int signals)
+{
+    struct schedule schedule = {.started_ns = clock_ns(CLOCK_MONOTONIC)};
+    schedule.random = hash_bytes(schedule.started_ns, keeper->node, sizeof keeper->node);
+    schedule.checkpoint_interval_ns = least(FIRST_CHECKPOINT_NS, keeper->settings.checkpoint_ns);
+    schedule.checkpoint_due_ns = schedule.started_ns + schedule.checkpoint_interval_ns;
+    schedule.look_due_ns = schedule.started_ns + LOOK_INTERVAL_NS / 2;
+    poll(&(struct pollfd){listener, POLLIN, 0}, 1, FIRST_CLIENT_PATIENCE_NS / NS_PER_MS);
+    do {
+        wait_and_serve(
+            keeper, listener, signals,
+            least(least(schedule.look_due_ns, schedule.checkpoint_due_ns), keeper->save_due_ns));
+        if (clock_ns(CLOCK_MONOTONIC) >= schedule.look_due_ns)
+            look_at_processes(keeper, &schedule);
+        save_if_due(keeper, &schedule);
+        /* Those who have already connected are still served; any later one starts a new keeper. */
+        if (is_idle(keeper) && listener >= 0) {
+            shutdown(listener, SHUT_RDWR);
+            requests_accept(keeper, listener);
+            close(listener);
+            listener = -1;
+        }
+    } while (!is_idle(keeper));
+    if (keeper->unsaved)
+        records_save(keeper, false);
+}
+
+static void release(struct keeper *keeper)
+{
+    run_claim_release(&keeper->claim);
+    ARRAY_EACH (image, &keeper->finished)
+        free(image->stored);
+    ARRAY_EACH (output, &keeper->outputs) {
+        free(output->folder);
+        free(output->path);
+    }
+    free(keeper->finished.items);
+    free(keeper->outputs.items);
+    free(keeper->watched.items);
+    free(keeper->connections.items);
+    free(keeper->save_problem);
+}
+
+int keeper_main(int argument_count, char **arguments)
+{
+    if (argument_count != KEEPER_ARGUMENT_COUNT) {
+        complain("the keeper is started by `hookline run`, not by hand");
+        return 2;
+    }
+    struct keeper keeper = {
+        .claim = {.session = strtoull(arguments[KEEPER_SESSION], NULL, 16),
+                  .earliest_epoch_s = strtoull(arguments[KEEPER_EARLIEST], NULL, 10),
+                  .start_folder = arguments[KEEPER_START_FOLDER],
+                  .output = arguments[KEEPER_OUTPUT],
+                  .program = arguments[KEEPER_PROGRAM]},
+        .save_due_ns = UINT64_MAX,
+    };
+    settings_from_environment(&keeper.settings);
+    launch_node_name(keeper.node);
+    run_claim(&keeper.claim);
+    serve(&keeper, KEEPER_LISTENER_DESCRIPTOR, detach());
+    release(&keeper);
+    return 0;
+}

@@ -1,0 +1,99 @@
+/* The keeper: one process for each node and session. It holds the arenas of the node's processes,
+ * so that their data outlives them, and writes the node's record. */
+#ifndef HOOKLINE_KEEPER_KEEPER_H
+#define HOOKLINE_KEEPER_KEEPER_H
+
+#include "arena/arena.h"
+#include "base/array.h"
+#include "format/record.h"
+#include "link/protocol.h"
+#include "link/settings.h"
+#include "store/run_folder.h"
+
+/* A program image as a record holds it. */
+struct packed_image {
+    struct process_info info;
+    struct record_entry entry;
+    void *stored;
+};
+
+/* A live process. */
+struct watched {
+    int pid;
+    int death_descriptor; /* readable once it has ended; -1 on kernels without pidfd */
+    int log_descriptor;   /* its standard error, or -1 */
+    bool supervising;
+    bool done; /* its image is packed, or it never had one */
+    struct arena arena;
+    uint64_t executable_inode;
+    struct moment seen;
+    struct cpu_time seen_cpu;
+    uint64_t peak_resident_bytes;
+    uint64_t first_started_ns;
+    struct blocked_sampler *blocked;
+};
+
+struct connection {
+    int descriptor;
+    int pid;
+    uint32_t awaiting; /* 0, or the request to answer once the records are written */
+};
+
+/* The record of one launch, or with launch 0 of all else. */
+struct output {
+    uint64_t launch;
+    char *folder;
+    char *path; /* NULL until it is first written */
+};
+
+struct keeper {
+    struct settings settings;
+    struct run_claim claim;
+    char node[NODE_NAME_BYTES];
+    ARRAY(struct watched *) watched;
+    ARRAY(struct connection) connections;
+    ARRAY(struct packed_image) finished;
+    ARRAY(struct output) outputs;
+    uint64_t unlisted_count, unlisted_cpu_ns;
+    bool unsaved;
+    uint64_t save_due_ns;
+    char *save_problem;
+    bool told_opening, told_unbalanced, told_save_problem;
+};
+
+int keeper_main(int argument_count, char **arguments);
+
+/* requests.c */
+void requests_accept(struct keeper *keeper, int listener);
+void requests_serve(struct keeper *keeper, struct connection *connection);
+void requests_answer_waiting(struct keeper *keeper);
+
+/* watched.c */
+struct watched *watched_find(const struct keeper *keeper, int pid);
+struct watched *watched_add(struct keeper *keeper, int pid);
+bool watched_adopt_arena(struct keeper *keeper, struct watched *watched, int descriptor);
+bool watched_supervised(const struct keeper *keeper);
+
+/* Looks at the process from outside. Returns false if it has ended. */
+bool watched_observe(struct keeper *keeper, struct watched *watched);
+struct packed_image watched_pack(struct watched *watched);
+
+/* Keeps the image as it is now. `state` applies unless the process has told of its own end. */
+void watched_finish(struct keeper *keeper, struct watched *watched, enum process_state state);
+void watched_remove(struct keeper *keeper, size_t index);
+
+/* blocked.c */
+void blocked_sample(struct watched *watched);
+void blocked_free(struct blocked_sampler *blocked);
+
+/* records.c */
+void records_keep(struct keeper *keeper, struct packed_image image);
+void records_save(struct keeper *keeper, bool durably);
+
+/* job_log.c. A message is one line, without "hookline: " or a newline. */
+void job_log_print(const struct watched *watched, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void job_log_follow(struct watched *watched);
+void job_log_tell_unbalanced(struct keeper *keeper, const struct watched *watched);
+
+#endif

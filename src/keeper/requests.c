@@ -1,0 +1,171 @@
+/* The keeper's side of link/protocol.h. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "keeper/keeper.h"
+#include "link/proc.h"
+#include "store/run_notice.h"
+
+struct request {
+    uint32_t kind;
+    int descriptors[2];
+};
+
+void requests_accept(struct keeper *keeper, int listener)
+{
+    for (int descriptor;
+         (descriptor = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;) {
+        struct ucred peer;
+        socklen_t bytes = sizeof peer;
+        if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &bytes) == 0 &&
+            peer.uid == geteuid())
+            ARRAY_PUSH(&keeper->connections, (struct connection){descriptor, peer.pid, 0});
+        else
+            close(descriptor);
+    }
+}
+
+/* Returns false if nothing has come yet. A closed connection gives a request of no kind. */
+static bool receive(int descriptor, struct request *request)
+{
+    *request = (struct request){0, {-1, -1}};
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(sizeof request->descriptors)];
+    } control;
+    struct iovec part = {&request->kind, sizeof request->kind};
+    struct msghdr message = {.msg_iov = &part,
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    if (recvmsg(descriptor, &message, MSG_CMSG_CLOEXEC) < 0)
+        return errno != EAGAIN;
+    struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    if (rights && rights->cmsg_type == SCM_RIGHTS)
+        memcpy(request->descriptors, CMSG_DATA(rights), rights->cmsg_len - CMSG_LEN(0));
+    return true;
+}
+
+static void hang_up(struct connection *connection, const void *reply, size_t bytes)
+{
+    if (reply)
+        send(connection->descriptor, reply, bytes, MSG_NOSIGNAL);
+    close(connection->descriptor);
+    connection->descriptor = -1;
+}
+
+static void answer_with_opening(struct keeper *keeper, struct connection *connection)
+{
+    const struct run_claim *claim = &keeper->claim;
+    struct keeper_opening opening = {.first_on_node = !keeper->told_opening};
+    const char *problem = claim->problem ? claim->problem : keeper->save_problem;
+    if (claim->problem)
+        opening.status = claim->output[0] ? OPENING_REFUSED : OPENING_UNRECORDED;
+    snprintf(opening.folder, sizeof opening.folder, "%s", claim->folder ? claim->folder : "");
+    snprintf(opening.problem, sizeof opening.problem, "%s", problem ? problem : "");
+    keeper->told_opening = true;
+    hang_up(connection, &opening, sizeof opening);
+}
+
+static void tell_linked_program(struct keeper *keeper, const struct watched *watched)
+{
+    if (keeper->told_opening || watched->arena.header->info.rank > 0)
+        return;
+    keeper->told_opening = true;
+    if (keeper->claim.problem) {
+        job_log_print(watched, "this program runs unrecorded: %s (" OUTPUT_VARIABLE ")",
+                      keeper->claim.problem);
+    } else if (!keeper->settings.quiet) {
+        char *notice = run_notice(keeper->claim.folder, keeper->claim.start_folder);
+        job_log_print(watched, "%s", notice);
+        free(notice);
+    }
+}
+
+static void join(struct keeper *keeper, int pid, struct request *request)
+{
+    struct watched *watched = watched_add(keeper, pid);
+    if (!watched_adopt_arena(keeper, watched, request->descriptors[0]))
+        return;
+    int earlier_log = watched->log_descriptor;
+    watched->log_descriptor = request->descriptors[1];
+    request->descriptors[1] = earlier_log;
+    if (request->kind == REQUEST_JOIN_LINKED)
+        tell_linked_program(keeper, watched);
+}
+
+/* The record is written before the process goes on, unless one that outlives it will ask again. */
+static bool end_must_be_saved(const struct keeper *keeper, const struct watched *watched)
+{
+    struct proc_status status;
+    if (watched_supervised(keeper))
+        return false;
+    return watched->arena.header->info.flags & PROCESS_MPI_STARTED ||
+           !proc_status(watched->pid, &status) || !watched_find(keeper, status.parent_pid);
+}
+
+static void end(struct keeper *keeper, struct connection *connection)
+{
+    struct watched *watched = watched_find(keeper, connection->pid);
+    char known = (char)(watched && !watched->done);
+    if (known) {
+        bool urgent = end_must_be_saved(keeper, watched);
+        job_log_tell_unbalanced(keeper, watched);
+        watched_finish(keeper, watched, PROCESS_EXITED);
+        if (urgent) {
+            connection->awaiting = REQUEST_END;
+            keeper->save_due_ns = 0;
+            return;
+        }
+    }
+    hang_up(connection, &known, 1);
+}
+
+void requests_serve(struct keeper *keeper, struct connection *connection)
+{
+    struct request request;
+    if (connection->descriptor < 0 || !receive(connection->descriptor, &request))
+        return;
+    switch (request.kind) {
+    case REQUEST_OPEN:
+    case REQUEST_SUPERVISE:
+        watched_add(keeper, connection->pid)->supervising = request.kind == REQUEST_SUPERVISE;
+        answer_with_opening(keeper, connection);
+        break;
+    case REQUEST_JOIN:
+    case REQUEST_JOIN_LINKED:
+        join(keeper, connection->pid, &request);
+        hang_up(connection, NULL, 0);
+        break;
+    case REQUEST_END:
+        end(keeper, connection);
+        break;
+    case REQUEST_SAVE:
+        connection->awaiting = REQUEST_SAVE;
+        keeper->save_due_ns = 0;
+        break;
+    default:
+        hang_up(connection, NULL, 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(request.descriptors); i++)
+        if (request.descriptors[i] >= 0)
+            close(request.descriptors[i]);
+}
+
+void requests_answer_waiting(struct keeper *keeper)
+{
+    size_t kept = 0;
+    ARRAY_EACH (connection, &keeper->connections) {
+        char saved = (char)!keeper->save_problem;
+        if (connection->awaiting == REQUEST_END)
+            hang_up(connection, &saved, 1);
+        else if (connection->awaiting == REQUEST_SAVE)
+            answer_with_opening(keeper, connection);
+        if (connection->descriptor >= 0)
+            keeper->connections.items[kept++] = *connection;
+    }
+    keeper->connections.count = kept;
+}

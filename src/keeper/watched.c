@@ -1,0 +1,194 @@
+/* The life of a watched process: its arena comes, it is looked at, it ends. */
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "arch/clock.h"
+#include "base/alloc.h"
+#include "keeper/keeper.h"
+#include "link/proc.h"
+
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
+struct watched *watched_find(const struct keeper *keeper, int pid)
+{
+    ARRAY_EACH (watched, &keeper->watched)
+        if ((*watched)->pid == pid)
+            return *watched;
+    return NULL;
+}
+
+bool watched_supervised(const struct keeper *keeper)
+{
+    ARRAY_EACH (watched, &keeper->watched)
+        if ((*watched)->supervising)
+            return true;
+    return false;
+}
+
+/* Death is seen on the process itself: programs close all their descriptors, and exec. */
+struct watched *watched_add(struct keeper *keeper, int pid)
+{
+    struct watched *watched = watched_find(keeper, pid);
+    if (watched)
+        return watched;
+    watched = alloc_zeroed(1, sizeof *watched);
+    *watched = (struct watched){.pid = pid,
+                                .death_descriptor = (int)syscall(SYS_pidfd_open, pid, 0),
+                                .log_descriptor = -1,
+                                .done = true};
+    ARRAY_PUSH(&keeper->watched, watched);
+    return watched;
+}
+
+/* Returns 0 if it cannot be told. */
+static uint64_t executable_inode(int pid)
+{
+    char path[32];
+    struct stat status;
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    return stat(path, &status) == 0 ? hash_word(status.st_dev, status.st_ino) : 0;
+}
+
+static struct process_info *find_finished(const struct keeper *keeper,
+                                          const struct watched *watched)
+{
+    for (size_t i = keeper->finished.count; i-- > 0;) {
+        struct process_info *info = &keeper->finished.items[i].info;
+        if (info->pid == watched->arena.header->info.pid &&
+            info->first_started_ns == watched->first_started_ns)
+            return info;
+    }
+    return NULL;
+}
+
+/* The earlier image lasted until its successor began, and is the same process. */
+static void hand_over(struct keeper *keeper, struct watched *watched,
+                      struct process_info *successor)
+{
+    if (!watched->done) {
+        watched->seen = successor->started;
+        watched->seen_cpu = successor->cpu_before;
+        watched_finish(keeper, watched, PROCESS_REPLACED);
+    }
+    struct process_info *earlier = find_finished(keeper, watched);
+    if (earlier && earlier->state == PROCESS_REPLACED) {
+        earlier->flags &= ~(uint32_t)PROCESS_SUCCESSOR_UNRECORDED;
+        successor->first_started_ns = watched->first_started_ns;
+    }
+    arena_unmap(&watched->arena);
+}
+
+bool watched_adopt_arena(struct keeper *keeper, struct watched *watched, int descriptor)
+{
+    struct stat status;
+    struct arena arena;
+    if (fstat(descriptor, &status) != 0 || !arena_map(&arena, descriptor, (size_t)status.st_size))
+        return false;
+    struct arena_header *header = arena.header;
+    if (watched->arena.header)
+        hand_over(keeper, watched, &header->info);
+    watched->arena = arena;
+    watched->done = false;
+    watched->first_started_ns = header->info.first_started_ns;
+    watched->seen = header->info.started;
+    watched->seen_cpu = header->info.cpu_before;
+    watched->peak_resident_bytes = 0;
+    watched->executable_inode = executable_inode(watched->pid);
+    if (keeper->claim.folder && !header->run_folder[0])
+        snprintf(header->run_folder, sizeof header->run_folder, "%s", keeper->claim.folder);
+    return true;
+}
+
+static void see(struct watched *watched, const struct proc_status *status)
+{
+    watched->seen = clock_moment(watched->arena.header->info.flags);
+    if (status && cpu_time_ns(status->cpu) > cpu_time_ns(watched->seen_cpu))
+        watched->seen_cpu = status->cpu;
+}
+
+bool watched_observe(struct keeper *keeper, struct watched *watched)
+{
+    struct proc_status status;
+    if (!proc_status(watched->pid, &status))
+        return false;
+    job_log_follow(watched);
+    if (watched->done)
+        return !status.ended;
+    see(watched, &status);
+    uint64_t inode = executable_inode(watched->pid);
+    if (inode && watched->executable_inode && inode != watched->executable_inode) {
+        arena_set_flag(&watched->arena, PROCESS_SUCCESSOR_UNRECORDED); /* until it joins */
+        watched_finish(keeper, watched, PROCESS_REPLACED);
+    }
+    return !status.ended;
+}
+
+static void read_peak_memory(struct watched *watched)
+{
+    char text[4096];
+    proc_read(watched->pid, "status", text, sizeof text);
+    const char *line = strstr(text, "\nVmHWM:");
+    if (line && executable_inode(watched->pid) == watched->executable_inode)
+        watched->peak_resident_bytes = strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024;
+}
+
+struct packed_image watched_pack(struct watched *watched)
+{
+    size_t capacity = arena_used_bytes(&watched->arena);
+    void *body = alloc_zeroed(capacity, 1);
+    size_t body_bytes = arena_snapshot(&watched->arena, body, capacity);
+    read_peak_memory(watched);
+
+    struct packed_image image = {.info = watched->arena.header->info};
+    image.info.peak_resident_bytes = watched->peak_resident_bytes;
+    image.info.program[sizeof image.info.program - 1] = '\0';
+    if (image.info.state == PROCESS_RUNNING) {
+        image.info.seen = watched->seen;
+        image.info.cpu = watched->seen_cpu;
+    }
+    size_t bound = ZSTD_compressBound(body_bytes);
+    image.stored = alloc_zeroed(bound, 1);
+    size_t stored_bytes = ZSTD_compress(image.stored, bound, body, body_bytes, 1);
+    if (ZSTD_isError(stored_bytes))
+        stored_bytes = 0;
+    image.stored = alloc_checked(realloc(image.stored, stored_bytes + 1));
+    image.entry =
+        record_entry_make(&image.info, CODEC_ZSTD, body_bytes, image.stored, stored_bytes);
+    free(body);
+    return image;
+}
+
+void watched_finish(struct keeper *keeper, struct watched *watched, enum process_state state)
+{
+    struct packed_image image = watched_pack(watched);
+    if (image.info.state == PROCESS_RUNNING)
+        image.info.state = state;
+    records_keep(keeper, image);
+    blocked_free(watched->blocked);
+    watched->blocked = NULL;
+    watched->done = true;
+}
+
+void watched_remove(struct keeper *keeper, size_t index)
+{
+    struct watched *watched = keeper->watched.items[index];
+    if (!watched->done) {
+        struct proc_status status;
+        see(watched, proc_status(watched->pid, &status) ? &status : NULL);
+        watched_finish(keeper, watched, PROCESS_VANISHED);
+        if (!watched_supervised(keeper))
+            keeper->save_due_ns = 0;
+    }
+    if (watched->arena.header)
+        arena_unmap(&watched->arena);
+    if (watched->death_descriptor >= 0)
+        close(watched->death_descriptor);
+    if (watched->log_descriptor >= 0)
+        close(watched->log_descriptor);
+    free(watched);
+    keeper->watched.items[index] = keeper->watched.items[--keeper->watched.count];
+}

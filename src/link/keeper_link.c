@@ -1,0 +1,105 @@
+#include "link/keeper_link.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+
+#include "arch/clock.h"
+
+#define START_PATIENCE_NS (2 * NS_PER_S)
+
+static int open_socket(void)
+{
+    return (int)RAW_CALL(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+/* On failure the socket is -errno. */
+struct keeper_link keeper_connect(const struct session *session)
+{
+    struct keeper_link link = {.socket = open_socket()};
+    if (link.socket < 0)
+        return link;
+    struct ucred peer = {0};
+    socklen_t peer_bytes = sizeof peer;
+    long result = RAW_CALL(SYS_connect, link.socket, &session->address, session->address_bytes);
+    if (result == 0)
+        result = RAW_CALL(SYS_getsockopt, link.socket, SOL_SOCKET, SO_PEERCRED, &peer, &peer_bytes);
+    /* Anyone can take an abstract name; only our own user may have our data. */
+    if (result == 0 && peer.uid != (uid_t)RAW_CALL(SYS_geteuid))
+        result = -EPERM;
+    if (result != 0) {
+        keeper_disconnect(link);
+        return (struct keeper_link){.socket = (int)result};
+    }
+    link.keeper_pid = peer.pid;
+    return link;
+}
+
+/* Binding the name elects the one process that starts the keeper. Returns false if all is lost. */
+static bool start_unless_another_does(const struct session *session)
+{
+    int listener = open_socket();
+    if (listener < 0)
+        return false;
+    long result = RAW_CALL(SYS_bind, listener, &session->address, session->address_bytes);
+    bool hopeful = result == 0 ? keeper_spawn(session, listener) : result == -EADDRINUSE;
+    RAW_CALL(SYS_close, listener);
+    if (result == -EADDRINUSE)
+        clock_sleep(NS_PER_MS / 2);
+    return hopeful;
+}
+
+struct keeper_link keeper_connect_or_start(const struct session *session)
+{
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + START_PATIENCE_NS;
+    for (;;) {
+        struct keeper_link link = keeper_connect(session);
+        if (link.socket == -EAGAIN)
+            clock_sleep(NS_PER_MS);
+        else if (link.socket != -ECONNREFUSED || !start_unless_another_does(session))
+            return link;
+        if (clock_ns(CLOCK_MONOTONIC) > deadline_ns)
+            return keeper_connect(session);
+    }
+}
+
+bool keeper_send(struct keeper_link link, enum keeper_request request, const int *descriptors,
+                 size_t descriptor_count)
+{
+    uint32_t word = request;
+    struct iovec part = {&word, sizeof word};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(2 * sizeof(int))];
+    } control = {0};
+    if (descriptor_count) {
+        control.header.cmsg_len = CMSG_LEN(descriptor_count * sizeof(int));
+        control.header.cmsg_level = SOL_SOCKET;
+        control.header.cmsg_type = SCM_RIGHTS;
+        memcpy(control.bytes + CMSG_LEN(0), descriptors, descriptor_count * sizeof(int));
+        message.msg_control = &control;
+        message.msg_controllen = CMSG_SPACE(descriptor_count * sizeof(int));
+    }
+    return link.socket >= 0 &&
+           RAW_CALL(SYS_sendmsg, link.socket, &message, MSG_NOSIGNAL) == sizeof word;
+}
+
+bool keeper_receive(struct keeper_link link, void *reply, size_t bytes, uint64_t patience_ns)
+{
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + patience_ns;
+    for (;;) {
+        struct timespec left =
+            timespec_from_ns(saturating_difference(deadline_ns, clock_ns(CLOCK_MONOTONIC)));
+        struct pollfd waiting = {.fd = link.socket, .events = POLLIN};
+        long ready = RAW_CALL(SYS_ppoll, &waiting, 1, &left, NULL, 0);
+        if (ready != -EINTR)
+            return ready > 0 && RAW_CALL(SYS_recvfrom, link.socket, reply, bytes) == (long)bytes;
+    }
+}
+
+void keeper_disconnect(struct keeper_link link)
+{
+    if (link.socket >= 0)
+        RAW_CALL(SYS_close, link.socket);
+}

@@ -1,0 +1,30 @@
+/* Talking to the node's keeper. All of it is safe in a signal handler, and every wait is bounded.
+ */
+#ifndef HOOKLINE_LINK_KEEPER_LINK_H
+#define HOOKLINE_LINK_KEEPER_LINK_H
+
+#include "link/session.h"
+
+struct keeper_link {
+    int socket; /* negative if there is no keeper */
+    int keeper_pid;
+};
+
+struct keeper_link keeper_connect(const struct session *session);
+
+/* Starts the keeper if there is none. */
+struct keeper_link keeper_connect_or_start(const struct session *session);
+
+/* At most two descriptors. */
+bool keeper_send(struct keeper_link link, enum keeper_request request, const int *descriptors,
+                 size_t descriptor_count);
+
+/* Returns whether a reply of that size came in time. */
+bool keeper_receive(struct keeper_link link, void *reply, size_t bytes, uint64_t patience_ns);
+
+void keeper_disconnect(struct keeper_link link);
+
+/* Runs a keeper on a bound socket, detached from the caller. Returns whether it was executed. */
+bool keeper_spawn(const struct session *session, int listener);
+
+#endif

@@ -1,0 +1,141 @@
+#include "link/launch.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "arch/clock.h"
+#include "link/proc.h"
+
+struct launcher {
+    const char *rank;
+    const char *rank_count;
+};
+
+/* A launcher that may run inside another's job comes before it. */
+static const struct launcher launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"PMI_ID", "PMI_SIZE"},
+    {"PALS_RANKID", "PMI_SIZE"},
+    {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
+    {"ALPS_APP_PE", "PMI_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+};
+
+/* All that name a job go into the key. Open MPI 4's namespace has only 16 random bits, so its
+ * transport key is here too. */
+static const char *const job_variables[] = {
+    "PMIX_NAMESPACE",
+    "OMPI_MCA_ess_base_jobid",
+    "OMPI_MCA_orte_precondition_transports",
+    "PALS_APID",
+    "ALPS_APP_ID",
+    "PMI_JOBID",
+    "FLUX_JOB_ID",
+    "SLURM_JOB_ID",
+    "SLURM_RESTART_COUNT",
+};
+
+enum { ANCESTOR_LIMIT = 16, CLOCK_SKEW_LIMIT_S = 60 };
+
+static int variable_number(const char *name, int absent)
+{
+    const char *text = getenv(name);
+    if (!text)
+        return absent;
+    char *end;
+    long number = strtol(text, &end, 10);
+    return end != text && !*end && number >= 0 && number < INT32_MAX ? (int)number : absent;
+}
+
+static uint64_t hash_variable(uint64_t hash, const char *name)
+{
+    const char *text = getenv(name);
+    return text ? hash_bytes(hash, text, strlen(text)) : hash;
+}
+
+/* A batch script and an interactive shell have a task number too, yet launched nothing. */
+static bool in_slurm_step(void)
+{
+    return variable_number("SLURM_STEP_ID", -1) >= 0 && !getenv("SLURM_PTY_PORT");
+}
+
+static const char *argument_after(const char *arguments, long length, const char *option)
+{
+    for (const char *next = arguments; next < arguments + length; next += strlen(next) + 1)
+        if (strcmp(next, option) == 0 && next + strlen(next) + 1 < arguments + length)
+            return next + strlen(next) + 1;
+    return NULL;
+}
+
+/* Hydra, the launcher of MPICH and its relatives, gives no job ID. But its proxy on each node has
+ * the address of the one mpiexec on its command line. */
+static bool identify_hydra(struct launch *launch)
+{
+    struct proc_status status = {.parent_pid = getppid()};
+    for (int level = 0; level < ANCESTOR_LIMIT && status.parent_pid > 1; level++) {
+        char arguments[2048];
+        long length = proc_read(status.parent_pid, "cmdline", arguments, sizeof arguments);
+        if (!proc_status(status.parent_pid, &status))
+            break;
+        const char *address = argument_after(arguments, length, "--control-port");
+        if (!address)
+            continue;
+        const char *group = argument_after(arguments, length, "--pgid");
+        launch->key = hash_bytes(group ? strtoull(group, NULL, 10) : 0, address, strlen(address));
+        uint64_t age_ns = clock_ns(CLOCK_BOOTTIME) - status.started_boot_ns;
+        launch->earliest_epoch_s =
+            (clock_ns(CLOCK_REALTIME) - age_ns) / NS_PER_S - CLOCK_SKEW_LIMIT_S;
+        return true;
+    }
+    return false;
+}
+
+static void identify_job(struct launch *launch)
+{
+    bool open_mpi = getenv("OMPI_COMM_WORLD_RANK");
+    if (!open_mpi && getenv("MPI_LOCALRANKID") && identify_hydra(launch))
+        return;
+    for (size_t i = 0; i < sizeof job_variables / sizeof *job_variables; i++)
+        launch->key = hash_variable(launch->key, job_variables[i]);
+    /* Under Open MPI's mpirun, only the other nodes' ranks are inside a step: that of its daemons.
+     */
+    if (!open_mpi)
+        launch->key = hash_variable(launch->key, "SLURM_STEP_ID");
+    if (launch->key)
+        return;
+    /* An unknown launcher: the ranks on this node at least share their parent. */
+    struct proc_status parent = {0};
+    proc_status(getppid(), &parent);
+    launch->key = hash_word(hash_word(1, (uint64_t)getppid()), parent.started_boot_ns);
+}
+
+struct launch launch_detect(void)
+{
+    struct launch launch = {.rank = NO_RANK};
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers && launch.rank == NO_RANK; i++) {
+        if (strcmp(launchers[i].rank, "SLURM_PROCID") == 0 && !in_slurm_step())
+            continue;
+        launch.rank = variable_number(launchers[i].rank, NO_RANK);
+        if (launch.rank != NO_RANK) {
+            launch.rank_count = variable_number(launchers[i].rank_count, 0);
+            identify_job(&launch);
+        }
+    }
+    return launch;
+}
+
+void launch_node_name(char name[NODE_NAME_BYTES])
+{
+    struct utsname system = {0};
+    uname(&system);
+    const char *source = getenv("SLURMD_NODENAME");
+    if (!source || !*source)
+        source = system.nodename[0] ? system.nodename : "node";
+    memset(name, 0, NODE_NAME_BYTES);
+    for (size_t i = 0; i < NODE_NAME_BYTES - 1 && source[i]; i++)
+        name[i] =
+            source[i] == '/' || source[i] <= ' ' || (i == 0 && source[i] == '.') ? '_' : source[i];
+}

@@ -1,0 +1,22 @@
+/* What a launcher such as mpirun or srun tells its processes. Not for signal handlers. */
+#ifndef HOOKLINE_LINK_LAUNCH_H
+#define HOOKLINE_LINK_LAUNCH_H
+
+#include <stdint.h>
+
+#include "format/record.h"
+
+struct launch {
+    uint64_t key; /* the same in all ranks of one launch; 0 without a launcher */
+    /* If not 0, keys recur, and a claim with this key from before this time is another launch's. */
+    uint64_t earliest_epoch_s;
+    int rank;       /* or NO_RANK */
+    int rank_count; /* 0 if unknown */
+};
+
+struct launch launch_detect(void);
+
+/* The name of this node, as it may stand in a file name. */
+void launch_node_name(char name[NODE_NAME_BYTES]);
+
+#endif

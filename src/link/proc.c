@@ -1,0 +1,51 @@
+#include "link/proc.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "arch/clock.h"
+
+long proc_read(int pid, const char *name, char *text, size_t capacity)
+{
+    char path[96];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    text[0] = '\0';
+    long descriptor = RAW_CALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return descriptor;
+    long length = RAW_CALL(SYS_read, descriptor, text, capacity - 1);
+    RAW_CALL(SYS_close, descriptor);
+    if (length > 0)
+        text[length] = '\0';
+    return length;
+}
+
+/* As proc(5) numbers them. */
+enum { FIELD_PARENT = 4, FIELD_USER = 14, FIELD_SYSTEM = 15, FIELD_THREADS = 20, FIELD_START = 22 };
+
+bool proc_status(int pid, struct proc_status *status)
+{
+    char text[512];
+    proc_read(pid, "stat", text, sizeof text);
+    /* The name before this bracket may hold blanks and brackets itself. */
+    char *next = strrchr(text, ')');
+    if (!next || strlen(next) < 4)
+        return false;
+    char state = next[2];
+    next += 3;
+    uint64_t fields[FIELD_START + 1];
+    for (int field = FIELD_PARENT; field <= FIELD_START; field++)
+        fields[field] = strtoull(next, &next, 10);
+
+    uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+    *status = (struct proc_status){
+        .ended = (state == 'Z' || state == 'X') && fields[FIELD_THREADS] <= 1,
+        .parent_pid = (int)fields[FIELD_PARENT],
+        .cpu = {fields[FIELD_USER] * tick_ns, fields[FIELD_SYSTEM] * tick_ns},
+        .started_boot_ns = fields[FIELD_START] * tick_ns,
+    };
+    return true;
+}

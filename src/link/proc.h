@@ -1,0 +1,22 @@
+/* Reading /proc, without the heap. Not for signal handlers. */
+#ifndef HOOKLINE_LINK_PROC_H
+#define HOOKLINE_LINK_PROC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "format/process.h"
+
+/* Reads the start of /proc/PID/NAME and adds a NUL. Returns the length, or -errno. */
+long proc_read(int pid, const char *name, char *text, size_t capacity);
+
+struct proc_status {
+    bool ended; /* all of its threads have, though its parent may not know yet */
+    int parent_pid;
+    struct cpu_time cpu;
+    uint64_t started_boot_ns;
+};
+
+bool proc_status(int pid, struct proc_status *status);
+
+#endif

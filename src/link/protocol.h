@@ -1,0 +1,47 @@
+/* The messages between a node's keeper and its processes, on a Unix socket. Each connection
+ * carries one request and at most one reply. */
+#ifndef HOOKLINE_LINK_PROTOCOL_H
+#define HOOKLINE_LINK_PROTOCOL_H
+
+#include <limits.h>
+#include <stdint.h>
+
+/* Part of the socket's name, so that only equal versions ever meet. */
+#define KEEPER_PROTOCOL 1
+
+#define KEEPER_NAME "hookline-keeper"
+#define KEEPER_LISTENER_DESCRIPTOR 3
+
+/* A keeper's arguments, after its name. */
+enum keeper_argument {
+    KEEPER_SESSION = 1, /* in hexadecimal */
+    KEEPER_EARLIEST,    /* see struct launch */
+    KEEPER_START_FOLDER,
+    KEEPER_OUTPUT, /* empty to choose a name */
+    KEEPER_PROGRAM,
+    KEEPER_ARGUMENT_COUNT
+};
+
+enum keeper_request {
+    REQUEST_OPEN = 1,  /* answered with a keeper_opening; the keeper stays while the sender lives */
+    REQUEST_SUPERVISE, /* the same, from a process that will send REQUEST_SAVE */
+    REQUEST_JOIN,      /* carries the arena and standard error; not answered */
+    REQUEST_JOIN_LINKED, /* the same, where no `hookline run` has spoken to the user */
+    REQUEST_END,         /* answered with one byte, 1 if the sender's data is safe */
+    REQUEST_SAVE,        /* answered with a keeper_opening, once the records are written */
+};
+
+enum opening_status {
+    OPENING_RECORDING,
+    OPENING_REFUSED,    /* the folder that the user named cannot be used */
+    OPENING_UNRECORDED, /* there is nowhere to write */
+};
+
+struct keeper_opening {
+    uint32_t status;
+    uint32_t first_on_node; /* of the requests that were told of this problem */
+    char folder[PATH_MAX];
+    char problem[PATH_MAX + 256];
+};
+
+#endif

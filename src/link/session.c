@@ -1,0 +1,95 @@
+#include "link/session.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "arch/clock.h"
+#include "link/proc.h"
+
+static bool inherit(struct session *session)
+{
+    const char *text = getenv(SESSION_VARIABLE);
+    if (!text)
+        return false;
+    char *end;
+    session->id = strtoull(text, &end, 16);
+    if (end[0] != ':' || end[1] != '/')
+        return false;
+    snprintf(session->output, sizeof session->output, "%s", end + 1);
+    return true;
+}
+
+/* It lasts across exec, and differs between boots and nodes. */
+static uint64_t identify_process(const char *node)
+{
+    char boot[64];
+    long length = proc_read(getpid(), "../sys/kernel/random/boot_id", boot, sizeof boot);
+    struct proc_status status = {.started_boot_ns = clock_ns(CLOCK_REALTIME)};
+    proc_status(getpid(), &status);
+    uint64_t id = hash_word(status.started_boot_ns, (uint64_t)getpid());
+    return hash_bytes(hash_bytes(id, boot, length > 0 ? (size_t)length : 0), node, NODE_NAME_BYTES);
+}
+
+static void begin(struct session *session, const struct session_request *request)
+{
+    const struct launch *launch = request->launch;
+    snprintf(session->output, sizeof session->output, "%s", request->output ? request->output : "");
+    uint64_t id =
+        launch->key && launch->rank_count != 1 ? launch->key : identify_process(session->node);
+    session->id = hash_bytes(id, session->output, strlen(session->output));
+}
+
+/* The keeper needs its libraries and its settings, and must not be recorded itself. */
+static bool keeper_needs(const char *variable)
+{
+    static const char *const prefixes[] = {"LD_LIBRARY_PATH=", "HOOKLINE_",
+                                           "SLURMD_NODENAME=", "ASAN_OPTIONS=", "UBSAN_OPTIONS="};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+static void copy_environment(struct session *session)
+{
+    size_t count = 0, used = 0;
+    for (char **variable = environ; variable && *variable; variable++) {
+        size_t bytes = strlen(*variable) + 1;
+        if (count == KEEPER_VARIABLE_LIMIT || bytes > sizeof session->environment_text - used ||
+            !keeper_needs(*variable))
+            continue;
+        session->environment[count++] = memcpy(session->environment_text + used, *variable, bytes);
+        used += bytes;
+    }
+    session->environment[count] = NULL;
+}
+
+/* An abstract name: it needs no file system and vanishes with the keeper. */
+static void name_socket(struct session *session)
+{
+    session->address.sun_family = AF_UNIX;
+    int length = snprintf(session->address.sun_path + 1, sizeof session->address.sun_path - 1,
+                          "hookline-%d-%u-%016" PRIx64, KEEPER_PROTOCOL, (unsigned)geteuid(),
+                          hash_bytes(session->id, session->node, NODE_NAME_BYTES));
+    session->address_bytes = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+}
+
+void session_prepare(struct session *session, const struct session_request *request)
+{
+    launch_node_name(session->node);
+    session->inherited = request->inherit && inherit(session);
+    if (!session->inherited)
+        begin(session, request);
+    name_socket(session);
+    copy_environment(session);
+    snprintf(session->id_text, sizeof session->id_text, "%016" PRIx64, session->id);
+    snprintf(session->earliest_text, sizeof session->earliest_text, "%" PRIu64,
+             session->inherited ? 0 : request->launch->earliest_epoch_s);
+    snprintf(session->executable, sizeof session->executable, "%s", request->executable);
+    snprintf(session->program, sizeof session->program, "%s", request->program);
+    if (!getcwd(session->start_folder, sizeof session->start_folder))
+        session->start_folder[0] = '\0';
+}

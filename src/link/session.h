@@ -1,0 +1,42 @@
+/* A session is one use of Hookline: all that one `hookline run`, one launch of it, or one linked
+ * program starts. It has one keeper on each node. Not for signal handlers. */
+#ifndef HOOKLINE_LINK_SESSION_H
+#define HOOKLINE_LINK_SESSION_H
+
+#include <stdbool.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "link/launch.h"
+#include "link/protocol.h"
+
+/* `hookline run` passes its session on as ID:FOLDER. */
+#define SESSION_VARIABLE "HOOKLINE_SESSION"
+
+enum { KEEPER_VARIABLE_LIMIT = 32 };
+
+/* All that is needed to reach the keeper or start it, prepared so that a handler can use it. */
+struct session {
+    uint64_t id;
+    bool inherited;
+    char node[NODE_NAME_BYTES];
+    struct sockaddr_un address;
+    socklen_t address_bytes;
+    char executable[PATH_MAX];
+    char id_text[24], earliest_text[24];
+    char start_folder[PATH_MAX], output[PATH_MAX], program[64];
+    char *environment[KEEPER_VARIABLE_LIMIT + 1];
+    char environment_text[32768];
+};
+
+struct session_request {
+    const char *executable; /* the hookline command */
+    const char *program;
+    const char *output; /* or NULL */
+    const struct launch *launch;
+    bool inherit; /* whether to join the session in SESSION_VARIABLE, if there is one */
+};
+
+void session_prepare(struct session *session, const struct session_request *request);
+
+#endif

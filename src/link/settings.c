@@ -1,0 +1,147 @@
+#include "link/settings.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "arch/clock.h"
+
+#define MEBIBYTE (1024ULL * 1024)
+
+struct unit {
+    const char *suffix;
+    uint64_t size;
+};
+
+/* In integers, because floating point would leave its flags raised in the measured program. */
+static bool parse_quantity(const char *text, const struct unit *units, uint64_t least,
+                           uint64_t most, uint64_t *result)
+{
+    uint64_t digits = 0, divisor = 0;
+    for (; (*text >= '0' && *text <= '9') || (*text == '.' && !divisor); text++) {
+        if (digits > UINT32_MAX || divisor > UINT32_MAX)
+            return false;
+        divisor = *text == '.' ? 1 : divisor * 10;
+        digits = *text == '.' ? digits : digits * 10 + (uint64_t)(*text - '0');
+    }
+    for (; units->suffix; units++) {
+        uint64_t value;
+        if (strcasecmp(text, units->suffix) != 0 ||
+            __builtin_mul_overflow(digits, units->size, &value))
+            continue;
+        value /= divisor ? divisor : 1;
+        if (value >= least && value <= most)
+            *result = value;
+        return value >= least && value <= most;
+    }
+    return false;
+}
+
+static bool means_on(const char *text)
+{
+    static const char *const off[] = {"", "0", "no", "off", "false"};
+    for (size_t i = 0; i < sizeof off / sizeof *off; i++)
+        if (strcasecmp(text, off[i]) == 0)
+            return false;
+    return true;
+}
+
+static bool parse_output(const char *text, struct settings *settings)
+{
+    settings->output = text;
+    return *text;
+}
+
+static bool parse_rate(const char *text, struct settings *settings)
+{
+    static const struct unit units[] = {{"", 1}, {"hz", 1}, {"k", 1000}, {"khz", 1000}, {0}};
+    return parse_quantity(text, units, 1, 10000, &settings->rate_hz);
+}
+
+static bool parse_clock(const char *text, struct settings *settings)
+{
+    settings->timer_only = strcasecmp(text, "timer") == 0;
+    return settings->timer_only || strcasecmp(text, "perf") == 0;
+}
+
+static bool parse_memory_limit(const char *text, struct settings *settings)
+{
+    static const struct unit units[] = {{"k", 1024},
+                                        {"kb", 1024},
+                                        {"kib", 1024},
+                                        {"m", MEBIBYTE},
+                                        {"mb", MEBIBYTE},
+                                        {"mib", MEBIBYTE},
+                                        {"g", 1024 * MEBIBYTE},
+                                        {"gb", 1024 * MEBIBYTE},
+                                        {"", 1},
+                                        {"gib", 1024 * MEBIBYTE},
+                                        {0}};
+    return parse_quantity(text, units, 256 * 1024ULL, 2048 * MEBIBYTE,
+                          &settings->memory_limit_bytes);
+}
+
+static bool parse_checkpoint(const char *text, struct settings *settings)
+{
+    static const struct unit units[] = {{"", NS_PER_S},         {"ms", NS_PER_MS},
+                                        {"s", NS_PER_S},        {"m", 60 * NS_PER_S},
+                                        {"h", 3600 * NS_PER_S}, {0}};
+    return parse_quantity(text, units, 100 * NS_PER_MS, NS_PER_S * 3600 * 24,
+                          &settings->checkpoint_ns);
+}
+
+static bool parse_quiet(const char *text, struct settings *settings)
+{
+    settings->quiet = means_on(text);
+    return true;
+}
+
+const struct setting setting_table[] = {
+    {{"output", 'o', "RUN", "the folder to record in (default: hookline-PROGRAM-N)"},
+     OUTPUT_VARIABLE,
+     "the name of a folder",
+     parse_output},
+    {{"rate", 0, "HZ", "samples per second of each thread's CPU time (default: 199)"},
+     "HOOKLINE_RATE",
+     "a number from 1 to 10000",
+     parse_rate},
+    {{"clock", 0, "CLOCK", "perf (the default, where allowed), or timer for CPU timers alone"},
+     "HOOKLINE_CLOCK",
+     "perf or timer",
+     parse_clock},
+    {{"memory-limit", 0, "SIZE", "the most that is kept of one process (default: 64M)"},
+     "HOOKLINE_MEMORY_LIMIT",
+     "a size from 256K to 2G, such as 256M",
+     parse_memory_limit},
+    {{"checkpoint", 0, "TIME", "how often a running job is saved (default: 30s)"},
+     "HOOKLINE_CHECKPOINT",
+     "a time from 0.1s to 24h, such as 90s or 5m",
+     parse_checkpoint},
+    {{"quiet", 'q', NULL, "print only what went wrong; leave the merge to `hookline report`"},
+     "HOOKLINE_QUIET",
+     "1 or 0",
+     parse_quiet},
+};
+
+const size_t setting_count = sizeof setting_table / sizeof *setting_table;
+
+const struct setting *settings_from_environment(struct settings *settings)
+{
+    *settings = (struct settings){
+        .rate_hz = 199, /* off any round number, which a program's own rhythm might match */
+        .memory_limit_bytes = 64 * MEBIBYTE,
+        .checkpoint_ns = 30 * NS_PER_S,
+    };
+    const struct setting *unreadable = NULL;
+    for (const struct setting *each = setting_table; each < setting_table + setting_count; each++) {
+        const char *text = getenv(each->variable);
+        if (text && *text && !each->parse(text, settings) && !unreadable)
+            unreadable = each;
+    }
+    return unreadable;
+}
+
+bool settings_switch_is_on(const char *variable)
+{
+    const char *text = getenv(variable);
+    return text && means_on(text);
+}

@@ -1,0 +1,46 @@
+/* The options of a recording. Each is a flag of `hookline run` and an environment variable, and is
+ * declared once, in the table that drives parsing and help. Not for signal handlers. */
+#ifndef HOOKLINE_LINK_SETTINGS_H
+#define HOOKLINE_LINK_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SWITCH_VARIABLE "HOOKLINE"
+#define OUTPUT_VARIABLE "HOOKLINE_OUTPUT"
+
+struct settings {
+    const char *output; /* points into the environment, or is NULL */
+    uint64_t rate_hz;
+    uint64_t memory_limit_bytes;
+    uint64_t checkpoint_ns;
+    bool timer_only;
+    bool quiet;
+};
+
+/* How an option looks on a command line. */
+struct option_text {
+    const char *name;
+    char letter;
+    const char *value; /* what the value is called in the help; NULL if it takes none */
+    const char *help;
+};
+
+struct setting {
+    struct option_text option;
+    const char *variable;
+    const char *expected;
+    bool (*parse)(const char *text, struct settings *settings);
+};
+
+extern const struct setting setting_table[];
+extern const size_t setting_count;
+
+/* A variable that cannot be read keeps its default. Returns the first such setting, or NULL. */
+const struct setting *settings_from_environment(struct settings *settings);
+
+/* Whether the variable is set, and to something else than 0, no, off or false. */
+bool settings_switch_is_on(const char *variable);
+
+#endif

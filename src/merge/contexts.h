@@ -1,0 +1,39 @@
+/* The one calling-context tree of a run, to which all processes add. A context is a location
+ * beneath a parent; a location is an address in a module, a region or a marker. */
+#ifndef HOOKLINE_MERGE_CONTEXTS_H
+#define HOOKLINE_MERGE_CONTEXTS_H
+
+#include "base/numbering.h"
+#include "format/frame.h"
+#include "format/module.h"
+#include "merge/database.h"
+
+#define ROOT_CONTEXT 0
+#define LOCATION_REGION UINT32_MAX
+#define LOCATION_MARKER (UINT32_MAX - 1)
+
+struct merged_module {
+    char *path;
+    struct module_identity identity;
+};
+
+struct contexts {
+    struct text_numbering paths, region_names;
+    struct pair_numbering module_keys;
+    ARRAY(struct merged_module) modules;
+    struct pair_numbering locations; /* module and address, or one of the above and its number */
+    struct pair_numbering tree;      /* parent and location; a context is its number plus one */
+};
+
+uint32_t contexts_module(struct contexts *contexts, const char *path,
+                         const struct module_identity *identity);
+uint32_t contexts_code(struct contexts *contexts, uint32_t parent, uint32_t module,
+                       uint64_t address);
+uint32_t contexts_region(struct contexts *contexts, uint32_t parent, const char *name);
+uint32_t contexts_marker(struct contexts *contexts, uint32_t parent, enum frame_marker marker);
+
+/* Writes the tree, and the names of all its locations. */
+void contexts_write(const struct contexts *contexts, struct database *database);
+void contexts_free(struct contexts *contexts);
+
+#endif

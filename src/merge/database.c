@@ -1,0 +1,109 @@
+#include "merge/database.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "profile/schema.h"
+
+static const char tables[] =
+    "CREATE TABLE run(hookline_version TEXT, expected_ranks INTEGER, exit_code INTEGER,"
+    " signal INTEGER, unrecorded_cpu_ns INTEGER, unlisted_processes INTEGER,"
+    " unlisted_cpu_ns INTEGER, later_launches INTEGER, problem TEXT);"
+    "CREATE TABLE records(name TEXT, node TEXT, checksum INTEGER, bytes INTEGER, damage TEXT);"
+    "CREATE TABLE modules(id INTEGER PRIMARY KEY, path TEXT, build_id BLOB, state INTEGER);"
+    "CREATE TABLE files(id INTEGER PRIMARY KEY, path TEXT);"
+    "CREATE TABLE functions(id INTEGER PRIMARY KEY, name TEXT, kind INTEGER, module INTEGER,"
+    " file INTEGER, line INTEGER);"
+    "CREATE TABLE locations(id INTEGER PRIMARY KEY, module INTEGER, address INTEGER);"
+    "CREATE TABLE frames(location INTEGER, depth INTEGER, function INTEGER, file INTEGER,"
+    " line INTEGER, PRIMARY KEY(location, depth)) WITHOUT ROWID;"
+    "CREATE TABLE contexts(id INTEGER PRIMARY KEY, parent INTEGER, location INTEGER);"
+    "CREATE TABLE processes(id INTEGER PRIMARY KEY, rank INTEGER, node TEXT, pid INTEGER,"
+    " program TEXT, command TEXT, started_epoch_ns INTEGER, wall_ns INTEGER, user_ns INTEGER,"
+    " system_ns INTEGER, state INTEGER, exit_code INTEGER, flags INTEGER,"
+    " peak_resident_bytes INTEGER, recording_bytes INTEGER, sample_period_ns INTEGER);"
+    "CREATE TABLE threads(process INTEGER, thread INTEGER, working INTEGER, wall_ns INTEGER,"
+    " cpu_ns INTEGER, sampled_ns INTEGER, samples INTEGER, whole_samples INTEGER,"
+    " timed_samples INTEGER, PRIMARY KEY(process, thread)) WITHOUT ROWID;"
+    "CREATE TABLE process_data(process INTEGER PRIMARY KEY, costs BLOB, timeline BLOB);";
+
+static void check(struct database *database, int status)
+{
+    if (status == SQLITE_OK || status == SQLITE_DONE || database->problem)
+        return;
+    int cause = status == SQLITE_FULL ? 0 : sqlite3_system_errno(database->connection);
+    database->problem = alloc_text(cause ? strerror(cause) : sqlite3_errmsg(database->connection));
+}
+
+static void execute(struct database *database, const char *statements)
+{
+    if (!database->problem)
+        check(database, sqlite3_exec(database->connection, statements, NULL, NULL, NULL));
+}
+
+/* No locks and no journal: network file systems fail at the former, and the file is a draft. */
+void database_create(struct database *database, const char *path)
+{
+    *database = (struct database){0};
+    check(database, sqlite3_open_v2(path, &database->connection,
+                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-none"));
+    char *settings = alloc_format("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                                  "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN",
+                                  PROFILE_APPLICATION_ID, PROFILE_VERSION);
+    execute(database, settings);
+    execute(database, tables);
+    free(settings);
+}
+
+static sqlite3_stmt *insert_statement(struct database *database, const char *table, size_t count)
+{
+    static const char marks[] = "?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?";
+    uint32_t number = text_number(&database->tables, table);
+    ARRAY_EXTEND(&database->inserts, (size_t)number + 1);
+    sqlite3_stmt **statement = &database->inserts.items[number];
+    if (!*statement) {
+        char *text =
+            alloc_format("INSERT INTO %s VALUES(%.*s)", table, (int)(2 * count - 1), marks);
+        check(database, sqlite3_prepare_v2(database->connection, text, -1, statement, NULL));
+        free(text);
+    }
+    return *statement;
+}
+
+static int bind_value(sqlite3_stmt *statement, int column, struct value value)
+{
+    switch (value.type) {
+    case VALUE_NUMBER:
+        return sqlite3_bind_int64(statement, column, value.number);
+    case VALUE_TEXT:
+        return sqlite3_bind_text(statement, column, value.bytes, -1, SQLITE_STATIC);
+    case VALUE_BLOB:
+        return sqlite3_bind_blob64(statement, column, value.bytes, (uint64_t)value.number,
+                                   SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(statement, column);
+    }
+}
+
+void database_insert(struct database *database, const char *table, const struct value *values,
+                     size_t count)
+{
+    sqlite3_stmt *statement = database->problem ? NULL : insert_statement(database, table, count);
+    if (!statement)
+        return;
+    for (size_t i = 0; i < count; i++)
+        check(database, bind_value(statement, (int)i + 1, values[i]));
+    check(database, sqlite3_step(statement));
+    sqlite3_reset(statement);
+}
+
+char *database_finish(struct database *database)
+{
+    execute(database, "COMMIT");
+    ARRAY_EACH (statement, &database->inserts)
+        sqlite3_finalize(*statement);
+    sqlite3_close(database->connection);
+    free(database->inserts.items);
+    text_numbering_free(&database->tables);
+    return database->problem;
+}

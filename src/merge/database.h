@@ -1,0 +1,41 @@
+/* Writing profile.db. The first failure is remembered, and later calls then do nothing. */
+#ifndef HOOKLINE_MERGE_DATABASE_H
+#define HOOKLINE_MERGE_DATABASE_H
+
+#include <sqlite3.h>
+#include <stdbool.h>
+
+#include "base/numbering.h"
+
+struct database {
+    sqlite3 *connection;
+    struct text_numbering tables;
+    ARRAY(sqlite3_stmt *) inserts; /* by table */
+    char *problem;
+};
+
+/* One column's value. A NULL text or blob, and an absent number, are stored as NULL. */
+struct value {
+    enum { VALUE_NULL, VALUE_NUMBER, VALUE_TEXT, VALUE_BLOB } type;
+    int64_t number; /* or a blob's length */
+    const void *bytes;
+};
+
+#define NUMBER(number) ((struct value){VALUE_NUMBER, (int64_t)(number), NULL})
+#define NUMBER_IF(present, number)                                                                 \
+    ((present) ? NUMBER(number) : (struct value){VALUE_NULL, 0, NULL})
+#define TEXT(text) ((struct value){VALUE_TEXT, 0, text})
+#define BLOB(bytes, length) ((struct value){VALUE_BLOB, (int64_t)(length), bytes})
+
+#define DATABASE_INSERT(database, table, ...)                                                      \
+    database_insert(database, table, (struct value[]){__VA_ARGS__},                                \
+                    sizeof((struct value[]){__VA_ARGS__}) / sizeof(struct value))
+
+void database_create(struct database *database, const char *path);
+void database_insert(struct database *database, const char *table, const struct value *values,
+                     size_t count);
+
+/* Returns NULL, or what went wrong, which the caller frees. */
+char *database_finish(struct database *database);
+
+#endif

@@ -1,0 +1,219 @@
+#include "merge/image_costs.h"
+
+#include <string.h>
+
+#include "arch/clock.h"
+#include "base/alloc.h"
+#include "base/file.h"
+
+struct module_map {
+    uint32_t *merged; /* LOCATION_MARKER for a module that is not whole */
+    size_t count;
+};
+
+/* One slot's translation. Each map gives the context of a node. */
+struct translation {
+    struct process_costs *costs;
+    struct contexts *contexts;
+    const struct image *image;
+    const struct image_owner *slot;
+    const struct thread_item *thread;
+    uint16_t slot_number;
+    uint32_t *region_map;
+    size_t region_count;
+};
+
+static struct module_map map_modules(struct contexts *contexts, const struct image_owner *owner)
+{
+    struct module_map map = {.count = owner->streams[STREAM_MODULES].count};
+    map.merged = alloc_zeroed(map.count, sizeof *map.merged);
+    for (size_t i = 0; i < map.count; i++) {
+        const struct module_item *module = image_item(owner, STREAM_MODULES, i);
+        const char *path = image_text(owner, module->path);
+        map.merged[i] = path ? contexts_module(contexts, path, &module->identity) : LOCATION_MARKER;
+    }
+    return map;
+}
+
+static void add_cost(const struct translation *translation, uint32_t context, enum metric metric,
+                     uint64_t value)
+{
+    if (value && context != ROOT_CONTEXT)
+        ARRAY_PUSH(&translation->costs->costs,
+                   (struct cost){context, translation->slot_number, (uint16_t)metric, value});
+}
+
+static const char *region_text(const struct image_owner *slot, size_t index)
+{
+    const struct region_name *name = image_item(slot, STREAM_REGION_NAMES, index);
+    const char *text = name ? image_text(slot, name->text) : NULL;
+    return text ? text : "(dropped)";
+}
+
+/* A region that is still open counts up to the moment at which the process was last seen. */
+static uint64_t ticks_since(const struct image *image, uint64_t ticks)
+{
+    return saturating_difference(image->info.seen.ticks, ticks);
+}
+
+static void add_region_names(const struct translation *translation)
+{
+    const struct image *image = translation->image;
+    const struct region_name *name;
+    for (size_t i = 1; (name = image_item(translation->slot, STREAM_REGION_NAMES, i)); i++) {
+        uint64_t open_ticks = name->open_calls ? ticks_since(image, name->opened_ticks) : 0;
+        uint32_t context =
+            contexts_region(translation->contexts, ROOT_CONTEXT, region_text(translation->slot, i));
+        add_cost(translation, context, METRIC_REGION_TOTAL_NS,
+                 image_ns(image, name->total_ticks + open_ticks));
+        add_cost(translation, context, METRIC_MISSING_ENDS, name->missing_ends);
+        add_cost(translation, context, METRIC_STRAY_ENDS, name->stray_ends);
+        add_cost(translation, context, METRIC_OPEN_AT_END, name->open_calls);
+    }
+}
+
+static void add_regions(struct translation *translation)
+{
+    const struct image *image = translation->image;
+    translation->region_count = translation->slot->streams[STREAM_REGIONS].count;
+    uint32_t *map = translation->region_map = alloc_zeroed(translation->region_count, sizeof *map);
+    for (size_t i = 1; i < translation->region_count; i++) {
+        const struct region_node *node = image_item(translation->slot, STREAM_REGIONS, i);
+        map[i] = contexts_region(translation->contexts,
+                                 node->parent < i ? map[node->parent] : ROOT_CONTEXT,
+                                 region_text(translation->slot, node->name));
+        uint64_t open_ticks = translation->thread->region == i
+                                  ? ticks_since(image, translation->thread->region_ticks)
+                                  : 0;
+        add_cost(translation, map[i], METRIC_CALLS, node->calls);
+        add_cost(translation, map[i], METRIC_REGION_SELF_NS,
+                 image_ns(image, node->self_ticks + open_ticks));
+    }
+    add_region_names(translation);
+}
+
+/* Our stand-ins for MPI's functions would double each call in the stacks. */
+static bool is_stand_in(const struct contexts *contexts, uint32_t module)
+{
+    return !strcmp(file_base_name(contexts->modules.items[module].path), HOOKLINE_PRELOAD_LIBRARY);
+}
+
+static uint32_t context_of(const struct translation *translation, const struct module_map *modules,
+                           uint32_t parent, const struct sample_node *node)
+{
+    uint32_t module = frame_module(node->frame);
+    uint64_t address = frame_address(node->frame);
+    if (module == FRAME_MODULE_REGION)
+        return address < translation->region_count ? translation->region_map[address] : parent;
+    if (module == FRAME_MODULE_MARKER && address <= MARKER_DROPPED)
+        return contexts_marker(translation->contexts, parent, (enum frame_marker)address);
+    if (module >= modules->count || modules->merged[module] == LOCATION_MARKER)
+        return contexts_marker(translation->contexts, parent, MARKER_UNKNOWN_CODE);
+    if (!node->samples && is_stand_in(translation->contexts, modules->merged[module]))
+        return parent;
+    return contexts_code(translation->contexts, parent, modules->merged[module], address);
+}
+
+/* The caller frees the map. */
+static uint32_t *map_samples(const struct translation *translation, enum stream_kind kind,
+                             const struct module_map *modules)
+{
+    size_t count = translation->slot->streams[kind].count;
+    uint32_t *map = alloc_zeroed(count, sizeof *map);
+    for (size_t i = 1; i < count; i++) {
+        const struct sample_node *node = image_item(translation->slot, kind, i);
+        map[i] = context_of(translation, modules,
+                            node->parent < i ? map[node->parent] : ROOT_CONTEXT, node);
+    }
+    return map;
+}
+
+static void add_timeline(const struct translation *translation, const uint32_t *map,
+                         struct slot_totals *totals)
+{
+    const struct image *image = translation->image;
+    uint64_t image_start_ns = image->info.started.ns - translation->costs->started_ns;
+    const struct timeline_item *item;
+    for (size_t i = 0; (item = image_item(translation->slot, STREAM_TIMELINE, i)); i++) {
+        if (!item->ticks || item->node >= translation->slot->streams[STREAM_SAMPLES].count)
+            continue;
+        *ARRAY_ADD(&translation->costs->timeline) = (struct timed_sample){
+            .since_start_ns =
+                image_start_ns + image_ns(image, item->ticks - image->info.started.ticks),
+            .context = map[item->node],
+            .thread = translation->slot_number,
+            .weight_ns = item->weight_us * NS_PER_US * translation->thread->timeline_stride,
+        };
+        totals->timed_samples++;
+    }
+}
+
+static void add_samples(const struct translation *translation, const struct module_map *modules,
+                        struct slot_totals *totals)
+{
+    uint32_t *map = map_samples(translation, STREAM_SAMPLES, modules);
+    const struct sample_node *node;
+    for (size_t i = 1; (node = image_item(translation->slot, STREAM_SAMPLES, i)); i++) {
+        add_cost(translation, map[i], METRIC_SAMPLES, node->samples);
+        add_cost(translation, map[i], METRIC_USER_NS, node->user_ns);
+        add_cost(translation, map[i], METRIC_SYSTEM_NS, node->system_ns);
+        totals->sampled_ns += node->user_ns + node->system_ns;
+    }
+    add_timeline(translation, map, totals);
+    free(map);
+}
+
+/* The keeper's few looks may add up to more than the thread's measured time off the CPU. */
+static void add_blocked(const struct translation *translation, const struct module_map *modules,
+                        uint64_t off_cpu_ns)
+{
+    uint32_t *map = map_samples(translation, STREAM_BLOCKED, modules);
+    const struct sample_node *node;
+    unsigned __int128 seen_ns = 0;
+    for (size_t i = 1; (node = image_item(translation->slot, STREAM_BLOCKED, i)); i++)
+        seen_ns += node->user_ns;
+    for (size_t i = 1; (node = image_item(translation->slot, STREAM_BLOCKED, i)); i++)
+        add_cost(translation, map[i], METRIC_BLOCKED_NS,
+                 seen_ns > off_cpu_ns
+                     ? (uint64_t)((unsigned __int128)node->user_ns * off_cpu_ns / seen_ns)
+                     : node->user_ns);
+    free(map);
+}
+
+static void add_slot(struct translation *translation, const struct module_map *own_modules,
+                     const struct module_map *keeper_modules)
+{
+    const struct thread_item *thread = translation->thread;
+    ARRAY_EXTEND(&translation->costs->slots, (size_t)translation->slot_number + 1);
+    struct slot_totals *totals = &translation->costs->slots.items[translation->slot_number];
+    uint64_t live_ticks = thread->tid ? ticks_since(translation->image, thread->started_ticks) : 0;
+    uint64_t wall_ns = image_ns(translation->image, thread->finished_ticks + live_ticks);
+    totals->wall_ns += wall_ns;
+    totals->cpu_ns += thread->cpu_ns;
+    totals->samples += thread->samples;
+    totals->whole_samples += thread->whole_samples;
+    add_regions(translation);
+    totals->has_regions |= translation->region_count > 0;
+    add_samples(translation, own_modules, totals);
+    add_blocked(translation, keeper_modules, saturating_difference(wall_ns, thread->cpu_ns));
+    free(translation->region_map);
+}
+
+void image_costs_add(struct process_costs *costs, struct contexts *contexts,
+                     const struct image *image)
+{
+    struct module_map own_modules = map_modules(contexts, &image->process);
+    struct module_map keeper_modules = map_modules(contexts, &image->keeper);
+    ARRAY_EACH (slot, &image->slots) {
+        struct translation translation = {.costs = costs,
+                                          .contexts = contexts,
+                                          .image = image,
+                                          .slot = slot,
+                                          .thread = image_item(slot, STREAM_THREAD, 0),
+                                          .slot_number = (uint16_t)(slot - image->slots.items)};
+        if (translation.thread)
+            add_slot(&translation, &own_modules, &keeper_modules);
+    }
+    free(own_modules.merged);
+    free(keeper_modules.merged);
+}

@@ -1,0 +1,26 @@
+/* Turns the trees of one program image into costs on the run's contexts. */
+#ifndef HOOKLINE_MERGE_IMAGE_COSTS_H
+#define HOOKLINE_MERGE_IMAGE_COSTS_H
+
+#include "merge/contexts.h"
+#include "profile/schema.h"
+#include "store/image.h"
+
+struct slot_totals {
+    uint64_t wall_ns, cpu_ns, sampled_ns;
+    uint64_t samples, whole_samples, timed_samples;
+    bool has_regions;
+};
+
+/* Of one process. Until the threads are numbered, `thread` fields hold slots. */
+struct process_costs {
+    uint64_t started_ns;
+    ARRAY(struct cost) costs;
+    ARRAY(struct timed_sample) timeline;
+    ARRAY(struct slot_totals) slots;
+};
+
+void image_costs_add(struct process_costs *costs, struct contexts *contexts,
+                     const struct image *image);
+
+#endif

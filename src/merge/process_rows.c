@@ -1,0 +1,129 @@
+#include "merge/process_rows.h"
+
+#include <zstd.h>
+
+#include "base/alloc.h"
+#include "merge/image_costs.h"
+
+/* A thread works if it has regions, or this share of the busiest thread's CPU time. */
+enum { WORKING_PERCENT = 2 };
+
+/* The main thread is 0. Working threads follow in the order in which they started, and then the
+ * idle helpers of MPI and other libraries. Returns the number of each slot. */
+static uint16_t *write_threads(struct database *database, const struct process_costs *costs,
+                               size_t id)
+{
+    uint64_t busiest_ns = 0;
+    ARRAY_EACH (slot, &costs->slots)
+        busiest_ns = slot->cpu_ns > busiest_ns ? slot->cpu_ns : busiest_ns;
+    uint16_t *numbers = alloc_zeroed(costs->slots.count, sizeof *numbers), next = 0;
+    for (int leading = 1; leading >= 0; leading--) {
+        ARRAY_EACH (slot, &costs->slots) {
+            bool working = slot->has_regions || slot->cpu_ns >= busiest_ns / 100 * WORKING_PERCENT;
+            if ((working || slot == costs->slots.items) != leading)
+                continue;
+            DATABASE_INSERT(database, "threads", NUMBER(id), NUMBER(next), NUMBER(working),
+                            NUMBER(slot->wall_ns), NUMBER(slot->cpu_ns), NUMBER(slot->sampled_ns),
+                            NUMBER(slot->samples), NUMBER(slot->whole_samples),
+                            NUMBER(slot->timed_samples));
+            numbers[slot - costs->slots.items] = next++;
+        }
+    }
+    return numbers;
+}
+
+static struct value compressed(const void *items, size_t bytes)
+{
+    size_t bound = ZSTD_compressBound(bytes);
+    void *packed = alloc_zeroed(bound, 1);
+    return BLOB(packed, ZSTD_compress(packed, bound, items, bytes, ZSTD_CLEVEL_DEFAULT));
+}
+
+static void write_costs(struct database *database, struct process_costs *costs, size_t id)
+{
+    uint16_t *numbers = write_threads(database, costs, id);
+    ARRAY_EACH (cost, &costs->costs)
+        cost->thread = numbers[cost->thread];
+    ARRAY_EACH (sample, &costs->timeline)
+        sample->thread = numbers[sample->thread];
+    struct value packed_costs =
+        compressed(costs->costs.items, costs->costs.count * sizeof(struct cost));
+    struct value packed_timeline =
+        compressed(costs->timeline.items, costs->timeline.count * sizeof(struct timed_sample));
+    DATABASE_INSERT(database, "process_data", NUMBER(id), packed_costs, packed_timeline);
+    free((void *)packed_costs.bytes);
+    free((void *)packed_timeline.bytes);
+    free(numbers);
+}
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* The whole process, as if it had been one image. */
+static struct process_info combine_images(const struct cast_member *member,
+                                          const struct process_costs *costs)
+{
+    struct process_info whole = member->images[member->image_count - 1].info;
+    whole.started = member->images[0].info.started;
+    whole.started_epoch_ns = member->images[0].info.started_epoch_ns;
+    whole.cpu = (struct cpu_time){0};
+    for (size_t i = 0; i < member->image_count; i++) {
+        const struct process_info *info = &member->images[i].info;
+        whole.cpu.user_ns += saturating_difference(info->cpu.user_ns, info->cpu_before.user_ns);
+        whole.cpu.system_ns +=
+            saturating_difference(info->cpu.system_ns, info->cpu_before.system_ns);
+        whole.flags |= info->flags;
+        whole.peak_resident_bytes = larger(whole.peak_resident_bytes, info->peak_resident_bytes);
+        whole.recording_bytes = larger(whole.recording_bytes, info->recording_bytes);
+    }
+    /* The threads may have measured themselves after the keeper's last look. */
+    uint64_t threads_ns = 0;
+    ARRAY_EACH (slot, &costs->slots)
+        threads_ns += slot->cpu_ns;
+    whole.cpu.user_ns += saturating_difference(threads_ns, cpu_time_ns(whole.cpu));
+    return whole;
+}
+
+static void write_process(struct database *database, const struct cast_member *member,
+                          const struct process_info *whole, const char *command, size_t id)
+{
+    DATABASE_INSERT(
+        database, "processes", NUMBER(id), NUMBER_IF(member->rank >= 0, member->rank),
+        TEXT(member->leading->file->header.node), NUMBER(whole->pid),
+        TEXT(member->leading->info.program), TEXT(command), NUMBER(whole->started_epoch_ns),
+        NUMBER(saturating_difference(whole->seen.ns, whole->started.ns)),
+        NUMBER(whole->cpu.user_ns), NUMBER(whole->cpu.system_ns), NUMBER(whole->state),
+        NUMBER_IF(whole->state == PROCESS_EXITED, whole->exit_code), NUMBER(whole->flags),
+        NUMBER_IF(whole->peak_resident_bytes, whole->peak_resident_bytes),
+        NUMBER(whole->recording_bytes), NUMBER(whole->sample_period_ns));
+}
+
+bool process_rows_write(struct database *database, struct contexts *contexts,
+                        const struct cast_member *member, size_t id)
+{
+    struct process_costs costs = {.started_ns = member->images[0].info.started.ns};
+    char *command = NULL;
+    for (const struct record_place *place = member->images;
+         place < member->images + member->image_count; place++) {
+        struct image image;
+        if (!record_load(place, &image))
+            continue;
+        image_costs_add(&costs, contexts, &image);
+        if (place == member->leading && !command)
+            command = image_command(&image);
+        image_free(&image);
+    }
+    bool readable = command;
+    if (readable) {
+        struct process_info whole = combine_images(member, &costs);
+        write_process(database, member, &whole, command, id);
+        write_costs(database, &costs, id);
+    }
+    free(command);
+    free(costs.costs.items);
+    free(costs.timeline.items);
+    free(costs.slots.items);
+    return readable;
+}

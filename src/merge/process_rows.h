@@ -1,0 +1,12 @@
+/* Writes one process to profile.db: its row, its threads and its costs. */
+#ifndef HOOKLINE_MERGE_PROCESS_ROWS_H
+#define HOOKLINE_MERGE_PROCESS_ROWS_H
+
+#include "merge/cast.h"
+#include "merge/contexts.h"
+
+/* Returns false, having written nothing, if its leading image cannot be read. */
+bool process_rows_write(struct database *database, struct contexts *contexts,
+                        const struct cast_member *member, size_t id);
+
+#endif

@@ -1,0 +1,3 @@
+add_library(hookline_profile STATIC module_role.c number_list.c profile.c selection.c tally.c)
+hookline_tool_code(hookline_profile)
+target_link_libraries(hookline_profile PUBLIC hookline_base external::sqlite external::zstd)

@@ -1,0 +1,37 @@
+#include "profile/module_role.h"
+
+#include <fnmatch.h>
+
+#include "base/array.h"
+#include "base/file.h"
+
+static const struct {
+    const char *name;
+    const char *pattern;
+} roles[] = {
+    [ROLE_USER] = {"user", NULL},
+    [ROLE_SYSTEM] = {"system", "@(@(libc|libm|libmvec|libpthread|libdl|librt|libstdc++|libc++|"
+                               "libc++abi|libgcc_s|libunwind|libgfortran|libquadmath|libifcore*|"
+                               "libimf|libsvml|libintlc|libflang*|libnvf|lib?san|libubsan)[.-]*so*|"
+                               "ld-*.so*|\\[vdso])"},
+    [ROLE_MPI] = {"mpi",
+                  "@(libmpi|libmpi_*|libmpich*|libmpifort*|libmpicxx|libopen-pal|libopen-rte|"
+                  "libpmix|libpmi|libpmi2|libmca_*|mca_*|libuc[mpst]|libuct_*|libfabric|"
+                  "libpsm*|libhcoll|libucc).so*"},
+    [ROLE_OPENMP] = {"openmp", "@(libgomp|libomp|libomp5|libiomp5|libnvomp)?(-*).so*"},
+    [ROLE_HOOKLINE] = {"hookline", "libhookline*.so*"},
+};
+
+enum module_role module_role_of(const char *path)
+{
+    for (size_t role = 0; role < COUNT_OF(roles); role++)
+        if (roles[role].pattern &&
+            fnmatch(roles[role].pattern, file_base_name(path), FNM_EXTMATCH) == 0)
+            return (enum module_role)role;
+    return ROLE_USER;
+}
+
+const char *module_role_name(enum module_role role)
+{
+    return roles[role].name;
+}

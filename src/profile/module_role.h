@@ -1,0 +1,19 @@
+/* Whose code a module holds, judged by its file name. */
+#ifndef HOOKLINE_PROFILE_MODULE_ROLE_H
+#define HOOKLINE_PROFILE_MODULE_ROLE_H
+
+enum module_role {
+    ROLE_NONE, /* regions and markers have no module */
+    ROLE_USER,
+    ROLE_SYSTEM, /* libc and the languages' runtimes */
+    ROLE_MPI,
+    ROLE_OPENMP,
+    ROLE_HOOKLINE,
+};
+
+enum module_role module_role_of(const char *path);
+
+/* As JSON has it. NULL for ROLE_NONE. */
+const char *module_role_name(enum module_role role);
+
+#endif

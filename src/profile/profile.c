@@ -1,0 +1,307 @@
+#include "profile/profile.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/alloc.h"
+
+enum { MODULE_LIMIT = 1 << 24 };
+
+/* A row being read from left to right. */
+struct row {
+    struct profile *profile;
+    sqlite3_stmt *statement;
+    int column;
+};
+
+static int64_t number_or(struct row *row, int64_t absent)
+{
+    int column = row->column++;
+    return sqlite3_column_type(row->statement, column) == SQLITE_NULL
+               ? absent
+               : sqlite3_column_int64(row->statement, column);
+}
+
+static uint64_t number(struct row *row)
+{
+    return (uint64_t)number_or(row, 0);
+}
+
+static const char *text_or(struct row *row, const char *absent)
+{
+    const char *text = (const char *)sqlite3_column_text(row->statement, row->column++);
+    if (!text)
+        return absent;
+    uint32_t index = text_number(&row->profile->texts, text);
+    return row->profile->texts.texts.items[index];
+}
+
+static const char *file(struct row *row)
+{
+    uint64_t index = (uint64_t)number_or(row, -1);
+    return index < row->profile->files.count ? row->profile->files.items[index] : NULL;
+}
+
+static bool read_run(struct profile *profile, struct row *row)
+{
+    struct profile_run *run = &profile->run;
+    run->expected_ranks = (int)number(row);
+    run->exit_code = (int)number_or(row, -1);
+    run->signal = (int)number(row);
+    run->unrecorded_cpu_ns = number(row);
+    run->unlisted_processes = number(row);
+    run->unlisted_cpu_ns = number(row);
+    run->later_launches = (int)number(row);
+    run->problem = text_or(row, NULL);
+    return true;
+}
+
+static bool read_record(struct profile *profile, struct row *row)
+{
+    struct profile_record *record = ARRAY_ADD(&profile->records);
+    record->name = text_or(row, "");
+    record->node = text_or(row, "");
+    record->checksum = number(row);
+    record->bytes = number(row);
+    record->damage = text_or(row, NULL);
+    return true;
+}
+
+static bool read_module(struct profile *profile, struct row *row)
+{
+    uint64_t id = number(row);
+    if (id >= MODULE_LIMIT)
+        return false;
+    ARRAY_EXTEND(&profile->modules, id + 1);
+    struct profile_module *module = &profile->modules.items[id];
+    module->path = text_or(row, "");
+    module->state = (enum symbols_state)number(row);
+    module->role = module_role_of(module->path);
+    return true;
+}
+
+static bool read_file(struct profile *profile, struct row *row)
+{
+    bool in_order = number(row) == profile->files.count;
+    ARRAY_PUSH(&profile->files, text_or(row, ""));
+    return in_order;
+}
+
+static bool read_function(struct profile *profile, struct row *row)
+{
+    bool in_order = number(row) == profile->functions.count;
+    struct profile_function *function = ARRAY_ADD(&profile->functions);
+    function->name = text_or(row, "");
+    function->kind = (enum function_kind)number(row);
+    function->module = (uint32_t)number_or(row, NONE);
+    function->file = file(row);
+    function->line = (uint32_t)number(row);
+    return in_order &&
+           (function->module == NONE || (function->module < profile->modules.count &&
+                                         profile->modules.items[function->module].path));
+}
+
+static bool read_frame(struct profile *profile, struct row *row)
+{
+    uint64_t location = number(row);
+    if (location == profile->locations.count)
+        ARRAY_ADD(&profile->locations)->first_frame = (uint32_t)profile->frames.count;
+    else if (location + 1 != profile->locations.count || !profile->locations.count)
+        return false;
+    profile->locations.items[location].frame_count++;
+    struct profile_frame *frame = ARRAY_ADD(&profile->frames);
+    frame->function = (uint32_t)number(row);
+    frame->file = file(row);
+    frame->line = (uint32_t)number(row);
+    return frame->function < profile->functions.count;
+}
+
+static bool read_context(struct profile *profile, struct row *row)
+{
+    uint64_t id = number(row), parent = number(row), location = number(row);
+    ARRAY_PUSH(&profile->contexts,
+               (struct profile_context){(uint32_t)parent, (uint32_t)location, 0});
+    return id + 1 == profile->contexts.count && parent < id && location < profile->locations.count;
+}
+
+static bool read_process(struct profile *profile, struct row *row)
+{
+    struct profile_process *process = ARRAY_ADD(&profile->processes);
+    process->id = (uint32_t)number(row);
+    process->rank = (int)number_or(row, NO_RANK);
+    process->node = text_or(row, "");
+    process->pid = (int)number(row);
+    process->program = text_or(row, "");
+    process->command = text_or(row, "");
+    process->started_epoch_ns = number(row);
+    process->wall_ns = number(row);
+    process->cpu.user_ns = number(row);
+    process->cpu.system_ns = number(row);
+    process->state = (enum process_state)number(row);
+    process->exit_code = (int)number_or(row, -1);
+    process->flags = (uint32_t)number(row);
+    process->peak_resident_bytes = number(row);
+    process->recording_bytes = number(row);
+    process->sample_period_ns = number(row);
+    return process->id + 1 == profile->processes.count;
+}
+
+static bool read_thread(struct profile *profile, struct row *row)
+{
+    uint64_t process = number(row);
+    if (process >= profile->processes.count ||
+        number(row) != profile->processes.items[process].threads.count)
+        return false;
+    struct profile_thread *thread = ARRAY_ADD(&profile->processes.items[process].threads);
+    thread->working = number(row);
+    thread->wall_ns = number(row);
+    thread->cpu_ns = number(row);
+    thread->sampled_ns = number(row);
+    thread->samples = number(row);
+    thread->whole_samples = number(row);
+    thread->timed_samples = number(row);
+    return true;
+}
+
+static const struct query {
+    const char *text;
+    bool (*read)(struct profile *profile, struct row *row);
+} queries[] = {
+    {"SELECT expected_ranks, exit_code, signal, unrecorded_cpu_ns, unlisted_processes,"
+     " unlisted_cpu_ns, later_launches, problem FROM run",
+     read_run},
+    {"SELECT name, node, checksum, bytes, damage FROM records", read_record},
+    {"SELECT id, path, state FROM modules", read_module},
+    {"SELECT id, path FROM files ORDER BY id", read_file},
+    {"SELECT id, name, kind, module, file, line FROM functions ORDER BY id", read_function},
+    {"SELECT location, function, file, line FROM frames ORDER BY location, depth", read_frame},
+    {"SELECT id, parent, location FROM contexts ORDER BY id", read_context},
+    {"SELECT id, rank, node, pid, program, command, started_epoch_ns, wall_ns, user_ns, system_ns,"
+     " state, exit_code, flags, peak_resident_bytes, recording_bytes, sample_period_ns"
+     " FROM processes ORDER BY id",
+     read_process},
+    {"SELECT process, thread, working, wall_ns, cpu_ns, sampled_ns, samples, whole_samples,"
+     " timed_samples FROM threads ORDER BY process, thread",
+     read_thread},
+};
+
+static bool run_query(struct profile *profile, const struct query *query)
+{
+    sqlite3_stmt *statement = NULL;
+    int status = sqlite3_prepare_v2(profile->database, query->text, -1, &statement, NULL);
+    while (statement && (status = sqlite3_step(statement)) == SQLITE_ROW &&
+           query->read(profile, &(struct row){profile, statement, 0}))
+        continue;
+    sqlite3_finalize(statement);
+    return status == SQLITE_DONE;
+}
+
+static void build_calls(struct profile *profile)
+{
+    struct pair_numbering calls = {0};
+    pair_number(&calls, NONE, NONE);
+    for (size_t i = 1; i < profile->contexts.count; i++) {
+        struct profile_context *context = &profile->contexts.items[i];
+        const struct profile_location *location = &profile->locations.items[context->location];
+        context->call = profile->contexts.items[context->parent].call;
+        for (uint32_t depth = location->frame_count; depth-- > 0;)
+            context->call =
+                pair_number(&calls, context->call,
+                            profile->frames.items[location->first_frame + depth].function);
+    }
+    ARRAY_EACH (key, &calls.keys)
+        ARRAY_PUSH(&profile->calls,
+                   (struct profile_call){(uint32_t)key->first, (uint32_t)key->second});
+    pair_numbering_free(&calls);
+}
+
+static int pragma(sqlite3 *database, const char *text)
+{
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(database, text, -1, &statement, NULL);
+    int value =
+        statement && sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_int(statement, 0) : 0;
+    sqlite3_finalize(statement);
+    return value;
+}
+
+/* As immutable, SQLite takes no locks, which network file systems may not have. */
+static bool connect_to(struct profile *profile, const char *path)
+{
+    char *uri = alloc_zeroed(3 * strlen(path) + sizeof "file:?immutable=1", 1);
+    char *end = stpcpy(uri, "file:");
+    for (; *path; path++)
+        end += sprintf(end, "%%%02x", (unsigned char)*path);
+    stpcpy(end, "?immutable=1");
+    int status =
+        sqlite3_open_v2(uri, &profile->database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+    free(uri);
+    return status == SQLITE_OK;
+}
+
+enum profile_status profile_open(struct profile *profile, const char *path)
+{
+    *profile = (struct profile){.run.exit_code = -1};
+    if (access(path, R_OK) != 0 || !connect_to(profile, path))
+        return PROFILE_UNREADABLE;
+    if (pragma(profile->database, "PRAGMA application_id") != PROFILE_APPLICATION_ID)
+        return PROFILE_DAMAGED;
+    if (pragma(profile->database, "PRAGMA user_version") > PROFILE_VERSION)
+        return PROFILE_TOO_NEW;
+    ARRAY_EXTEND(&profile->contexts, 1);
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        if (!run_query(profile, &queries[i]))
+            return PROFILE_DAMAGED;
+    build_calls(profile);
+    return PROFILE_OPENED;
+}
+
+void profile_close(struct profile *profile)
+{
+    sqlite3_close(profile->database);
+    text_numbering_free(&profile->texts);
+    ARRAY_EACH (process, &profile->processes)
+        free(process->threads.items);
+    void *arrays[] = {profile->records.items,   profile->modules.items, profile->files.items,
+                      profile->functions.items, profile->frames.items,  profile->locations.items,
+                      profile->contexts.items,  profile->calls.items,   profile->processes.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+    *profile = (struct profile){0};
+}
+
+static struct cost *unpack_costs(const void *blob, size_t blob_bytes, size_t *count)
+{
+    unsigned long long bytes = ZSTD_getFrameContentSize(blob, blob_bytes);
+    struct cost *costs = bytes <= UINT32_MAX ? alloc_zeroed(bytes, 1) : NULL;
+    if (costs && ZSTD_decompress(costs, bytes, blob, blob_bytes) == bytes) {
+        *count = bytes / sizeof *costs;
+        return costs;
+    }
+    free(costs);
+    return NULL;
+}
+
+struct cost *profile_costs(struct profile *profile, const struct profile_process *process,
+                           size_t *count)
+{
+    struct cost *costs = NULL;
+    *count = 0;
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(profile->database, "SELECT costs FROM process_data WHERE process = ?", -1,
+                       &statement, NULL);
+    sqlite3_bind_int64(statement, 1, process->id);
+    if (statement && sqlite3_step(statement) == SQLITE_ROW) {
+        const void *blob = sqlite3_column_blob(statement, 0);
+        costs = unpack_costs(blob, (size_t)sqlite3_column_bytes(statement, 0), count);
+    }
+    sqlite3_finalize(statement);
+    for (size_t i = 0; i < *count; i++)
+        if (costs[i].context == 0 || costs[i].context >= profile->contexts.count ||
+            costs[i].thread >= process->threads.count)
+            *count = 0, profile->costs_damaged = true;
+    profile->costs_damaged |= !costs;
+    return costs;
+}

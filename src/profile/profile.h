@@ -1,0 +1,123 @@
+/* The one reader of profile.db. Once a profile is open, every index in it is valid. */
+#ifndef HOOKLINE_PROFILE_PROFILE_H
+#define HOOKLINE_PROFILE_PROFILE_H
+
+#include <sqlite3.h>
+#include <stdbool.h>
+
+#include "base/numbering.h"
+#include "format/process.h"
+#include "profile/module_role.h"
+#include "profile/schema.h"
+#include "symbols/symbols.h"
+
+#define NONE UINT32_MAX
+
+struct profile_run {
+    int expected_ranks;
+    int exit_code; /* of the command; -1 if it was not seen, or a signal ended it */
+    int signal;
+    uint64_t unrecorded_cpu_ns;
+    uint64_t unlisted_processes, unlisted_cpu_ns;
+    int later_launches;
+    const char *problem;
+};
+
+struct profile_record {
+    const char *name, *node, *damage;
+    uint64_t checksum, bytes;
+};
+
+struct profile_module {
+    const char *path; /* NULL for one that no frame is in */
+    enum symbols_state state;
+    enum module_role role;
+};
+
+struct profile_function {
+    const char *name, *file;
+    enum function_kind kind;
+    uint32_t module; /* or NONE */
+    uint32_t line;
+};
+
+struct profile_frame {
+    uint32_t function;
+    uint32_t line;
+    const char *file; /* equal paths are equal pointers */
+};
+
+/* Its frames, innermost first: inlined functions, then the one that holds them. */
+struct profile_location {
+    uint32_t first_frame, frame_count;
+};
+
+/* Context 0 is the root, and has no location. A parent precedes its children. */
+struct profile_context {
+    uint32_t parent, location;
+    uint32_t call; /* the node of its innermost frame */
+};
+
+/* The tree of functions: contexts that differ only in lines share a node. Node 0 is the root. */
+struct profile_call {
+    uint32_t parent, function;
+};
+
+struct profile_thread {
+    bool working;
+    uint64_t wall_ns, cpu_ns, sampled_ns;
+    uint64_t samples, whole_samples, timed_samples;
+};
+
+struct profile_process {
+    uint32_t id;
+    int rank; /* or NO_RANK */
+    int pid, exit_code;
+    const char *node, *program, *command;
+    uint64_t started_epoch_ns, wall_ns;
+    struct cpu_time cpu;
+    enum process_state state;
+    uint32_t flags;
+    uint64_t peak_resident_bytes, recording_bytes, sample_period_ns;
+    ARRAY(struct profile_thread) threads;
+};
+
+struct profile {
+    sqlite3 *database;
+    struct text_numbering texts; /* owns every string */
+    struct profile_run run;
+    ARRAY(struct profile_record) records;
+    ARRAY(struct profile_module) modules;
+    ARRAY(const char *) files;
+    ARRAY(struct profile_function) functions;
+    ARRAY(struct profile_frame) frames;
+    ARRAY(struct profile_location) locations;
+    ARRAY(struct profile_context) contexts;
+    ARRAY(struct profile_call) calls;
+    ARRAY(struct profile_process) processes; /* the ranks in order, then the others */
+    bool costs_damaged;
+};
+
+enum profile_status { PROFILE_OPENED, PROFILE_UNREADABLE, PROFILE_DAMAGED, PROFILE_TOO_NEW };
+
+/* Whatever the status, profile_close must follow. */
+enum profile_status profile_open(struct profile *profile, const char *path);
+void profile_close(struct profile *profile);
+
+/* The caller frees them. Damage gives none, and sets `costs_damaged`. */
+struct cost *profile_costs(struct profile *profile, const struct profile_process *process,
+                           size_t *count);
+
+static inline const struct profile_function *profile_function_of(const struct profile *profile,
+                                                                 uint32_t call)
+{
+    return &profile->functions.items[profile->calls.items[call].function];
+}
+
+static inline enum module_role profile_role(const struct profile *profile,
+                                            const struct profile_function *function)
+{
+    return function->module == NONE ? ROLE_NONE : profile->modules.items[function->module].role;
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* The layout of profile.db, which docs/formats.md describes. */
+#ifndef HOOKLINE_PROFILE_SCHEMA_H
+#define HOOKLINE_PROFILE_SCHEMA_H
+
+#include <stdint.h>
+
+#define PROFILE_APPLICATION_ID 0x484b4c4e /* HKLN */
+#define PROFILE_VERSION 1
+
+enum function_kind {
+    FUNCTION_NAMED = 0,
+    FUNCTION_UNNAMED = 1, /* code known only by its place in a module */
+    FUNCTION_REGION = 2,
+    FUNCTION_MARKER = 3, /* such as (dropped) */
+};
+
+enum metric {
+    /* Of samples whose innermost frame is the context. */
+    METRIC_SAMPLES = 0,
+    METRIC_USER_NS = 1,
+    METRIC_SYSTEM_NS = 2,
+    METRIC_BLOCKED_NS = 3,
+    /* Of a region in this context. */
+    METRIC_CALLS = 4,
+    METRIC_REGION_SELF_NS = 5,
+    /* Of a region in all its contexts, stored at the one that has no parent. */
+    METRIC_REGION_TOTAL_NS = 6,
+    METRIC_MISSING_ENDS = 7,
+    METRIC_STRAY_ENDS = 8,
+    METRIC_OPEN_AT_END = 9,
+    METRIC_COUNT
+};
+
+/* process_data.costs is a zstd frame of these. Equal keys add up. */
+struct cost {
+    uint32_t context;
+    uint16_t thread;
+    uint16_t metric;
+    uint64_t value;
+};
+
+/* process_data.timeline is a zstd frame of these. */
+struct timed_sample {
+    uint64_t since_start_ns;
+    uint32_t context;
+    uint32_t thread;
+    uint64_t weight_ns; /* with that of the samples that were thinned out beside it */
+};
+
+#endif

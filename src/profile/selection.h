@@ -1,0 +1,49 @@
+/* The part of a profile that a report is about. */
+#ifndef HOOKLINE_PROFILE_SELECTION_H
+#define HOOKLINE_PROFILE_SELECTION_H
+
+#include "profile/number_list.h"
+#include "profile/profile.h"
+
+/* An empty list chooses all. */
+struct selection_request {
+    number_list ranks, threads;
+    long pid; /* instead of ranks, any one process; or 0 */
+};
+
+struct selection {
+    struct profile *profile;
+    const struct selection_request *request;
+    ARRAY(const struct profile_process *) processes;
+};
+
+/* The sums of one process's chosen threads. */
+struct process_totals {
+    int working_threads;
+    struct cpu_time cpu;
+    uint64_t off_cpu_ns, sampled_ns;
+    uint64_t samples, whole_samples, timed_samples;
+};
+
+/* Returns NULL, or what was asked for that the run does not have, which the caller frees. Either
+ * way the caller frees selection->processes.items. */
+char *selection_make(struct selection *selection, struct profile *profile,
+                     const struct selection_request *request);
+
+bool selection_has_thread(const struct selection *selection, uint32_t thread);
+
+/* Idle helper threads sleep all the time, which would bury the waits that matter. So their time off
+ * the CPU counts only when they are asked for by number. */
+bool selection_counts_off_cpu(const struct selection *selection,
+                              const struct profile_process *process, uint32_t thread);
+
+struct process_totals selection_totals(const struct selection *selection,
+                                       const struct profile_process *process);
+
+/* Of all chosen processes; `working_threads` is the largest number. */
+struct process_totals selection_sum(const struct selection *selection);
+
+/* Of the process that ran longest. */
+uint64_t selection_wall_ns(const struct selection *selection);
+
+#endif

@@ -1,0 +1,113 @@
+#include "profile/tally.h"
+
+#include "base/alloc.h"
+#include "base/progress.h"
+
+void tally_add(struct tally *tally, size_t key, size_t column, uint64_t value)
+{
+    size_t cell = key * tally->column_count + column;
+    if (!value || tally->last_visits[cell] == tally->visit)
+        return;
+    tally->last_visits[cell] = tally->visit;
+    if (!tally->values[cell])
+        ARRAY_PUSH(&tally->touched, cell);
+    tally->values[cell] += value;
+}
+
+static void end_rank(struct tally *tally, int rank)
+{
+    ARRAY_EACH (cell, &tally->touched) {
+        struct spread *spread = &tally->spreads[*cell];
+        uint64_t value = tally->values[*cell];
+        tally->values[*cell] = 0;
+        spread->sum += value;
+        if (!spread->ranks_with++ || value < spread->min)
+            spread->min = value;
+        if (value > spread->max) {
+            spread->max = value;
+            spread->max_rank = rank;
+        }
+    }
+    tally->touched.count = 0;
+}
+
+static void visit_process(struct tally *tally, const struct selection *selection,
+                          const struct profile_process *process, tally_visitor *visit,
+                          const void *view)
+{
+    size_t count;
+    struct cost *costs = profile_costs(selection->profile, process, &count);
+    for (const struct cost *cost = costs; count && cost < costs + count; cost++) {
+        if (!selection_has_thread(selection, cost->thread) ||
+            (cost->metric == METRIC_BLOCKED_NS &&
+             !selection_counts_off_cpu(selection, process, cost->thread)))
+            continue;
+        tally->visit++;
+        visit(tally, cost, view);
+    }
+    free(costs);
+    end_rank(tally, process->rank);
+}
+
+void tally_run(struct tally *tally, const struct selection *selection, size_t key_count,
+               size_t column_count, tally_visitor *visit, const void *view)
+{
+    size_t cells = key_count * column_count;
+    *tally = (struct tally){.key_count = key_count,
+                            .column_count = column_count,
+                            .rank_count = selection->processes.count,
+                            .spreads = alloc_zeroed(cells, sizeof *tally->spreads),
+                            .values = alloc_zeroed(cells, sizeof *tally->values),
+                            .last_visits = alloc_zeroed(cells, sizeof *tally->last_visits)};
+    for (size_t i = 0; i < tally->rank_count; i++) {
+        progress_show("adding up ranks", i, tally->rank_count);
+        visit_process(tally, selection, selection->processes.items[i], visit, view);
+    }
+    progress_end();
+    for (size_t cell = 0; cell < cells; cell++)
+        if (tally->spreads[cell].ranks_with < tally->rank_count)
+            tally->spreads[cell].min = 0;
+}
+
+void tally_free(struct tally *tally)
+{
+    free(tally->spreads);
+    free(tally->values);
+    free(tally->last_visits);
+    free(tally->touched.items);
+}
+
+struct ranking {
+    const struct tally *tally;
+    const size_t *columns;
+    size_t column_count;
+};
+
+static int largest_first(const void *first, const void *second, void *context)
+{
+    const struct ranking *ranking = context;
+    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    for (size_t i = 0; i < ranking->column_count; i++) {
+        int order = COMPARE(tally_at(ranking->tally, b, ranking->columns[i])->sum,
+                            tally_at(ranking->tally, a, ranking->columns[i])->sum);
+        if (order)
+            return order;
+    }
+    return COMPARE(a, b);
+}
+
+key_list tally_ranking(const struct tally *tally, const size_t *columns, size_t column_count)
+{
+    key_list keys = {0};
+    for (uint32_t key = 0; key < tally->key_count; key++) {
+        bool has_any = false;
+        for (size_t i = 0; i < column_count; i++)
+            has_any |= tally_at(tally, key, columns[i])->sum > 0;
+        if (has_any)
+            ARRAY_PUSH(&keys, key);
+    }
+    if (keys.count)
+        qsort_r(keys.items, keys.count, sizeof *keys.items, largest_first,
+                &(struct ranking){tally, columns, column_count});
+    return keys;
+}

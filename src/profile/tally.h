@@ -1,0 +1,53 @@
+/* Adds up costs rank by rank, into a table of keys and columns that a view defines. */
+#ifndef HOOKLINE_PROFILE_TALLY_H
+#define HOOKLINE_PROFILE_TALLY_H
+
+#include "profile/selection.h"
+
+/* One value over the chosen ranks. A rank that lacks it counts as 0. */
+struct spread {
+    uint64_t sum, min, max;
+    int max_rank; /* the lowest on a tie */
+    uint32_t ranks_with;
+};
+
+struct tally {
+    size_t key_count, column_count, rank_count;
+    struct spread *spreads;
+    /* Working state. */
+    uint64_t *values, *last_visits, visit;
+    ARRAY(size_t) touched;
+};
+
+typedef void tally_visitor(struct tally *tally, const struct cost *cost, const void *view);
+
+/* Calls `visit` for each cost of the selection. tally_free must follow. */
+void tally_run(struct tally *tally, const struct selection *selection, size_t key_count,
+               size_t column_count, tally_visitor *visit, const void *view);
+void tally_free(struct tally *tally);
+
+/* For a visitor. One cost counts once in a cell however often it is added, so a recursive function
+ * is not charged at each of its levels. */
+void tally_add(struct tally *tally, size_t key, size_t column, uint64_t value);
+
+static inline const struct spread *tally_at(const struct tally *tally, size_t key, size_t column)
+{
+    return &tally->spreads[key * tally->column_count + column];
+}
+
+static inline bool cost_is_cpu_time(const struct cost *cost)
+{
+    return cost->metric == METRIC_USER_NS || cost->metric == METRIC_SYSTEM_NS;
+}
+
+typedef ARRAY(uint32_t) key_list;
+
+/* The keys that have anything in the given columns: largest first by the first column, then by the
+ * next. The caller frees the items. */
+key_list tally_ranking(const struct tally *tally, const size_t *columns, size_t column_count);
+
+#define TALLY_RANKING(tally, ...)                                                                  \
+    tally_ranking(tally, (const size_t[]){__VA_ARGS__},                                            \
+                  sizeof((const size_t[]){__VA_ARGS__}) / sizeof(size_t))
+
+#endif

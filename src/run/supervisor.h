@@ -1,0 +1,15 @@
+/* Being a command's parent without changing what signals do to it. */
+#ifndef HOOKLINE_RUN_SUPERVISOR_H
+#define HOOKLINE_RUN_SUPERVISOR_H
+
+#include "store/outcome.h"
+
+/* Runs `work` in a child, which exits with its result, and passes signals on until it has ended.
+ * From the first call on, this process takes no signals and has no standard input or output.
+ * Returns false if there can be no child. */
+bool supervisor_run(int (*work)(void *), void *argument, struct outcome *outcome);
+
+/* Ends this process as the child ended. */
+_Noreturn void supervisor_end_like(const struct outcome *outcome);
+
+#endif

@@ -1,0 +1,228 @@
+#include "runtime/core/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "arch/clock.h"
+#include "link/keeper_link.h"
+#include "link/proc.h"
+#include "runtime/core/export.h"
+#include "runtime/core/finish.h"
+#include "runtime/core/internal.h"
+#include "runtime/core/text.h"
+#include "runtime/core/thread.h"
+#include "runtime/regions/constants.h"
+
+struct process process;
+
+/* What a new arena starts with. A forked child inherits it, and may begin in a signal handler. */
+static struct arena_header first_header;
+static char command[4096];
+static size_t command_bytes;
+static enum keeper_request join_request;
+
+uint64_t process_ticks_without_counter(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+struct cpu_time process_cpu_time(void)
+{
+    struct rusage usage = {0};
+    RAW_CALL(SYS_getrusage, RUSAGE_SELF, &usage);
+    return (struct cpu_time){ns_from_timeval(usage.ru_utime), ns_from_timeval(usage.ru_stime)};
+}
+
+/* Only one rank speaks, so that a large job's log is not flooded. */
+static void warn(const char *first, const char *second, const char *third)
+{
+    char bytes[256];
+    struct text text = {bytes, sizeof bytes, 0};
+    const char *parts[] = {"hookline: ", first, second, third, "\n"};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        text_add(&text, parts[i]);
+    if (first_header.info.rank <= 0 && !(first_header.info.flags & PROCESS_FORKED))
+        text_print(&text);
+}
+
+/* A memory file counts as a file: making it longer than the limit would raise SIGXFSZ. */
+static size_t arena_bytes(void)
+{
+    struct rlimit file = {RLIM_INFINITY, RLIM_INFINITY}, address_space = file;
+    RAW_CALL(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &file);
+    RAW_CALL(SYS_prlimit64, 0, RLIMIT_AS, NULL, &address_space);
+    size_t bytes = process.settings.memory_limit_bytes;
+    if (bytes > file.rlim_cur)
+        bytes = file.rlim_cur;
+    if (bytes > address_space.rlim_cur / 64)
+        bytes = address_space.rlim_cur / 64;
+    return bytes;
+}
+
+static void stamp_start(struct process_info *info)
+{
+    info->pid = process.pid;
+    info->started = info->seen = clock_moment(info->flags);
+    info->first_started_ns = info->started.ns;
+    info->started_epoch_ns = clock_ns(CLOCK_REALTIME);
+}
+
+static void fill_header(void)
+{
+    struct arena_header *header = process.arena.header;
+    uint64_t recording_bytes = header->info.recording_bytes;
+    header->info = first_header.info;
+    header->info.recording_bytes = recording_bytes;
+    header->anchors = first_header.anchors;
+    memcpy(header->run_folder, first_header.run_folder, sizeof header->run_folder);
+    struct stream arguments = stream_open(&process.arena, STREAM_COMMAND, OWNER_PROCESS, 1);
+    stream_append(&arguments, command, command_bytes, NEED_ESSENTIAL);
+}
+
+/* Without a keeper, a process that knows its run folder can still write its own record. */
+static bool join_keeper(int arena_descriptor, bool has_standard_error)
+{
+    struct keeper_link link = keeper_connect_or_start(&process.session);
+    int descriptors[] = {arena_descriptor, STDERR_FILENO};
+    bool joined = keeper_send(link, join_request, descriptors, has_standard_error ? 2 : 1);
+    if (joined) /* Yama would otherwise hide our blocked threads' stacks from the keeper. */
+        RAW_CALL(SYS_prctl, PR_SET_PTRACER, link.keeper_pid);
+    keeper_disconnect(link);
+    return joined || first_header.run_folder[0];
+}
+
+static bool open_recording(void)
+{
+    bool has_standard_error = RAW_CALL(SYS_fcntl, STDERR_FILENO, F_GETFD) >= 0;
+    int descriptor = arena_create(&process.arena, arena_bytes());
+    if (descriptor < 0) {
+        warn(first_header.info.program,
+             " runs unrecorded: ", "no shared memory could be had (see ulimit -f, -n and -v)");
+        return false;
+    }
+    fill_header();
+    bool joined = join_keeper(descriptor, has_standard_error);
+    RAW_CALL(SYS_close, descriptor);
+    if (!joined)
+        warn("this program runs unrecorded: cannot start ", process.session.executable, "");
+    if (joined && module_list_open(&process.modules, &process.arena, OWNER_PROCESS, 0))
+        return true;
+    arena_unmap(&process.arena);
+    return false;
+}
+
+static void leave_parents_recording(void)
+{
+    process.pid = (int)RAW_CALL(SYS_getpid);
+    if (process.state == RECORDING_ON) {
+        memcpy(first_header.run_folder, process.arena.header->run_folder, PATH_MAX);
+        threads_forget();
+        module_list_close(&process.modules);
+        arena_unmap(&process.arena);
+    } else if (process.state != RECORDING_FORKED) {
+        return;
+    }
+    first_header.info.flags |= PROCESS_FORKED;
+    first_header.info.cpu_before = (struct cpu_time){0};
+    stamp_start(&first_header.info);
+    join_request = REQUEST_JOIN;
+    process.state = RECORDING_FORKED;
+    sampler_wake_after_fork();
+}
+
+/* The command lies at a fixed place from this library, so an installation can be moved. */
+static void find_command(char path[PATH_MAX])
+{
+    Dl_info library;
+    char found[PATH_MAX] = "";
+    if (dladdr(&process, &library) && realpath(library.dli_fname, found))
+        *strrchr(found, '/') = '\0';
+    struct text text = {path, PATH_MAX, 0};
+    text_add(&text, found);
+    text_add(&text, "/" HOOKLINE_COMMAND_FROM_LIBRARY);
+}
+
+static void describe_process(const struct launch *launch)
+{
+    struct process_info *info = &first_header.info;
+    process.pid = getpid();
+    process.cycle_counter = arch_counter_is_invariant();
+    info->flags = (process.cycle_counter ? PROCESS_CYCLE_COUNTER : 0) |
+                  (process.settings.timer_only ? PROCESS_TIMER_CHOSEN : 0);
+    info->launch = launch->key;
+    info->rank = launch->rank;
+    info->rank_count = launch->rank_count;
+    info->sample_period_ns = NS_PER_S / process.settings.rate_hz;
+    snprintf(info->program, sizeof info->program, "%s", program_invocation_short_name);
+    info->cpu = info->cpu_before = process_cpu_time();
+    stamp_start(info);
+    long length = proc_read(process.pid, "cmdline", command, sizeof command);
+    command_bytes = length > 0 ? (size_t)length : 0;
+    loader_anchors_find(&first_header.anchors);
+}
+
+static bool prepare(void)
+{
+    if (!settings_switch_is_on(SWITCH_VARIABLE))
+        return false;
+    const struct setting *unreadable = settings_from_environment(&process.settings);
+    struct launch launch = launch_detect();
+    describe_process(&launch);
+    if (unreadable)
+        warn(unreadable->variable, " is ignored: it should be ", unreadable->expected);
+
+    static char executable[PATH_MAX];
+    find_command(executable);
+    session_prepare(&process.session,
+                    &(struct session_request){.executable = executable,
+                                              .program = first_header.info.program,
+                                              .output = process.settings.output,
+                                              .launch = &launch,
+                                              .inherit = true});
+    if (process.session.inherited)
+        memcpy(first_header.run_folder, process.session.output, PATH_MAX);
+    join_request = process.session.inherited ? REQUEST_JOIN : REQUEST_JOIN_LINKED;
+
+    constants_find();
+    finish_install();
+    pthread_atfork(NULL, NULL, leave_parents_recording);
+    return threads_prepare();
+}
+
+bool process_ensure_started(void)
+{
+    enum recording_state state = process.state;
+    /* A sanitizer may start a thread before libc has its environment. */
+    bool due = (state == RECORDING_UNDECIDED && environ) ||
+               (state == RECORDING_FORKED && process.pid == RAW_CALL(SYS_getpid));
+    if (!due || !atomic_compare_exchange_strong(&process.state, &state, RECORDING_STARTING))
+        return state == RECORDING_ON;
+
+    int saved_errno = errno;
+    bool on = (state == RECORDING_FORKED || prepare()) && open_recording();
+    if (on)
+        thread_adopt_first();
+    process.state = on ? RECORDING_ON : RECORDING_OFF;
+    errno = saved_errno;
+    return on;
+}
+
+__attribute__((constructor)) static void start_when_loaded(void)
+{
+    process_ensure_started();
+}
+
+EXPORT void hookline_internal_set_flag(enum process_flag flag)
+{
+    if (process_is_recorded())
+        arena_set_flag(&process.arena, flag);
+}

@@ -1,0 +1,146 @@
+#include "runtime/core/thread.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include "runtime/core/process.h"
+#include "runtime/signals/signals.h"
+
+extern void *__libc_stack_end;
+
+_Thread_local struct thread *thread_current;
+
+/* Where this thread's stack can be read directly. It outlasts a fork. */
+static _Thread_local uint64_t stack_low, stack_high;
+
+static struct thread *_Atomic slots[SLOT_LIMIT];
+static atomic_uint slot_count;
+static pthread_key_t ending_key;
+
+static void thread_leave(void *unused)
+{
+    (void)unused;
+    struct thread *thread = thread_current;
+    if (!thread)
+        return;
+    thread_current = NULL;
+    atomic_signal_fence(memory_order_seq_cst);
+    sampler_stop(&thread->sampler, thread->item);
+    regions_leave_thread(&thread->regions);
+    signal_stack_remove();
+    thread->item->tid = 0;
+    thread->item->finished_ticks += process_ticks() - thread->item->started_ticks;
+    thread_release(thread);
+}
+
+bool threads_prepare(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_STACK, &limit);
+    if (RAW_CALL(SYS_gettid) == process.pid) {
+        const uint64_t most_bytes = 1ULL << 36;
+        stack_high = (uint64_t)__libc_stack_end;
+        stack_low = stack_high - (limit.rlim_cur < most_bytes ? limit.rlim_cur : most_bytes);
+    }
+    return pthread_key_create(&ending_key, thread_leave) == 0 && sampler_prepare();
+}
+
+static struct thread *create_slot(uint32_t slot)
+{
+    struct stream stream =
+        stream_open(&process.arena, STREAM_THREAD, slot, sizeof(struct thread_item));
+    struct thread_item *item = stream_append(&stream, &(struct thread_item){0}, 1, NEED_ESSENTIAL);
+    struct thread *thread = item ? pages_alloc(sizeof *thread) : NULL;
+    if (!thread)
+        return NULL;
+    thread->taken = true;
+    thread->slot = slot;
+    thread->item = item;
+    if (!sampler_open(&thread->sampler, slot)) {
+        pages_free(thread, sizeof *thread);
+        return NULL;
+    }
+    thread->signal_stack = signal_stack_create();
+    return slots[slot] = thread;
+}
+
+struct thread *thread_reserve(void)
+{
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
+        struct thread *thread = slots[slot];
+        if (thread && !thread->taken && !atomic_exchange(&thread->taken, true))
+            return thread;
+    }
+    unsigned slot = slot_count;
+    while (slot < SLOT_LIMIT && !atomic_compare_exchange_weak(&slot_count, &slot, slot + 1))
+        continue;
+    struct thread *thread = slot < SLOT_LIMIT ? create_slot(slot) : NULL;
+    if (!thread)
+        arena_set_flag(&process.arena, PROCESS_THREADS_DROPPED);
+    return thread;
+}
+
+void thread_release(struct thread *thread)
+{
+    thread->taken = false;
+}
+
+static void record_thread(struct thread *thread, uint64_t started_ticks)
+{
+    thread->item->started_ticks = started_ticks;
+    thread->item->thread_count++;
+    thread->item->tid = (int32_t)RAW_CALL(SYS_gettid);
+    pthread_setspecific(ending_key, thread);
+    signal_stack_install(thread->signal_stack);
+    sampler_start(&thread->sampler, thread->item, stack_low, stack_high);
+    atomic_signal_fence(memory_order_seq_cst);
+    thread_current = thread;
+    sample_signal_unblock();
+}
+
+void thread_enter(struct thread *thread)
+{
+    /* glibc keeps the thread's descriptor at the top of its stack, within the size asked for. */
+    const size_t margin_bytes = 16384;
+    if (thread->start.stack_bytes > margin_bytes) {
+        stack_high = (uint64_t)pthread_self();
+        stack_low = stack_high - thread->start.stack_bytes + margin_bytes;
+    }
+    sample_signal_inherit(thread->start.blocks_sample_signal);
+    record_thread(thread, process_ticks());
+}
+
+void thread_adopt_first(void)
+{
+    struct thread *thread = thread_reserve();
+    if (thread)
+        record_thread(thread, process.arena.header->info.started.ticks);
+}
+
+struct thread *thread_adopt(void)
+{
+    static _Thread_local bool refused;
+    struct thread *thread = refused ? NULL : thread_reserve();
+    if (thread)
+        record_thread(thread, process_ticks());
+    refused = !thread;
+    return thread;
+}
+
+void threads_settle(void)
+{
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
+        struct thread *thread = slots[slot];
+        if (thread && thread->item->tid)
+            sampler_settle(&thread->sampler, thread->item);
+    }
+}
+
+void threads_forget(void)
+{
+    thread_current = NULL;
+    regions_current = NULL;
+    for (uint32_t slot = 0; slot < slot_count; slot++)
+        slots[slot] = NULL;
+    slot_count = 0;
+}

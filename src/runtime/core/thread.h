@@ -1,0 +1,52 @@
+/* Threads and their slots. A slot holds what is recorded of one thread at a time. */
+#ifndef HOOKLINE_RUNTIME_THREAD_H
+#define HOOKLINE_RUNTIME_THREAD_H
+
+#include <stdatomic.h>
+
+#include "runtime/regions/regions.h"
+#include "runtime/sample/sampler.h"
+
+struct thread_start {
+    void *(*routine)(void *);
+    void *argument;
+    size_t stack_bytes; /* 0 if unknown */
+    bool blocks_sample_signal;
+};
+
+/* Only the thread that has the slot writes it, and before that the thread that creates it. */
+struct thread {
+    struct regions regions;
+    atomic_bool taken;
+    uint32_t slot;
+    struct thread_item *item;
+    struct thread_start start;
+    char *signal_stack;
+    struct sampler sampler;
+};
+
+/* NULL on a thread that is not recorded. */
+extern _Thread_local struct thread *thread_current;
+
+bool threads_prepare(void);
+
+/* These are safe in a signal handler. */
+
+/* A free slot, or NULL. thread_enter or thread_release must follow. */
+struct thread *thread_reserve(void);
+void thread_release(struct thread *thread);
+
+/* Records the calling thread, which has just started, until it ends. */
+void thread_enter(struct thread *thread);
+
+/* The same for the thread that starts the recording, and for one whose start we did not see. */
+void thread_adopt_first(void);
+struct thread *thread_adopt(void);
+
+/* Brings every thread's CPU time up to date, as the process ends. */
+void threads_settle(void);
+
+/* In a forked child, whose slots belong to its parent's arena. */
+void threads_forget(void);
+
+#endif

@@ -1,0 +1,206 @@
+/* The task clock says where user time goes, and is blind to system time. So a CPU timer also looks
+ * at each scheduler tick, and takes a sample if that tick found the thread in the kernel. Where the
+ * task clock is refused or silent, ticks in user mode stand in for it. */
+#include "runtime/sample/sampler.h"
+
+#include <stdlib.h>
+#include <sys/utsname.h>
+
+#include "arch/clock.h"
+#include "runtime/core/process.h"
+#include "runtime/core/thread.h"
+#include "runtime/sample/sources.h"
+#include "runtime/signals/signals.h"
+
+#define FORKED_CHILD_WAKE_NS (5 * NS_PER_MS)
+
+static int64_t period_ns, tick_ns;
+static enum thread_clock timer_clock;
+
+static uint64_t read_clock(enum thread_clock clock)
+{
+    return clock_ns(thread_clock_id(0, clock));
+}
+
+static uint64_t system_ticks_ns(void)
+{
+    uint64_t all = read_clock(THREAD_TICKS_ALL);
+    return saturating_difference(all, read_clock(THREAD_TICKS_USER));
+}
+
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
+{
+    return value > most ? (most > least ? most : least) : value < least ? least : value;
+}
+
+/* Ticks only estimate system time, so it may run a little ahead of the time that is owed. */
+static int64_t take_system_ns(struct sampler *sampler, int64_t owed_ns)
+{
+    uint64_t seen_ns = system_ticks_ns();
+    uint64_t new_ns = saturating_difference(seen_ns, sampler->system_seen_ns);
+    sampler->system_seen_ns += new_ns;
+    return clamp((int64_t)new_ns, 0, owed_ns + period_ns + 4 * tick_ns);
+}
+
+/* Returns false if this signal is no occasion for a sample. */
+static bool weigh(struct sampler *sampler, enum signal_source source, uint64_t cpu_ns,
+                  struct cpu_time *weight)
+{
+    int64_t owed_ns = (int64_t)(cpu_ns - sampler->charged_ns);
+    int64_t system_ns = source == SOURCE_CPU_TIMER ? take_system_ns(sampler, owed_ns) : 0;
+    /* After a long silence the signal was blocked, and this stack knows nothing of that time. */
+    if (owed_ns - system_ns > 8 * period_ns + 16 * tick_ns) {
+        sampler->charged_ns = cpu_ns;
+        take_system_ns(sampler, 0);
+        return false;
+    }
+    int64_t due_ns = sampler->task_clock ? 3 * period_ns + 2 * tick_ns : period_ns - tick_ns / 2;
+    if (system_ns > 0)
+        weight->system_ns = (uint64_t)system_ns;
+    else if (source == SOURCE_TASK_CLOCK) /* the noise of the ticks is spread over a few samples */
+        weight->user_ns = (uint64_t)clamp(period_ns + (owed_ns - period_ns) / 4, 0, INT64_MAX);
+    else if (owed_ns > 0 && owed_ns >= due_ns)
+        weight->user_ns = (uint64_t)owed_ns;
+    else
+        return false;
+    sampler->charged_ns += cpu_time_ns(*weight);
+    return true;
+}
+
+static void take_sample(struct thread *thread, const ucontext_t *context, struct cpu_time weight)
+{
+    struct sampler *sampler = &thread->sampler;
+    struct thread_item *item = thread->item;
+    struct call_stack stack = {.frames = sampler->frames, .capacity = SAMPLE_DEPTH_LIMIT};
+    unwind_context(sampler->unwinder, context, &stack);
+    item->last_sample = sample_tree_add(&sampler->tree, item->region, &stack, weight);
+    item->samples++;
+    item->whole_samples += stack.whole;
+    uint64_t ticks = process.cycle_counter ? arch_counter() : clock_ns(CLOCK_MONOTONIC);
+    struct timeline_item stamp = {ticks, item->last_sample,
+                                  (uint32_t)(cpu_time_ns(weight) / NS_PER_US)};
+    timeline_add(&sampler->timeline, stamp, &item->timeline_stride);
+}
+
+static void try_task_clock(struct sampler *sampler)
+{
+    sampler->task_clock_tried = true;
+    if (process.settings.timer_only)
+        return;
+    sampler->task_clock = task_clock_start((uint64_t)period_ns);
+    if (!sampler->task_clock)
+        arena_set_flag(&process.arena, PROCESS_PERF_REFUSED);
+}
+
+static void stop_sources(struct sampler *sampler)
+{
+    cpu_timer_stop(sampler->cpu_timer);
+    task_clock_stop(sampler->task_clock);
+    sampler->cpu_timer = -1;
+    sampler->task_clock = NULL;
+}
+
+static void pass_to_program(int number, siginfo_t *info, void *context)
+{
+    if (!sample_signal_is_blocked()) {
+        signal_forward(number, info, context);
+        return;
+    }
+    if (thread_current) {
+        stop_sources(&thread_current->sampler);
+        arena_set_flag(&process.arena, PROCESS_SIGNAL_YIELDED);
+    }
+    sample_signal_yield(info, context);
+}
+
+static void on_sample_signal(int number, siginfo_t *info, void *context)
+{
+    enum signal_source source = signal_source_of(info);
+    struct thread *thread = thread_current;
+    if (source == SOURCE_FOREIGN) {
+        pass_to_program(number, info, context);
+    } else if (thread) {
+        struct sampler *sampler = &thread->sampler;
+        struct cpu_time weight = {0};
+        uint64_t own_ns = read_clock(THREAD_CPU);
+        thread->item->cpu_ns = sampler->cpu_offset_ns + own_ns;
+        if (weigh(sampler, source, thread->item->cpu_ns, &weight))
+            take_sample(thread, context, weight);
+        /* Brief and idle threads never pay for a task clock. */
+        if (!sampler->task_clock_tried && own_ns >= (uint64_t)tick_ns)
+            try_task_clock(sampler);
+    } else if (process.state == RECORDING_FORKED) {
+        process_ensure_started();
+    }
+}
+
+/* Older kernels raise a timer's signal in the middle of a system call, which then fails with
+ * EINTR. There the timer counts only ticks in user mode. */
+static bool timers_wait_for_system_calls(void)
+{
+    struct utsname system = {0};
+    uname(&system);
+    char *next;
+    long major = strtol(system.release, &next, 10);
+    long minor = *next ? strtol(next + 1, NULL, 10) : 0;
+    return major * 1000 + minor >= ARCH_DEFERRED_TIMERS_SINCE;
+}
+
+bool sampler_prepare(void)
+{
+    struct timespec tick = {0};
+    RAW_CALL(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+    tick_ns = clamp(tick.tv_nsec, NS_PER_MS, 10 * NS_PER_MS);
+    period_ns = (int64_t)(NS_PER_S / process.settings.rate_hz);
+    timer_clock = timers_wait_for_system_calls() ? THREAD_TICKS_ALL : THREAD_TICKS_USER;
+    return signal_take(SAMPLE_SIGNAL, on_sample_signal);
+}
+
+bool sampler_open(struct sampler *sampler, uint32_t slot)
+{
+    if (!sample_tree_open(&sampler->tree, &process.arena, STREAM_SAMPLES, slot))
+        return false;
+    timeline_open(&sampler->timeline, &process.arena, slot);
+    sampler->unwinder = pages_alloc(unwinder_bytes());
+    if (sampler->unwinder)
+        unwinder_init(sampler->unwinder, process.modules.space);
+    return sampler->unwinder;
+}
+
+/* What the slot's last thread left uncharged is carried over. So threads that end between two
+ * samples still count, through the few that a sample does catch. */
+void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t stack_low,
+                   uint64_t stack_high)
+{
+    unwinder_set_stack(sampler->unwinder, stack_low, stack_high);
+    if (!item->timeline_stride)
+        item->timeline_stride = 1;
+    sampler->task_clock_tried = false;
+    sampler->cpu_offset_ns = item->cpu_ns - read_clock(THREAD_CPU);
+    sampler->system_seen_ns = system_ticks_ns();
+    sampler->cpu_timer = cpu_timer_start(timer_clock, 1, (uint64_t)period_ns / 6);
+    if (timer_clock == THREAD_TICKS_USER)
+        arena_set_flag(&process.arena, PROCESS_SYSTEM_TIME_BLURRED);
+    if (sampler->cpu_timer < 0) {
+        arena_set_flag(&process.arena, PROCESS_TIMER_REFUSED);
+        try_task_clock(sampler);
+    }
+}
+
+void sampler_stop(struct sampler *sampler, struct thread_item *item)
+{
+    stop_sources(sampler);
+    sampler_settle(sampler, item);
+}
+
+void sampler_settle(const struct sampler *sampler, struct thread_item *item)
+{
+    uint64_t own_ns = clock_ns(thread_clock_id(item->tid, THREAD_CPU));
+    if (own_ns)
+        item->cpu_ns = sampler->cpu_offset_ns + own_ns;
+}
+
+void sampler_wake_after_fork(void)
+{
+    cpu_timer_start(timer_clock, FORKED_CHILD_WAKE_NS, 0);
+}

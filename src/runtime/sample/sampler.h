@@ -1,0 +1,38 @@
+/* Samples of one thread's stack, weighted by the CPU time that it has used. Unless it says
+ * otherwise, each function is safe in a signal handler and is for the sampled thread alone. */
+#ifndef HOOKLINE_RUNTIME_SAMPLER_H
+#define HOOKLINE_RUNTIME_SAMPLER_H
+
+#include "arena/sample_tree.h"
+#include "runtime/sample/timeline.h"
+
+struct sampler {
+    void *task_clock;
+    int cpu_timer;
+    bool task_clock_tried;
+    uint64_t cpu_offset_ns;  /* added to the thread's clock, it gives the slot's CPU time */
+    uint64_t charged_ns;     /* how much of that the samples account for */
+    uint64_t system_seen_ns; /* the thread's system ticks when last read */
+    struct unwinder *unwinder;
+    struct sample_tree tree;
+    struct timeline timeline;
+    uint64_t frames[SAMPLE_DEPTH_LIMIT];
+};
+
+/* Once, for the process. Not for signal handlers. */
+bool sampler_prepare(void);
+
+/* Any thread may open a new slot's sampler. */
+bool sampler_open(struct sampler *sampler, uint32_t slot);
+
+void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t stack_low,
+                   uint64_t stack_high);
+void sampler_stop(struct sampler *sampler, struct thread_item *item);
+
+/* Brings the item's CPU time up to date. Any thread may. */
+void sampler_settle(const struct sampler *sampler, struct thread_item *item);
+
+/* Starts the recording of a forked child once it has used some CPU time. */
+void sampler_wake_after_fork(void);
+
+#endif

@@ -1,0 +1,117 @@
+#include "store/image.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+static const size_t item_bytes[STREAM_KIND_COUNT] = {
+    [STREAM_TEXT] = 1,
+    [STREAM_COMMAND] = 1,
+    [STREAM_MODULES] = sizeof(struct module_item),
+    [STREAM_THREAD] = sizeof(struct thread_item),
+    [STREAM_SAMPLES] = sizeof(struct sample_node),
+    [STREAM_BLOCKED] = sizeof(struct sample_node),
+    [STREAM_TIMELINE] = sizeof(struct timeline_item),
+    [STREAM_REGION_NAMES] = sizeof(struct region_name),
+    [STREAM_REGIONS] = sizeof(struct region_node),
+};
+
+static struct image_owner *find_owner(struct image *image, uint32_t owner)
+{
+    if (owner == OWNER_PROCESS)
+        return &image->process;
+    if (owner == OWNER_KEEPER)
+        return &image->keeper;
+    if (owner >= SLOT_LIMIT)
+        return NULL;
+    ARRAY_EXTEND(&image->slots, (size_t)owner + 1);
+    return &image->slots.items[owner];
+}
+
+static void add_chunk(struct image *image, const struct chunk *chunk, const char *items)
+{
+    struct image_owner *owner = find_owner(image, chunk->owner);
+    if (!owner || chunk->kind == 0 || chunk->kind >= STREAM_KIND_COUNT || chunk->item_bytes == 0)
+        return;
+    struct image_stream *stream = &owner->streams[chunk->kind];
+    /* After a gap: the chunk before this one filled up while it was being copied. */
+    if (chunk->first_index != stream->count)
+        return;
+    /* A zeroed item beyond the last ends any text. */
+    size_t size = item_bytes[chunk->kind];
+    stream->items = array_extend(stream->items, &stream->count, &stream->capacity,
+                                 stream->count + chunk->count + 1, size);
+    stream->count--;
+    for (size_t i = 0; i < chunk->count; i++)
+        memcpy((char *)stream->items + (chunk->first_index + i) * size,
+               items + i * chunk->item_bytes, size < chunk->item_bytes ? size : chunk->item_bytes);
+}
+
+void image_unpack(struct image *image, const struct process_info *info, const void *body,
+                  size_t body_bytes)
+{
+    *image = (struct image){.info = *info};
+    struct chunk chunk;
+    for (const char *next = body; body_bytes >= sizeof chunk; next += chunk.bytes) {
+        memcpy(&chunk, next, sizeof chunk);
+        if (chunk.bytes > body_bytes ||
+            chunk.bytes < sizeof chunk + (uint64_t)chunk.count * chunk.item_bytes)
+            break;
+        add_chunk(image, &chunk, next + sizeof chunk);
+        body_bytes -= chunk.bytes;
+    }
+}
+
+static void free_owner(struct image_owner *owner)
+{
+    for (int kind = 0; kind < STREAM_KIND_COUNT; kind++)
+        free(owner->streams[kind].items);
+}
+
+void image_free(struct image *image)
+{
+    free_owner(&image->process);
+    free_owner(&image->keeper);
+    ARRAY_EACH (slot, &image->slots)
+        free_owner(slot);
+    free(image->slots.items);
+}
+
+const void *image_item(const struct image_owner *owner, enum stream_kind kind, size_t index)
+{
+    const struct image_stream *stream = &owner->streams[kind];
+    return index < stream->count ? (const char *)stream->items + index * item_bytes[kind] : NULL;
+}
+
+const char *image_text(const struct image_owner *owner, size_t index)
+{
+    return image_item(owner, STREAM_TEXT, index);
+}
+
+uint64_t image_ns(const struct image *image, uint64_t ticks)
+{
+    const struct process_info *info = &image->info;
+    uint64_t all_ticks = saturating_difference(info->seen.ticks, info->started.ticks);
+    uint64_t all_ns = saturating_difference(info->seen.ns, info->started.ns);
+    if ((int64_t)ticks < 0 || all_ticks == 0)
+        return 0;
+    return (uint64_t)((unsigned __int128)ticks * all_ns / all_ticks);
+}
+
+char *image_command(const struct image *image)
+{
+    char *command;
+    size_t length;
+    FILE *out = alloc_checked(open_memstream(&command, &length));
+    const char *argument;
+    for (size_t at = 0; (argument = image_item(&image->process, STREAM_COMMAND, at));
+         at += strlen(argument) + 1) {
+        char *quoted = text_shell_quoted(argument);
+        fprintf(out, at ? " %s" : "%s", quoted);
+        free(quoted);
+    }
+    fclose(out);
+    return command;
+}

@@ -1,0 +1,244 @@
+#include "store/run_folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "arch/clock.h"
+#include "base/alloc.h"
+#include "base/file.h"
+#include "format/record.h"
+
+enum ownership { OWNED, FOREIGN, FAILED /* with errno */ };
+enum { RECENT_RUNS = 8, READ_ATTEMPTS = 300 };
+
+static int create_new(const char *path)
+{
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+static bool fill_and_close(int file, const char *path, const char *line)
+{
+    bool written = dprintf(file, "%s\n", line) > 0;
+    if (close(file) == 0 && written)
+        return true;
+    int cause = errno;
+    unlink(path);
+    errno = cause;
+    return false;
+}
+
+/* Another node may have made the file a moment ago, so an empty one is read again. */
+static bool read_line(const char *path, uint64_t earliest_epoch_s, char line[NAME_MAX + 2])
+{
+    for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++, clock_sleep(10 * NS_PER_MS)) {
+        int file = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        if (file < 0)
+            return false;
+        struct stat status = {0};
+        fstat(file, &status);
+        ssize_t length = read(file, line, NAME_MAX + 1);
+        close(file);
+        if ((uint64_t)status.st_mtime < earliest_epoch_s || length < 0)
+            return false;
+        if (length > 0) {
+            line[length - 1] = '\0';
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum ownership claim_id(const char *folder, const char *name, uint64_t id,
+                               uint64_t earliest_epoch_s, bool may_create)
+{
+    char wanted[24], found[NAME_MAX + 2];
+    snprintf(wanted, sizeof wanted, "%016" PRIx64, id);
+    char *path = alloc_format("%s/%s", folder, name);
+    int file = may_create ? create_new(path) : -1;
+    enum ownership result = FAILED;
+    if (file >= 0)
+        result = fill_and_close(file, path, wanted) ? OWNED : FAILED;
+    else if (!may_create || errno == EEXIST)
+        result =
+            read_line(path, earliest_epoch_s, found) && !strcmp(found, wanted) ? OWNED : FOREIGN;
+    int cause = errno;
+    free(path);
+    errno = cause;
+    return result;
+}
+
+static enum ownership claim_run(const struct run_claim *claim, const char *folder, bool may_create)
+{
+    return claim_id(folder, RUN_ID_FILE, claim->session, claim->earliest_epoch_s, may_create);
+}
+
+static bool make_folders(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
+static bool holds_results(const char *folder)
+{
+    DIR *entries = opendir(folder);
+    bool found = false;
+    for (struct dirent *entry; entries && !found && (entry = readdir(entries));)
+        found =
+            !strcmp(entry->d_name, PROFILE_FILE) || file_has_suffix(entry->d_name, RECORD_SUFFIX);
+    if (entries)
+        closedir(entries);
+    return found;
+}
+
+static void claim_named(struct run_claim *claim)
+{
+    char *folder = claim->output[0] == '/' || !claim->start_folder[0]
+                       ? alloc_text(claim->output)
+                       : alloc_format("%s/%s", claim->start_folder, claim->output);
+    enum ownership ownership =
+        make_folders(folder) ? claim_run(claim, folder, !holds_results(folder)) : FAILED;
+    if (ownership == OWNED && (claim->folder = realpath(folder, NULL)))
+        claim->problem = NULL;
+    else if (ownership == FOREIGN)
+        claim->problem = alloc_format("%s holds another run; name a new folder, or remove that one",
+                                      claim->output);
+    else
+        claim->problem = alloc_format("cannot write in %s: %s; name another folder", claim->output,
+                                      strerror(errno));
+    free(folder);
+}
+
+static char *name_prefix(const char *program)
+{
+    char *prefix = alloc_format("hookline-%.48s-", *program ? program : "run");
+    for (char *next = prefix; *next; next++)
+        if ((unsigned char)*next <= ' ' || strchr("!\"#$&'()*/:;<>?[\\]^`{|}~\x7f", *next))
+            *next = '_';
+    return prefix;
+}
+
+static long highest_number(const char *start_folder, const char *prefix)
+{
+    DIR *entries = opendir(start_folder);
+    long highest = 0;
+    for (struct dirent *entry; entries && (entry = readdir(entries));) {
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
+            continue;
+        char *end;
+        long number = strtol(entry->d_name + strlen(prefix), &end, 10);
+        if (!*end && number > highest && number < INT_MAX)
+            highest = number;
+    }
+    if (entries)
+        closedir(entries);
+    return highest;
+}
+
+/* A recent folder may be ours already, if an earlier keeper of this session has come and gone. */
+static char *choose_folder(const struct run_claim *claim)
+{
+    char *prefix = name_prefix(claim->program);
+    long highest = highest_number(claim->start_folder, prefix);
+    char *folder = NULL;
+    enum ownership ownership = FOREIGN;
+    for (long number = highest > RECENT_RUNS ? highest - RECENT_RUNS : 1; ownership == FOREIGN;
+         number++) {
+        free(folder);
+        folder = alloc_format("%s/%s%ld", claim->start_folder, prefix, number);
+        if (number <= highest)
+            ownership = claim_run(claim, folder, false);
+        else if (mkdir(folder, 0777) == 0)
+            ownership = claim_run(claim, folder, true);
+        else if (errno != EEXIST)
+            ownership = FAILED;
+    }
+    int cause = errno;
+    free(prefix);
+    if (ownership == OWNED)
+        return folder;
+    rmdir(folder);
+    free(folder);
+    errno = cause;
+    return NULL;
+}
+
+static char *follow_signpost(const struct run_claim *claim, const char *signpost)
+{
+    char name[NAME_MAX + 2];
+    if (!read_line(signpost, claim->earliest_epoch_s, name) || strchr(name, '/'))
+        return NULL;
+    char *folder = alloc_format("%s/%s", claim->start_folder, name);
+    if (claim_run(claim, folder, false) == OWNED)
+        return folder;
+    free(folder);
+    return NULL;
+}
+
+/* Nodes may run programs of different names. So the first to put up a signpost named after the
+ * session chooses the folder, and the others follow it. */
+static void claim_unnamed(struct run_claim *claim)
+{
+    char *signpost = alloc_format("%s/.hookline-%016" PRIx64, claim->start_folder, claim->session);
+    errno = ENOENT;
+    for (int attempt = 0; attempt < 2 && !claim->folder && claim->start_folder[0]; attempt++) {
+        int file = create_new(signpost);
+        if (file >= 0) {
+            claim->folder = choose_folder(claim);
+            int cause = errno;
+            fill_and_close(file, signpost, claim->folder ? file_base_name(claim->folder) : "");
+            claim->signpost = alloc_text(signpost);
+            errno = cause;
+            break;
+        }
+        if (errno == EEXIST && !(claim->folder = follow_signpost(claim, signpost)))
+            unlink(signpost);
+    }
+    if (!claim->folder)
+        claim->problem =
+            alloc_format("cannot write in %s: %s; name a folder elsewhere",
+                         claim->start_folder[0] ? claim->start_folder : ".", strerror(errno));
+    free(signpost);
+}
+
+void run_claim(struct run_claim *claim)
+{
+    if (claim->output[0])
+        claim_named(claim);
+    else
+        claim_unnamed(claim);
+}
+
+void run_claim_release(struct run_claim *claim)
+{
+    if (claim->signpost)
+        unlink(claim->signpost);
+    free(claim->signpost);
+    free(claim->folder);
+    free(claim->problem);
+}
+
+char *run_claim_launch(const char *folder, uint64_t launch)
+{
+    char *candidate = alloc_text(folder);
+    for (int number = 2;; number++) {
+        enum ownership ownership = claim_id(candidate, LAUNCH_ID_FILE, launch, 0, true);
+        if (ownership == OWNED)
+            return candidate;
+        free(candidate);
+        if (ownership == FAILED)
+            return NULL;
+        candidate = alloc_format(LATER_LAUNCH_FORMAT, folder, number);
+        mkdir(candidate, 0777);
+    }
+}

@@ -1,0 +1,34 @@
+/* The files of a run folder, and how a session comes to own one. */
+#ifndef HOOKLINE_STORE_RUN_FOLDER_H
+#define HOOKLINE_STORE_RUN_FOLDER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RUN_ID_FILE "run.id"
+#define LAUNCH_ID_FILE "launch.id"
+#define PROFILE_FILE "profile.db"
+#define LATER_LAUNCH_FORMAT "%s/launch-%d" /* from 2 */
+
+struct run_claim {
+    uint64_t session;
+    uint64_t earliest_epoch_s; /* see struct launch */
+    const char *start_folder;
+    const char *output; /* empty to choose a name */
+    const char *program;
+
+    /* Results, which run_claim_release frees. Either of the first two is set. */
+    char *folder;
+    char *problem;
+    char *signpost;
+};
+
+/* All nodes of a session get the same folder, and no other session's folder is touched. */
+void run_claim(struct run_claim *claim);
+void run_claim_release(struct run_claim *claim);
+
+/* The folder of one launch of the session: the run's own for the first, else one inside it. Returns
+ * a new string, or NULL if nothing can be written. */
+char *run_claim_launch(const char *folder, uint64_t launch);
+
+#endif

@@ -1,0 +1,110 @@
+#include "views/headline.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "arch/clock.h"
+#include "base/alloc.h"
+#include "base/text.h"
+
+struct figure headline_ending(const struct profile_process *process)
+{
+    struct figure figure;
+    if (process->state == PROCESS_EXITED)
+        snprintf(figure.text, sizeof figure.text, "exit %d", process->exit_code);
+    else
+        snprintf(figure.text, sizeof figure.text, "%s",
+                 process->state == PROCESS_RUNNING    ? "unfinished"
+                 : process->state == PROCESS_REPLACED ? "replaced by exec"
+                                                      : "ended abnormally");
+    return figure;
+}
+
+/* The command's own status where that was seen; otherwise that of the first rank that failed. */
+static char *describe_ending(const struct report *report)
+{
+    const struct profile_run *run = &report->profile->run;
+    if (run->signal)
+        return alloc_format("ended by signal %d (%s)", run->signal, strsignal(run->signal));
+    if (run->exit_code >= 0 && !report->selection.request->pid)
+        return alloc_format("exit %d", run->exit_code);
+    const struct profile_process *telling = report->selection.processes.items[0];
+    ARRAY_EACH (process, &report->selection.processes)
+        if (telling->exit_code == 0 && (*process)->exit_code != 0)
+            telling = *process;
+    return alloc_text(headline_ending(telling).text);
+}
+
+void headline_print(struct page *page, const struct report *report)
+{
+    const struct selection *selection = &report->selection;
+    const struct selection_request *request = selection->request;
+    size_t ranks = selection->processes.count;
+    int threads = report->totals.working_threads ? report->totals.working_threads : 1;
+    char *ending = describe_ending(report);
+    char *which_ranks = request->pid           ? alloc_format("process %ld", request->pid)
+                        : request->ranks.count ? number_list_describe(&request->ranks, "rank")
+                                               : alloc_format("%zu rank%s", ranks, plural(ranks));
+    char *which_threads = request->threads.count
+                              ? number_list_describe(&request->threads, "thread")
+                              : alloc_format("%d thread%s", threads, plural((uint64_t)threads));
+    page_say(page, STYLE_STRONG, "%s: %s, %s x %s, %s", selection->processes.items[0]->program,
+             ending, which_ranks, which_threads,
+             figure_time((double)selection_wall_ns(selection)).text);
+    free(ending);
+    free(which_ranks);
+    free(which_threads);
+}
+
+void headline_print_next_step(struct page *page, const struct report *report)
+{
+    page_gap(page);
+    if (report->just_recorded)
+        page_say(page, STYLE_PLAIN, "Saved in %s.", report->run_name);
+    char *line = alloc_format("Next: hookline report %s --view tree", report->run_name);
+    page_put(page, STYLE_PLAIN, line);
+    page_end_line(page);
+    free(line);
+}
+
+static void set_start(json_t *run, const struct profile_process *first)
+{
+    char started[32] = "";
+    struct tm parts;
+    time_t seconds = first ? (time_t)(first->started_epoch_ns / NS_PER_S) : 0;
+    if (gmtime_r(&seconds, &parts))
+        strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    row_set_text(run, "program", first ? first->program : NULL);
+    row_set_text(run, "command", first ? first->command : NULL);
+    row_set_text(run, "started", first ? started : NULL);
+    row_set_count_if(run, "rate_hz", first && first->sample_period_ns,
+                     first && first->sample_period_ns ? NS_PER_S / first->sample_period_ns : 0);
+}
+
+json_t *headline_data(const struct report *report)
+{
+    const struct selection *selection = &report->selection;
+    const struct process_totals *totals = &report->totals;
+    const struct profile_run *outcome = &report->profile->run;
+    json_t *run = json_object();
+    set_start(run, selection->processes.count ? selection->processes.items[0] : NULL);
+    row_set_count_if(run, "exit_code", outcome->exit_code >= 0, (uint64_t)outcome->exit_code);
+    row_set_count_if(run, "signal", outcome->signal, (uint64_t)outcome->signal);
+    row_set_count(run, "ranks", selection->processes.count);
+    row_set_count(run, "expected_ranks", (uint64_t)outcome->expected_ranks);
+    row_set_count(run, "threads", (uint64_t)totals->working_threads);
+    row_set_seconds(run, "wall_s", selection_wall_ns(selection));
+    row_set_seconds(run, "user_s", totals->cpu.user_ns);
+    row_set_seconds(run, "system_s", totals->cpu.system_ns);
+    row_set_seconds(run, "off_cpu_s", totals->off_cpu_ns);
+    row_set_seconds(run, "sampled_s", totals->sampled_ns);
+    row_set_count(run, "samples", totals->samples);
+    row_set_count(run, "timed_samples", totals->timed_samples);
+    row_set_share(run, "complete_stacks", totals->whole_samples, totals->samples);
+    uint64_t recording_bytes = 0;
+    ARRAY_EACH (process, &selection->processes)
+        if ((*process)->recording_bytes > recording_bytes)
+            recording_bytes = (*process)->recording_bytes;
+    row_set_count(run, "recording_bytes", recording_bytes);
+    return run;
+}

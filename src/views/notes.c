@@ -1,0 +1,258 @@
+#include "views/notes.h"
+
+#include <string.h>
+
+#include "arch/clock.h"
+#include "base/alloc.h"
+#include "base/file.h"
+
+enum { LOUD = true, QUIET = false, NAMED_LIMIT = 3, FEW_SAMPLES = 50 };
+
+__attribute__((format(printf, 4, 5))) static void add_note(json_t *notes, const char *kind,
+                                                           bool loud, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = alloc_vformat(format, arguments);
+    va_end(arguments);
+    json_t *note = table_add_row(notes);
+    row_set_text(note, "kind", kind);
+    row_set_text(note, "text", text);
+    json_object_set_new(note, "loud", json_boolean(loud));
+    free(text);
+}
+
+static void note_records(json_t *notes, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    size_t damaged = 0;
+    ARRAY_EACH (record, &profile->records)
+        if (record->damage && ++damaged <= NAMED_LIMIT)
+            add_note(notes, "damaged-record", LOUD,
+                     "The record %s %s; that node's data is missing, or a part of it.",
+                     record->name, record->damage);
+    if (damaged > NAMED_LIMIT)
+        add_note(notes, "damaged-record", LOUD, "%zu more records cannot be read whole.",
+                 damaged - NAMED_LIMIT);
+    if (profile->costs_damaged)
+        add_note(notes, "damaged-profile", LOUD,
+                 "profile.db is damaged, so some ranks' times are missing; hookline merge makes it "
+                 "again.");
+    if (profile->run.problem)
+        add_note(notes, "not-recorded", LOUD, "%s.", profile->run.problem);
+    if (!profile->processes.count && !damaged && !profile->run.problem)
+        add_note(
+            notes, "not-recorded", LOUD,
+            "Nothing was recorded: the job has only just started, was killed at once, could not "
+            "write here, or ran only static or setuid programs.");
+}
+
+static void note_missing_ranks(json_t *notes, const struct profile *profile)
+{
+    number_list missing = {0};
+    long next = 0;
+    ARRAY_EACH (process, &profile->processes) {
+        if (process->rank > next)
+            number_list_add(&missing, next, process->rank - 1);
+        next = process->rank >= next ? (long)process->rank + 1 : next;
+    }
+    if (next < profile->run.expected_ranks)
+        number_list_add(&missing, next, profile->run.expected_ranks - 1);
+    char *ranks = number_list_describe(&missing, "rank");
+    if (missing.count)
+        add_note(notes, "missing-ranks", LOUD,
+                 "No data from %s of %d; all figures are of the others.", ranks,
+                 profile->run.expected_ranks);
+    free(ranks);
+    free(missing.items);
+}
+
+/* Such as "ranks 0-3", or NULL if no chosen process has the flag or is in the state. */
+static char *ranks_with(const struct report *report, uint32_t flag, int state)
+{
+    number_list ranks = {0};
+    ARRAY_EACH (process, &report->selection.processes)
+        if ((*process)->flags & flag || (int)(*process)->state == state)
+            number_list_add(&ranks, (*process)->rank, (*process)->rank);
+    char *text = !ranks.count                        ? NULL
+                 : !report_has_several_ranks(report) ? alloc_text("the program")
+                                                     : number_list_describe(&ranks, "rank");
+    free(ranks.items);
+    return text;
+}
+
+static void note_flags(json_t *notes, const struct report *report)
+{
+    const struct process_totals *totals = &report->totals;
+    uint64_t cpu_ns = cpu_time_ns(totals->cpu);
+    const struct {
+        uint32_t flag;
+        int state;
+        bool matters, loud;
+        const char *kind, *before, *after;
+    } rules[] = {
+        {0, PROCESS_RUNNING, true, LOUD, "unfinished", "The data of ",
+         " ends at a checkpoint, and what came later is missing: the job still runs, was killed "
+         "whole, or its recording failed."},
+        {PROCESS_KEEPER_LOST, -1, true, QUIET, "keeper-lost",
+         "The keeper died or could not write, so ",
+         " saved its own data; where it was blocked, and its peak memory, may be missing."},
+        {PROCESS_SUCCESSOR_UNRECORDED, -1, true, LOUD, "not-recorded", "After an exec, ",
+         " went on unrecorded: the new program is static or setuid, or its environment was "
+         "cleared."},
+        {PROCESS_ARENA_FULL, -1, true, LOUD, "dropped", "The recording of ",
+         " reached its memory limit; what found no room is under (dropped). Raise --memory-limit."},
+        {PROCESS_THREADS_DROPPED, -1, true, LOUD, "dropped", "Some threads of ",
+         " were not recorded: over 2048 ran at once, or the recording had no memory left."},
+        {PROCESS_REGIONS_TOO_DEEP, -1, true, LOUD, "dropped", "Regions of ",
+         " were nested too deeply, so the deepest were counted but not timed. Is an end missing?"},
+        {PROCESS_SIGNAL_YIELDED, -1, true, LOUD, "signal-yielded",
+         "Sampling stopped on a thread of ", ", which waits for SIGURG itself."},
+        {PROCESS_TIMER_REFUSED, -1, true, QUIET, "timer-refused", "CPU timers were refused to ",
+         " (see ulimit -i), so system time is not sampled."},
+        {PROCESS_PERF_REFUSED, -1, true, QUIET, "perf-refused", "Perf events were refused to ",
+         ", so samples came at most once per scheduler tick."},
+        {PROCESS_SYSTEM_TIME_BLURRED, -1, totals->cpu.system_ns > cpu_ns / 20, QUIET, "system-time",
+         "On this old kernel, the system time of ", " is charged to code that ran soon after it."},
+        {PROCESS_OUTSIDE_REFUSED, -1, totals->off_cpu_ns > cpu_ns / 10, QUIET, "ptrace-refused",
+         "The system forbids reading where ", " was blocked (see kernel.yama.ptrace_scope)."},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        char *ranks = rules[i].matters ? ranks_with(report, rules[i].flag, rules[i].state) : NULL;
+        if (ranks)
+            add_note(notes, rules[i].kind, rules[i].loud, "%s%s%s", rules[i].before, ranks,
+                     rules[i].after);
+        free(ranks);
+    }
+}
+
+/* Each thread ends with a sample or two that it never took. */
+static uint64_t expected_shortfall_ns(const struct report *report)
+{
+    uint64_t shortfall_ns = 0;
+    ARRAY_EACH (process, &report->selection.processes)
+        shortfall_ns += 30 * NS_PER_MS + 2 * (*process)->sample_period_ns;
+    return shortfall_ns;
+}
+
+static void note_sampling(json_t *notes, const struct report *report)
+{
+    const struct process_totals *totals = &report->totals;
+    uint64_t cpu_ns = cpu_time_ns(totals->cpu);
+    uint64_t missed_ns = saturating_difference(cpu_ns, totals->sampled_ns);
+    if (missed_ns > cpu_ns / 20 + expected_shortfall_ns(report))
+        add_note(
+            notes, "low-coverage", LOUD,
+            "Samples cover only %s of the CPU time used: %s is in no function below. Threads may "
+            "have been started, or signals blocked, without going through libc.",
+            figure_percent((double)totals->sampled_ns, (double)cpu_ns).text,
+            figure_time((double)missed_ns).text);
+    uint64_t cut = saturating_difference(totals->samples, totals->whole_samples);
+    if (cut > 2 && cut > totals->samples / 50)
+        add_note(
+            notes, "cut-stacks", cut > totals->samples / 5,
+            "%s of the stacks could not be followed to their root. They are under (cut stack), "
+            "and their callers' totals are too low.",
+            figure_percent((double)cut, (double)totals->samples).text);
+    if (report->selection.processes.count && totals->samples < FEW_SAMPLES)
+        add_note(
+            notes, "few-samples", QUIET,
+            "Only %llu sample%s, so the times of functions are rough; a higher --rate gives more.",
+            (unsigned long long)totals->samples, plural(totals->samples));
+    uint64_t unrecorded_ns = report->profile->run.unrecorded_cpu_ns;
+    if (!report->profile->run.problem && unrecorded_ns > 100 * NS_PER_MS + cpu_ns / 5)
+        add_note(
+            notes, "not-recorded", LOUD,
+            "%s of CPU time went to processes of which there is no record: static, setuid or very "
+            "brief ones, or ones started with a cleared environment.",
+            figure_time((double)unrecorded_ns).text);
+}
+
+static void note_symbols(json_t *notes, const struct report *report)
+{
+    json_t *libraries = libraries_view.rows(report);
+    bool told_of_lines = false;
+    for (size_t i = 0, lost = 0; i < json_array_size(libraries); i++) {
+        const json_t *library = json_array_get(libraries, i);
+        const char *path = row_text(library, "module"), *symbols = row_text(library, "symbols");
+        if (!symbols || !strcmp(symbols, "lines"))
+            continue;
+        bool rebuilt = !strcmp(symbols, "rebuilt"), missing = !strcmp(symbols, "missing");
+        if ((rebuilt || missing) && ++lost <= NAMED_LIMIT)
+            add_note(notes, symbols, LOUD,
+                     "%s %s, so its functions have no names. Put back the file that ran, then run: "
+                     "hookline merge %s",
+                     path, rebuilt ? "was rebuilt after the run" : "is missing", report->run_name);
+        if (rebuilt || missing || told_of_lines || strcmp(row_text(library, "role"), "user") != 0 ||
+            row_number(library, "share") < 0.1)
+            continue;
+        add_note(notes, "no-lines", QUIET, "No source lines: %s %s (build it with -g).",
+                 file_base_name(path),
+                 strcmp(symbols, "stripped") ? "has no debug information" : "is stripped");
+        told_of_lines = true;
+    }
+    json_decref(libraries);
+}
+
+static void note_unbalanced(json_t *notes, const struct report *report)
+{
+    json_t *regions = regions_with_strays(report);
+    const json_t *first = NULL, *last_open = NULL;
+    size_t unbalanced = 0, open = 0;
+    for (size_t i = 0; i < json_array_size(regions); i++) {
+        const json_t *region = json_array_get(regions, i);
+        if (row_number(region, "missing_ends") + row_number(region, "stray_ends") > 0 &&
+            !unbalanced++)
+            first = region;
+        if (row_number(region, "open_at_end") > 0 && !open++)
+            last_open = region;
+    }
+    if (first) {
+        bool missing = row_number(first, "missing_ends") > 0;
+        uint64_t times = (uint64_t)row_number(first, missing ? "missing_ends" : "stray_ends");
+        char *more =
+            unbalanced > 1 ? alloc_format(" %zu more in --view regions.", unbalanced - 1) : NULL;
+        add_note(
+            notes, "unbalanced-region", QUIET, "Unbalanced region '%s' was %s (%llu time%s); %s.%s",
+            row_text(first, "name"), missing ? "not ended" : "ended while not open",
+            (unsigned long long)times, plural(times),
+            missing ? "it was closed with what enclosed it" : "that was ignored", more ? more : "");
+        free(more);
+    }
+    if (last_open)
+        add_note(notes, "open-region", QUIET,
+                 "%zu region%s still open at the end, and counted up to then: '%s'%s", open,
+                 open == 1 ? " was" : "s were", row_text(last_open, "name"),
+                 open == 1 ? "." : " and more.");
+    json_decref(regions);
+}
+
+json_t *notes_gather(const struct report *filtered)
+{
+    struct report report = *filtered;
+    report.functions = NULL;
+    json_t *notes = json_array();
+    note_records(notes, &report);
+    note_missing_ranks(notes, report.profile);
+    note_flags(notes, &report);
+    note_sampling(notes, &report);
+    note_symbols(notes, &report);
+    note_unbalanced(notes, &report);
+    int later = report.profile->run.later_launches;
+    if (later)
+        add_note(
+            notes, "later-launches", QUIET,
+            "This is the first of %d launches. Each is a run of its own: the next is %s/launch-2.",
+            later + 1, report.run_name);
+    return notes;
+}
+
+void notes_print(struct page *page, const json_t *notes, bool loud)
+{
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        const json_t *note = json_array_get(notes, i);
+        if (json_is_true(json_object_get(note, "loud")) == loud)
+            page_say(page, loud ? STYLE_WARNING : STYLE_PLAIN, "%s%s", loud ? "WARNING: " : "",
+                     row_text(note, "text"));
+    }
+}

@@ -1,0 +1,13 @@
+/* What was lost, estimated or not measured. A loud note changes how the numbers must be read, and
+ * stands above every view; the others close the summary. */
+#ifndef HOOKLINE_VIEWS_NOTES_H
+#define HOOKLINE_VIEWS_NOTES_H
+
+#include "views/view.h"
+
+/* Rows of `kind`, `text` and `loud`. */
+json_t *notes_gather(const struct report *report);
+
+void notes_print(struct page *page, const json_t *notes, bool loud);
+
+#endif

@@ -1,0 +1,85 @@
+#include "views/view.h"
+
+enum { SELF, TOTAL, CALLS, MISSING_ENDS, STRAY_ENDS, OPEN_AT_END, COLUMN_COUNT };
+
+static void add_cost(struct tally *tally, const struct cost *cost, const void *view)
+{
+    static const enum metric metrics[COLUMN_COUNT] = {
+        [SELF] = METRIC_REGION_SELF_NS,   [TOTAL] = METRIC_REGION_TOTAL_NS,
+        [CALLS] = METRIC_CALLS,           [MISSING_ENDS] = METRIC_MISSING_ENDS,
+        [STRAY_ENDS] = METRIC_STRAY_ENDS, [OPEN_AT_END] = METRIC_OPEN_AT_END,
+    };
+    const struct report *report = view;
+    for (size_t column = 0; column < COLUMN_COUNT; column++)
+        if (cost->metric == metrics[column])
+            tally_add(tally, report->profile->calls.items[report_call_of(report, cost)].function,
+                      column, cost->value);
+}
+
+static void fill_row(json_t *row, const struct report *report, const struct tally *tally,
+                     uint32_t key)
+{
+    const struct spread *total = tally_at(tally, key, TOTAL);
+    row_set_text(row, "name", report->profile->functions.items[key].name);
+    row_set_seconds(row, "self_s", tally_at(tally, key, SELF)->sum);
+    row_set_seconds(row, "total_s", total->sum);
+    row_set_count(row, "calls", tally_at(tally, key, CALLS)->sum);
+    row_set_spread(row, tally, key, SELF);
+    row_set_seconds(row, "total_min_s", total->min);
+    row_set_seconds(row, "total_mean_s", total->sum / tally->rank_count);
+    row_set_seconds(row, "total_max_s", total->max);
+    row_set_count(row, "missing_ends", tally_at(tally, key, MISSING_ENDS)->sum);
+    row_set_count(row, "stray_ends", tally_at(tally, key, STRAY_ENDS)->sum);
+    row_set_count(row, "open_at_end", tally_at(tally, key, OPEN_AT_END)->sum);
+}
+
+json_t *regions_with_strays(const struct report *report)
+{
+    struct tally tally;
+    tally_run(&tally, &report->selection, report->profile->functions.count, COLUMN_COUNT, add_cost,
+              report);
+    key_list ranking = TALLY_RANKING(&tally, SELF, CALLS, STRAY_ENDS);
+    json_t *rows = json_array();
+    ARRAY_EACH (key, &ranking)
+        if (report_wants_function(report, *key))
+            fill_row(table_add_row(rows), report, &tally, *key);
+    free(ranking.items);
+    tally_free(&tally);
+    return rows;
+}
+
+static json_t *make_rows(const struct report *report)
+{
+    json_t *rows = regions_with_strays(report);
+    for (size_t i = json_array_size(rows);
+         i > 0 && !row_number(json_array_get(rows, i - 1), "calls");)
+        json_array_remove(rows, --i);
+    return rows;
+}
+
+static void print(struct page *page, const struct report *report, json_t *rows)
+{
+    static const struct column columns[] = {
+        {"self_s", "self", LOOK_SECONDS, 0, 0},
+        {"total_s", "total", LOOK_SECONDS, 0, 0},
+        {"calls", "calls", LOOK_COUNT, 0, 0},
+        SPREAD_COLUMNS,
+        {"missing_ends", "not ended", LOOK_COUNT, COLUMN_IF_ANY, 0},
+        {"stray_ends", "not begun", LOOK_COUNT, COLUMN_IF_ANY, 0},
+        {"name", "region", LOOK_TEXT, 0, 0},
+        {0},
+    };
+    if (json_array_size(rows))
+        view_print_table(page, report, rows, columns,
+                         "Wall seconds of all threads, measured at every call.", "self");
+    else
+        page_say(page, STYLE_PLAIN,
+                 "No regions. Mark them with hookline_begin and hookline_end, and link with "
+                 "-lhookline.");
+}
+
+const struct view regions_view = {
+    "regions", "calls and wall time of the program's named regions", make_rows,
+    "name,self_s,total_s,calls," SPREAD_KEYS
+    ",total_min_s,total_mean_s,total_max_s,missing_ends,stray_ends,open_at_end",
+    print};

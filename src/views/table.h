@@ -1,0 +1,65 @@
+/* A view's rows are JSON objects, so that text, CSV and JSON show the same numbers. */
+#ifndef HOOKLINE_VIEWS_TABLE_H
+#define HOOKLINE_VIEWS_TABLE_H
+
+#include <jansson.h>
+
+#include "profile/tally.h"
+#include "views/page.h"
+
+enum cell_look {
+    LOOK_TEXT,
+    LOOK_FILE_NAME, /* a path's last part */
+    LOOK_COUNT,
+    LOOK_SECONDS,
+    LOOK_SHARE,
+    LOOK_BYTES,
+    LOOK_RANK,
+    LOOK_BAR, /* relative to the column's largest value */
+};
+
+enum column_flag {
+    COLUMN_IF_RANKS = 1 << 0, /* only when several ranks are chosen */
+    COLUMN_IF_ANY = 1 << 1,   /* only when some row shown has something in it */
+};
+
+/* How text shows one key of the rows. A list of them ends with a zeroed one. */
+struct column {
+    const char *key, *heading;
+    enum cell_look look;
+    unsigned flags;
+    int width_limit; /* of text; 0 for none */
+};
+
+#define SPREAD_COLUMNS                                                                             \
+    {"min_s", "min", LOOK_SECONDS, COLUMN_IF_RANKS, 0},                                            \
+        {"mean_s", "mean", LOOK_SECONDS, COLUMN_IF_RANKS, 0},                                      \
+        {"max_s", "max", LOOK_SECONDS, COLUMN_IF_RANKS, 0},                                        \
+    {                                                                                              \
+        "slowest_rank", "slowest", LOOK_RANK, COLUMN_IF_RANKS, 0                                   \
+    }
+#define SPREAD_KEYS "min_s,mean_s,max_s,slowest_rank"
+
+json_t *table_add_row(json_t *rows);
+
+/* A NULL text becomes null. */
+void row_set_text(json_t *row, const char *key, const char *text);
+void row_set_count(json_t *row, const char *key, uint64_t count);
+void row_set_count_if(json_t *row, const char *key, bool known, uint64_t count);
+void row_set_seconds(json_t *row, const char *key, uint64_t ns);
+void row_set_share(json_t *row, const char *key, uint64_t part, uint64_t whole);
+
+/* Sets the SPREAD_KEYS. */
+void row_set_spread(json_t *row, const struct tally *tally, size_t key, size_t column);
+
+double row_number(const json_t *row, const char *key);
+const char *row_text(const json_t *row, const char *key);
+
+/* Shows the first `row_limit` rows, and returns how many that was. */
+size_t table_print_text(struct page *page, const json_t *rows, const struct column *columns,
+                        size_t row_limit, bool several_ranks);
+
+/* `keys` is the heading line: the keys, between commas. */
+void table_print_csv(FILE *out, const json_t *rows, const char *keys);
+
+#endif

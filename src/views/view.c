@@ -1,0 +1,87 @@
+#include "views/view.h"
+
+#include "base/text.h"
+#include "views/headline.h"
+#include "views/notes.h"
+
+enum { ROWS_SHOWN = 40 };
+
+const struct view *const views[] = {&summary_view, &functions_view, &tree_view,
+                                    &callers_view, &lines_view,     &regions_view,
+                                    &ranks_view,   &libraries_view, NULL};
+
+void view_print_table(struct page *page, const struct report *report, const json_t *rows,
+                      const struct column *columns, const char *meaning, const char *spread_of)
+{
+    bool several_ranks = report_has_several_ranks(report);
+    page_gap(page);
+    if (several_ranks && spread_of)
+        page_say(page, STYLE_FAINT, "%s Sums over ranks; min, mean and max are of one rank's %s.",
+                 meaning, spread_of);
+    else if (meaning)
+        page_say(page, STYLE_FAINT, "%s", meaning);
+    size_t shown =
+        table_print_text(page, rows, columns, report->all ? SIZE_MAX : ROWS_SHOWN, several_ranks);
+    if (shown < json_array_size(rows))
+        page_say(page, STYLE_FAINT, "... and %zu more; --all shows them.",
+                 json_array_size(rows) - shown);
+}
+
+static void print_json(FILE *out, const struct report *report, const struct view *view,
+                       json_t *rows, json_t *notes)
+{
+    json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
+    if (view == &summary_view) {
+        const struct view *const sections[] = {&functions_view, &regions_view, &libraries_view,
+                                               &ranks_view};
+        for (size_t i = 0; i < COUNT_OF(sections); i++)
+            json_object_set_new(document, sections[i]->name, sections[i]->rows(report));
+    } else {
+        json_object_set(document, view->name, rows);
+    }
+    if (view == &summary_view || view == &ranks_view)
+        json_object_set_new(document, "other_processes", ranks_other_processes(report));
+    json_dumpf(document, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
+    fputc('\n', out);
+    json_decref(document);
+}
+
+static void print_text(FILE *out, const struct report *report, const struct view *view,
+                       json_t *rows, const json_t *notes)
+{
+    struct page page = page_open(out);
+    bool recorded = report->selection.processes.count;
+    if (recorded) {
+        headline_print(&page, report);
+        page_gap(&page);
+    }
+    notes_print(&page, notes, true);
+    if (!recorded)
+        return;
+    view->print(&page, report, rows);
+    if (view != &summary_view)
+        return;
+    page_gap(&page);
+    notes_print(&page, notes, false);
+    headline_print_next_step(&page, report);
+}
+
+void view_print(FILE *out, const struct report *report, const struct view *view,
+                enum report_format format)
+{
+    if (view == &summary_view && format == FORMAT_CSV)
+        view = &functions_view;
+    json_t *rows = view->rows(report);
+    json_t *notes = notes_gather(report);
+    if (format == FORMAT_JSON) {
+        print_json(out, report, view, rows, notes);
+    } else if (format == FORMAT_CSV) {
+        struct page errors = page_open(stderr);
+        notes_print(&errors, notes, true);
+        table_print_csv(out, rows, view->keys);
+    } else {
+        print_text(out, report, view, rows, notes);
+    }
+    json_decref(notes);
+    json_decref(rows);
+}

@@ -1,0 +1,64 @@
+/* The views of `hookline report`, a file each. */
+#ifndef HOOKLINE_VIEWS_VIEW_H
+#define HOOKLINE_VIEWS_VIEW_H
+
+#include "views/table.h"
+
+struct report {
+    struct selection selection;
+    const struct profile *profile;
+    struct process_totals totals;
+    const char *run_name;  /* as the user would type it */
+    const bool *functions; /* by number, those that --function names; NULL without it */
+    bool all;              /* text leaves nothing out */
+    bool just_recorded;
+};
+
+struct view {
+    const char *name; /* also its key in JSON */
+    const char *help;
+    json_t *(*rows)(const struct report *report);
+    const char *keys; /* of the rows, between commas */
+    void (*print)(struct page *page, const struct report *report, json_t *rows);
+};
+
+extern const struct view summary_view, functions_view, tree_view, callers_view, lines_view,
+    regions_view, ranks_view, libraries_view;
+
+/* The list ends with NULL. */
+extern const struct view *const views[];
+
+enum report_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
+
+void view_print(FILE *out, const struct report *report, const struct view *view,
+                enum report_format format);
+
+/* For the views themselves. */
+
+static inline bool report_has_several_ranks(const struct report *report)
+{
+    return report->selection.processes.count > 1;
+}
+
+static inline bool report_wants_function(const struct report *report, uint32_t function)
+{
+    return !report->functions || report->functions[function];
+}
+
+static inline uint32_t report_call_of(const struct report *report, const struct cost *cost)
+{
+    return report->profile->contexts.items[cost->context].call;
+}
+
+/* A line on what the numbers are, then the table, then how many rows were left out. `spread_of`
+ * names the column whose min, mean and max are shown. */
+void view_print_table(struct page *page, const struct report *report, const json_t *rows,
+                      const struct column *columns, const char *meaning, const char *spread_of);
+
+/* The rows of `other_processes` in JSON. */
+json_t *ranks_other_processes(const struct report *report);
+
+/* The regions view's rows, and those of names that were only ever ended. */
+json_t *regions_with_strays(const struct report *report);
+
+#endif

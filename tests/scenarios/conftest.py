@@ -1,0 +1,35 @@
+import os
+import resource
+
+import pytest
+
+import harness
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: real workloads and long loops")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory):
+    """build("name.c", flags...) compiles a file of tests/programs once, and gives its path."""
+    return harness.Builder(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture(params=harness.MPIS, ids=lambda mpi: mpi.name)
+def mpi(request):
+    harness.require(request.param.launcher)
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """Each test runs in an empty folder, and must leave no keeper behind."""
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith(("HOOKLINE", "DR_HOOK"))]:
+        monkeypatch.delenv(name)
+    for name, value in harness.ENVIRONMENT.items():
+        monkeypatch.setenv(name, value)
+    yield tmp_path
+    assert harness.wait_until(lambda: not harness.keepers(tmp_path)), "a keeper is still running"

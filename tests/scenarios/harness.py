@@ -1,0 +1,151 @@
+"""Builds small real programs and runs them as a user would."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import pathlib
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "tests" / "programs"
+BUILD = pathlib.Path(os.environ.get("HOOKLINE_BUILD", ROOT / "build"))
+HOOKLINE = BUILD / "bin" / "hookline"
+LINKED = (f"-I{BUILD}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lhookline")
+
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "UCX_TLS": "self,sm",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}
+MPI_COMPILERS = {".c": "mpicc", ".cpp": "mpicxx", ".f90": "mpif90"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Mpi:
+    name: str
+
+    @property
+    def launcher(self):
+        return f"mpirun.{self.name}"
+
+    def launch(self, ranks):
+        return [self.launcher, "-np", str(ranks)]
+
+
+MPIS = [Mpi("openmpi"), Mpi("mpich")]
+
+
+def require(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
+class Builder:
+    def __init__(self, folder):
+        self.folder = folder
+        self.built = {}
+
+    def __call__(self, source, *flags, mpi=None, compiler=None, output=None):
+        source = PROGRAMS / source
+        if compiler is None:
+            suffix = source.suffix
+            compiler = f"{MPI_COMPILERS[suffix]}.{mpi.name}" if mpi else COMPILERS[suffix]
+        key = (source, compiler, flags, output)
+        if key not in self.built:
+            require(compiler)
+            folder = self.folder / str(len(list(self.folder.iterdir())))
+            folder.mkdir()
+            program = folder / (output or source.stem)
+            result = run(compiler, "-O2", "-g", source, *flags, "-o", program, cwd=folder)
+            assert result.returncode == 0, result.stderr
+            self.built[key] = program
+        return self.built[key]
+
+
+@contextlib.contextmanager
+def started(*command, env=None, **options):
+    """Starts a command in a process group of its own, which ends with the block."""
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
+               **options}
+    with subprocess.Popen([str(word) for word in command], env={**os.environ, **(env or {})},
+                          encoding="utf-8", errors="surrogateescape", start_new_session=True,
+                          **options) as process:
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def run(*command, input=None, timeout=120, **options):
+    if input is not None:
+        options["stdin"] = subprocess.PIPE
+    with started(*command, **options) as process:
+        output, errors = process.communicate(input, timeout=timeout)
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+def hookline(*words, **options):
+    return run(HOOKLINE, *words, **options)
+
+
+def record(*words, status=0, **options):
+    """`hookline run -o run WORDS`, which must end with the given status."""
+    result = hookline("run", "-o", "run", *words, **options)
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def report_text(*words):
+    result = hookline("report", *words)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def report(*words):
+    return json.loads(report_text(*words, "--format", "json"))
+
+
+def named(rows, name):
+    matches = [row for row in rows if row["name"] == name]
+    assert matches, f"no {name} among {[row['name'] for row in rows][:20]}"
+    return matches[0]
+
+
+def note_kinds(document):
+    return {note["kind"] for note in document["notes"]}
+
+
+def unwrapped(text):
+    return " ".join(text.split())
+
+
+def wait_until(condition, seconds=10):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return result
+
+
+def keepers(folder):
+    """The process IDs of the keepers that were started in or beneath a folder."""
+    found = []
+    for path in pathlib.Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            words = os.fsdecode(path.read_bytes()).split("\0")
+            if words[0] == "hookline-keeper" and pathlib.Path(words[3]).is_relative_to(folder):
+                found.append(int(path.parent.name))
+    return found
