@@ -56,11 +56,19 @@ bool memory_gather(struct memory *memory, const struct range *pieces, unsigned c
 /* Copies a string with its terminator, and returns its length; -1 if unreadable or too long. */
 long memory_read_string(struct memory *memory, uint64_t address, char *out, size_t capacity);
 
+/* Only for an address that the caller has found inside `stack`. */
+static inline uint64_t memory_stack_word(uint64_t address)
+{
+    uint64_t word;
+    __builtin_memcpy(&word, (const void *)address, sizeof word);
+    return word;
+}
+
 static inline bool memory_read_word(struct memory *memory, uint64_t address, uint64_t *word)
 {
     if (__builtin_expect(!range_covers(memory->stack, address, sizeof *word), 0))
         return memory_read(memory, address, word, sizeof *word);
-    __builtin_memcpy(word, (const void *)address, sizeof *word);
+    *word = memory_stack_word(address);
     return true;
 }
 

@@ -57,6 +57,30 @@ int64_t rule_saved_offset(const struct rule *rule, unsigned number)
     return (int64_t)rule->saved_at_word[index] * 8;
 }
 
+/* The table of glibc's lazy-binding trampoline for AArch64 omits the 16 bytes that the PLT pushed,
+ * and so puts the return address in the caller's frame. */
+static void include_plt_push(struct rule *rule)
+{
+    if (PROCESSOR_CALL_PUSHES || rule->cfa_register != REGISTER_SP ||
+        rule->saved != 1U << REGISTER_RETURN || rule_saved_offset(rule, REGISTER_RETURN) != 8)
+        return;
+    rule->cfa_offset = (int32_t)((uint32_t)rule->cfa_offset + 16);
+    rule->saved_at_word[0] = -1;
+}
+
+static uint16_t saved_reach_words(const struct rule *rule)
+{
+    int lowest = 0;
+    const int16_t *word = rule->saved_at_word;
+    for (uint32_t left = rule->saved; left != 0; left &= left - 1, word++) {
+        if (*word >= 0 || rule->saved_from_fp != 0)
+            return 0;
+        if (*word < lowest)
+            lowest = *word;
+    }
+    return (uint16_t)-lowest;
+}
+
 static enum rule_kind compact(struct unwinder *unwinder, const struct frame_entry *entry,
                               uint64_t pc, uint64_t address, struct rule *rule)
 {
@@ -69,12 +93,15 @@ static enum rule_kind compact(struct unwinder *unwinder, const struct frame_entr
         return RULE_NO_TABLE;
     if (row->registers[entry->return_column].kind == LOCATION_UNDEFINED)
         return RULE_ROOT;
-    bool simple = !entry->is_signal_frame && entry->return_column == REGISTER_RETURN &&
-                  compact_cfa(memory, row, pc, rule) && compact_registers(memory, row, rule);
+    if (entry->is_signal_frame || entry->return_column != REGISTER_RETURN ||
+        !compact_cfa(memory, row, pc, rule) || !compact_registers(memory, row, rule))
+        return RULE_GENERAL;
+    include_plt_push(rule);
+    rule->reach_words = saved_reach_words(rule);
     /* The PLT's expression depends on the address. */
-    if (simple && (row->cfa_expression.high == 0 || rule->cfa_dereferenced))
+    if (row->cfa_expression.high == 0 || rule->cfa_dereferenced)
         unwinder->rules.built_span = unwinder->machine.code;
-    return simple ? RULE_SIMPLE : RULE_GENERAL;
+    return RULE_SIMPLE;
 }
 
 /* The loader's entry point runs the constructors of libraries, and has no unwind entry. */

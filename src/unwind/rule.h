@@ -26,7 +26,9 @@ struct rule {
     uint8_t cfa_register;
     int32_t cfa_offset;
     bool cfa_dereferenced;
-    uint32_t saved;         /* a bit for each register that is on the stack */
+    uint16_t
+        reach_words; /* if not 0, all that is saved lies within this many words under the CFA */
+    uint32_t saved;  /* a bit for each register that is on the stack */
     uint32_t saved_from_fp; /* those placed from the frame pointer, and not from the CFA */
     int16_t saved_at_word[RULE_SAVED_LIMIT]; /* in the order of the bits */
 };

@@ -33,6 +33,20 @@ static void restore_saved(struct memory *memory, const struct rule *rule, uint64
     registers->known = (registers->known | wanted) & ~lost;
 }
 
+/* Nearly every frame: all is placed from the CFA, and nothing can lie outside the direct stack. */
+static bool restore_saved_directly(const struct memory *memory, const struct rule *rule,
+                                   uint64_t cfa, struct registers *registers)
+{
+    if (rule->reach_words == 0 ||
+        !range_covers(memory->stack, cfa - rule->reach_words * 8ULL, rule->reach_words * 8ULL))
+        return false;
+    const int16_t *word = rule->saved_at_word;
+    for (uint32_t left = rule->saved; left != 0; left &= left - 1, word++)
+        registers->value[__builtin_ctz(left)] = memory_stack_word(cfa + (uint64_t)*word * 8);
+    registers->known |= rule->saved;
+    return true;
+}
+
 static enum step_result step_simple(struct unwinder *unwinder, const struct rule *rule,
                                     struct registers *registers)
 {
@@ -45,7 +59,8 @@ static enum step_result step_simple(struct unwinder *unwinder, const struct rule
     if (cfa < registers->value[REGISTER_SP] + !registers->interrupted &&
         !allow_stack_switch(unwinder, rule, cfa))
         return STEP_FAILED;
-    restore_saved(&unwinder->memory, rule, cfa, registers);
+    if (!restore_saved_directly(&unwinder->memory, rule, cfa, registers))
+        restore_saved(&unwinder->memory, rule, cfa, registers);
     if (!registers_know(registers, REGISTER_RETURN))
         return STEP_FAILED;
     registers->pc = processor_plain_address(registers->value[REGISTER_RETURN]);
