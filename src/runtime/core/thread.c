@@ -139,7 +139,7 @@ void threads_settle(void)
 void threads_forget(void)
 {
     thread_current = NULL;
-    regions_current = NULL;
+    regions_forget();
     for (uint32_t slot = 0; slot < slot_count; slot++)
         slots[slot] = NULL;
     slot_count = 0;

@@ -7,12 +7,30 @@
 
 enum { FIRST_ENTRY_COUNT = 128, LENGTH_LIMIT = 1024 };
 
+static uint64_t word_at(const char *text)
+{
+    uint64_t word;
+    __builtin_memcpy(&word, text, sizeof word);
+    return word;
+}
+
+/* Whole words, the last overlapping: a loop over the remaining bytes would mispredict. */
+static bool same_bytes(const char *a, const char *b, size_t length)
+{
+    if (length < 8)
+        return memcmp(a, b, length) == 0;
+    uint64_t difference = word_at(a + length - 8) ^ word_at(b + length - 8);
+    for (size_t at = 0; at + 8 < length; at += 8)
+        difference |= word_at(a + at) ^ word_at(b + at);
+    return !difference;
+}
+
 static struct known_name *find_entry(const struct regions *regions, const struct known_name *wanted)
 {
     for (size_t at = wanted->hash;; at++) {
         struct known_name *name = &regions->names[at & regions->name_mask];
         if (!name->text || (name->hash == wanted->hash && name->length == wanted->length &&
-                            memcmp(name->text, wanted->text, wanted->length) == 0))
+                            same_bytes(name->text, wanted->text, wanted->length)))
             return name;
     }
 }
@@ -61,12 +79,26 @@ bool region_names_open(struct regions *regions, uint32_t slot)
 }
 
 /* Fortran pads names with blanks, often to a great length. */
-static struct known_name trimmed(const char *text, size_t length)
+static size_t unpadded_length(const char *text, uint32_t given)
 {
-    while (length >= 8 && __builtin_memcmp(text + length - 8, "        ", 8) == 0)
+    size_t length = !text ? 0 : given == LENGTH_UNKNOWN ? strlen(text) : given;
+    while (length >= 8 && word_at(text + length - 8) == word_at("        "))
         length -= 8;
     while (length && (text[length - 1] == ' ' || text[length - 1] == '\0'))
         length--;
+    return length;
+}
+
+bool region_step_has_name(const struct regions *regions, const struct region_step *step,
+                          const char *text, uint32_t length)
+{
+    size_t bytes = unpadded_length(text, length);
+    const char *copy = regions->base + step->copy_offset;
+    return bytes && bytes == step->copy_length && same_bytes(copy, text, bytes);
+}
+
+static struct known_name trimmed(const char *text, size_t length)
+{
     for (; length && *text == ' '; length--)
         text++;
     if (length == 0) {
@@ -81,9 +113,7 @@ static struct known_name trimmed(const char *text, size_t length)
 
 struct known_name *region_names_find(struct regions *regions, const char *text, uint32_t length)
 {
-    struct known_name wanted = trimmed(text, !text                      ? 0
-                                             : length == LENGTH_UNKNOWN ? strlen(text)
-                                                                        : length);
+    struct known_name wanted = trimmed(text, unpadded_length(text, length));
     struct known_name *name = find_entry(regions, &wanted);
     if (name->text)
         return name;

@@ -1,20 +1,38 @@
 /* Growing a thread's tree of regions, and the tables that lead into it. */
 #include <string.h>
 
+#include "format/hash.h"
 #include "runtime/core/process.h"
 #include "runtime/regions/constants.h"
 #include "runtime/regions/regions.h"
 
-enum { FIRST_ENTRY_COUNT = 128, DEPTH_LIMIT = 1 << 18 };
+enum {
+    FIRST_POINTER_COUNT = 512,
+    DEPTH_LIMIT = 1 << 20,
+    STEPS_AT_FIRST = 80,
+    STEPS_AT_MOST = 4096
+};
 
-static struct region_step *alloc_steps(size_t count, enum arena_need need)
+static struct region_step **alloc_pointers(size_t count, enum arena_need need)
 {
-    return arena_private_alloc(&process.arena, count * sizeof(struct region_step), need);
+    return arena_private_alloc(&process.arena, count * sizeof(void *), need);
 }
 
-static void free_steps(struct region_step *steps, size_t count)
+static void free_pointers(struct region_step **pointers, size_t count)
 {
-    arena_private_free(&process.arena, steps, count * sizeof *steps);
+    arena_private_free(&process.arena, pointers, count * sizeof(void *));
+}
+
+/* The root stands for "no prediction": it matches no call. */
+static struct region_step step_to(struct regions *regions, const struct known_name *name)
+{
+    return (struct region_step){.text = name->text,
+                                .length = name->length,
+                                .name_offset = name->offset,
+                                .copy_offset = region_offset_of(regions, name->text),
+                                .copy_length = name->length,
+                                .after_begin = &regions->root,
+                                .after_end = &regions->root};
 }
 
 bool region_tree_open(struct regions *regions, uint32_t slot, struct thread_item *item)
@@ -27,131 +45,185 @@ bool region_tree_open(struct regions *regions, uint32_t slot, struct thread_item
         stream_open(&process.arena, STREAM_REGIONS, slot, sizeof(struct region_node));
     const struct region_node first[] = {{0}, {.name = REGION_DROPPED}};
     struct region_node *nodes = stream_append(&regions->node_stream, first, 2, NEED_ESSENTIAL);
-    regions->steps = alloc_steps(FIRST_ENTRY_COUNT, NEED_ESSENTIAL);
-    regions->step_mask = FIRST_ENTRY_COUNT - 1;
-    if (!nodes || !regions->steps || !region_names_open(regions, slot))
+    if (!nodes || !region_names_open(regions, slot))
         return false;
-    regions->dropped_name.dropped_node = REGION_DROPPED;
-    regions->dropped_name.dropped_node_offset = region_offset_of(regions, &nodes[REGION_DROPPED]);
+    regions->dropped = step_to(regions, &regions->dropped_name);
+    regions->dropped.parent = regions->dropped.node = REGION_DROPPED;
+    regions->dropped.node_offset = region_offset_of(regions, &nodes[REGION_DROPPED]);
+    regions->root = step_to(regions, &regions->dropped_name);
+    regions->root.copy_length = 0;
+    regions->root.node_offset = region_offset_of(regions, nodes);
+    regions->expected = &regions->root.after_begin;
 
-    regions->top = regions->stack = alloc_steps(FIRST_ENTRY_COUNT, NEED_ESSENTIAL);
+    regions->top = regions->stack = alloc_pointers(FIRST_POINTER_COUNT, NEED_ESSENTIAL);
     if (!regions->stack)
         return false;
-    regions->last = regions->stack + FIRST_ENTRY_COUNT - 1;
-    regions->top->node_offset = region_offset_of(regions, nodes);
+    regions->last = regions->stack + FIRST_POINTER_COUNT - 1;
+    *regions->top = &regions->root;
     return true;
 }
 
 bool region_stack_grow(struct regions *regions)
 {
     size_t count = (size_t)(regions->last - regions->stack) + 1;
-    struct region_step *stack = count < DEPTH_LIMIT ? alloc_steps(2 * count, NEED_NAMES) : NULL;
+    struct region_step **old = regions->stack;
+    struct region_step **stack = count < DEPTH_LIMIT ? alloc_pointers(2 * count, NEED_NAMES) : NULL;
     if (!stack)
         return false;
-    struct region_step *old = regions->stack;
-    regions->stack = memcpy(stack, old, count * sizeof *stack);
+    regions->stack = memcpy(stack, old, count * sizeof(void *));
     regions->top = stack + count - 1;
     regions->last = stack + 2 * count - 1;
-    free_steps(old, count);
+    free_pointers(old, count);
     return true;
 }
 
-/* A quarter full at most: a second probe is a mispredicted branch on the hot path. */
-static bool make_room_for_step(struct regions *regions)
+/* The slot of the step that is like `wanted`, or the free one where it would go. */
+static struct region_step **find_slot(const struct regions *regions, const struct step_table *table,
+                                      const struct region_step *wanted)
 {
-    size_t count = regions->step_mask + 1;
-    if (4 * (regions->step_count + 1) <= count)
+    bool by_name = table == &regions->by_name;
+    for (size_t at = hash_word((uint64_t)wanted->parent << 32,
+                               by_name ? wanted->name_offset : (uintptr_t)wanted->text) *
+                         0x9e3779b9 >>
+                     24;
+         ; at++) {
+        struct region_step **slot = &table->slots[at & table->mask], *step = *slot;
+        if (!step || (step->parent == wanted->parent &&
+                      (by_name ? step->name_offset == wanted->name_offset
+                               : step->text == wanted->text && step->length == wanted->length)))
+            return slot;
+    }
+}
+
+static struct region_step *find_step(const struct regions *regions, const struct step_table *table,
+                                     const struct region_step *wanted)
+{
+    return table->slots ? *find_slot(regions, table, wanted) : NULL;
+}
+
+static bool make_room_in(const struct regions *regions, struct step_table *table)
+{
+    struct step_table old = *table;
+    size_t old_size = old.slots ? old.mask + 1 : 0;
+    if (2 * (old.count + 1) <= old_size)
         return true;
-    struct region_step *steps = alloc_steps(2 * count, NEED_DETAIL);
-    if (!steps)
-        return 4 * (regions->step_count + 1) <= 3 * count;
-    struct region_step *old = regions->steps;
-    regions->steps = steps;
-    regions->step_mask = 2 * count - 1;
-    for (const struct region_step *step = old; step < old + count; step++)
-        if (step->text)
-            *region_steps_find(regions, step->parent, step->text, step->length) = *step;
-    free_steps(old, count);
+    size_t size = old.slots ? 2 * old_size : FIRST_POINTER_COUNT;
+    struct region_step **slots = alloc_pointers(size, NEED_DETAIL);
+    if (!slots)
+        return false;
+    *table = (struct step_table){slots, old.count, size - 1};
+    for (size_t i = 0; i < old_size; i++)
+        if (old.slots[i])
+            *find_slot(regions, table, old.slots[i]) = old.slots[i];
+    free_pointers(old.slots, old_size);
     return true;
 }
 
-static void remember_step(struct regions *regions, struct region_step step)
+static void enter_in(const struct regions *regions, struct step_table *table,
+                     struct region_step *step)
 {
-    *region_steps_find(regions, step.parent, step.text, step.length) = step;
-    regions->step_count++;
+    *find_slot(regions, table, step) = step;
+    table->count++;
+}
+
+/* Steps lie in the order in which they were first taken, which the processor's prefetch follows. */
+static bool make_room_for_step(struct regions *regions, enum arena_need need)
+{
+    if (regions->spare_steps != regions->spare_steps_end)
+        return true;
+    size_t count = STEPS_AT_FIRST + regions->node_stream.count;
+    count = count < STEPS_AT_MOST ? count : STEPS_AT_MOST;
+    if (need != NEED_DETAIL)
+        count = STEPS_AT_FIRST;
+    struct region_step *steps = arena_private_alloc(&process.arena, count * sizeof *steps, need);
+    if (steps) {
+        regions->spare_steps = steps;
+        regions->spare_steps_end = steps + count;
+    }
+    return steps;
+}
+
+static struct region_step *keep_step(struct regions *regions, const struct region_step *step)
+{
+    *regions->spare_steps = *step;
+    return regions->spare_steps++;
 }
 
 /* Each ancestor of the innermost node is open, though not all that is open is an ancestor. */
 static const struct region_step *find_ancestor(const struct regions *regions, uint32_t name_offset)
 {
-    uint32_t wanted = regions->top->node;
-    for (const struct region_step *open = regions->top; open > regions->stack; open--) {
-        if (open->node != wanted)
+    uint32_t wanted = (*regions->top)->node;
+    for (struct region_step **open = regions->top; open > regions->stack; open--) {
+        if ((*open)->node != wanted)
             continue;
-        if (open->name_offset == name_offset)
-            return open;
-        wanted = region_node_at(regions, open->node_offset)->parent;
+        if ((*open)->name_offset == name_offset)
+            return *open;
+        wanted = region_node_of(regions, *open)->parent;
     }
     return NULL;
 }
 
-static bool add_node(struct regions *regions, struct region_node node, enum arena_need need,
-                     uint32_t *index, uint32_t *offset)
+static bool add_node(struct regions *regions, const struct known_name *name, enum arena_need need,
+                     struct region_step *step)
 {
+    const struct region_node node = {.parent = step->parent, .name = name->index};
     const struct region_node *added = stream_append(&regions->node_stream, &node, 1, need);
     if (added) {
-        *index = regions->node_stream.count - 1;
-        *offset = region_offset_of(regions, added);
+        step->node = regions->node_stream.count - 1;
+        step->node_offset = region_offset_of(regions, added);
     }
     return added;
 }
 
 static bool find_node(struct regions *regions, const struct known_name *name,
-                      struct region_step *step)
+                      const struct region_step *namesake, struct region_step *step)
 {
-    const struct region_step *outer_call = region_name_at(regions, name->offset)->open_calls
-                                               ? find_ancestor(regions, name->offset)
-                                               : NULL;
-    if (!outer_call)
-        return add_node(regions, (struct region_node){.parent = step->parent, .name = name->index},
-                        NEED_DETAIL, &step->node, &step->node_offset);
-    step->node = outer_call->node;
-    step->node_offset = outer_call->node_offset;
+    if (!namesake && region_name_at(regions, name->offset)->open_calls)
+        namesake = find_ancestor(regions, name->offset);
+    if (!namesake)
+        return add_node(regions, name, NEED_DETAIL, step);
+    step->node = namesake->node;
+    step->node_offset = namesake->node_offset;
     return true;
 }
 
 /* Without room for its context, a call is still counted and timed under its name. */
-static void use_dropped_node(struct regions *regions, struct known_name *name,
-                             struct region_step *step)
+static struct region_step *dropped_step(struct regions *regions, struct known_name *name)
 {
-    if (!name->dropped_node &&
-        !add_node(regions, (struct region_node){.parent = REGION_DROPPED, .name = name->index},
-                  NEED_NAMES, &name->dropped_node, &name->dropped_node_offset))
-        name = &regions->dropped_name;
-    step->node = name->dropped_node;
-    step->node_offset = name->dropped_node_offset;
+    struct region_step step = step_to(regions, name);
+    step.parent = REGION_DROPPED;
+    if (!name->dropped_step && name != &regions->dropped_name &&
+        make_room_for_step(regions, NEED_NAMES) && add_node(regions, name, NEED_NAMES, &step))
+        name->dropped_step = keep_step(regions, &step);
+    return name->dropped_step ? name->dropped_step : &regions->dropped;
 }
 
-struct region_step region_tree_step(struct regions *regions, const char *text, uint32_t length)
+struct region_step *region_tree_step(struct regions *regions, const char *text, uint32_t length)
 {
+    struct region_step step = {.text = text, .length = length, .parent = (*regions->top)->node};
+    struct region_step *found = find_step(regions, &regions->by_address, &step);
+    if (found)
+        return found;
     struct known_name *name = region_names_find(regions, text, length);
-    uint32_t parent = regions->top->node;
-    struct region_step step = *region_steps_find(regions, parent, name->text, name->length);
-    if (!step.text) {
-        step = (struct region_step){name->text, name->length, parent, .name_offset = name->offset};
-        if (name == &regions->dropped_name || !make_room_for_step(regions) ||
-            !find_node(regions, name, &step)) {
-            use_dropped_node(regions, name, &step);
-            return step;
-        }
-        remember_step(regions, step);
-    }
+    step = step_to(regions, name);
+    step.parent = (*regions->top)->node;
+    found = find_step(regions, &regions->by_name, &step);
     /* Fortran codes build names in reused buffers, so only a constant is known by its address. */
-    if (constants_hold(text) && make_room_for_step(regions) &&
-        !region_steps_find(regions, parent, text, length)->text) {
-        step.text = text;
-        step.length = length;
-        remember_step(regions, step);
+    bool constant = constants_hold(text);
+    if (found && !constant)
+        return found;
+    if (name == &regions->dropped_name || !make_room_for_step(regions, NEED_DETAIL) ||
+        !make_room_in(regions, &regions->by_name) || !make_room_in(regions, &regions->by_address) ||
+        !find_node(regions, name, found, &step))
+        return found ? found : dropped_step(regions, name);
+
+    struct region_step *kept = keep_step(regions, &step);
+    if (!found)
+        enter_in(regions, &regions->by_name, kept);
+    if (constant) {
+        kept->text = text;
+        kept->length = length;
+        enter_in(regions, &regions->by_address, kept);
     }
-    return step;
+    return kept;
 }
