@@ -39,7 +39,7 @@ static uint64_t least(uint64_t a, uint64_t b)
 static uint64_t staggered(struct schedule *schedule, uint64_t interval_ns)
 {
     schedule->random = hash_word(schedule->random, interval_ns);
-    return interval_ns - schedule->random % (interval_ns / 2);
+    return interval_ns - schedule->random % (interval_ns / 2 + 1);
 }
 
 /* Sheds what it inherited from the process that started it. Returns a descriptor for the signals

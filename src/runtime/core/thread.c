@@ -61,7 +61,8 @@ static struct thread *create_slot(uint32_t slot)
         return NULL;
     }
     thread->signal_stack = signal_stack_create();
-    return slots[slot] = thread;
+    slots[slot] = thread;
+    return thread;
 }
 
 struct thread *thread_reserve(void)
