@@ -1,18 +1,20 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/array.h"
+#include "base/alloc.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "keeper/keeper.h"
+#include "run/refusal.h"
 
-static const struct command *const commands[] = {&run_command, &report_command, &merge_command};
+static const struct command *const commands[] = {&run_command, &report_command, &merge_command,
+                                                 NULL};
 
 static void print_help(void)
 {
     puts("Usage: hookline COMMAND [OPTIONS]\n\n"
          "Says where the time of a Fortran, C or C++ job went, with no rebuild.\n\nCommands:");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         printf("  %-8s %s\n", commands[i]->name, commands[i]->purpose);
     puts("\nhookline COMMAND --help says more; hookline --version gives the version.\n\nExample:\n"
          "  hookline run mpirun -np 4 ./solver input.nml\n"
@@ -32,20 +34,21 @@ static int choose_command(int count, char **words)
     }
     bool wants_help = is_any(words[0], "--help", "-h") || strcmp(words[0], "help") == 0;
     const char *name = wants_help && count > 1 ? words[1] : words[0];
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         char *help[] = {words[0], "--help", NULL};
         if (strcmp(name, commands[i]->name) == 0)
             return wants_help ? cli_dispatch(commands[i], 2, help)
                               : cli_dispatch(commands[i], count, words);
     }
-    if (wants_help) {
+    if (wants_help && (count == 1 || *name == '-' || strcmp(name, "help") == 0)) {
         print_help();
     } else if (is_any(name, "--version", "version")) {
         puts("hookline " HOOKLINE_VERSION);
     } else {
-        complain("unknown %s %s; see hookline --help%s", *name == '-' ? "option" : "command", name,
-                 *name == '-' ? "" : ", or record it with hookline run");
-        return STATUS_ERROR;
+        return refuse_once(alloc_format("unknown %s %s; see hookline --help%s",
+                                        *name == '-' ? "option" : "command", name,
+                                        *name == '-' ? "" : ", or record it with hookline run"),
+                           STATUS_ERROR);
     }
     return 0;
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
 #include "cli/cli.h"
+#include "run/refusal.h"
 
 enum { OPTION_LIMIT = 32, FIRST_LONG_ONLY = 256 };
 
@@ -48,14 +48,21 @@ static void add_option(struct syntax *syntax, const struct option_text *option)
         sprintf(strchr(syntax->letters, '\0'), option->value ? "%c:" : "%c", option->letter);
 }
 
-static void complain_of(const struct command *command, int code, const char *word)
+/* Of what getopt_long has just refused. `word` is the last that it finished reading. */
+static char *describe_mistake(const struct syntax *syntax, int code, const char *word)
 {
-    char letter[] = {'-', (char)optopt, '\0'};
-    const char *shown =
-        strncmp(word, "--", 2) == 0 || !optopt || optopt >= FIRST_LONG_ONLY ? word : letter;
-    complain(code == ':' ? "option %s needs a value; see hookline %s --help"
-                         : "unknown option %s; see hookline %s --help",
-             shown, command->name);
+    if (code != '?')
+        return alloc_format("option %s needs a value", word);
+    size_t length = strcspn(word, "="), matches = 0;
+    for (const struct option *option = syntax->long_options; option->name; option++) {
+        if (optopt == option->val)
+            return alloc_format("option --%s takes no value", option->name);
+        matches += length > 2 && strncmp(option->name, word + 2, length - 2) == 0;
+    }
+    if (optopt)
+        return alloc_format("unknown option -%c", optopt);
+    return alloc_format(matches > 1 ? "option %.*s is ambiguous" : "unknown option %.*s",
+                        (int)length, word);
 }
 
 int cli_dispatch(const struct command *command, int argument_count, char **arguments)
@@ -69,9 +76,14 @@ int cli_dispatch(const struct command *command, int argument_count, char **argum
     const char *values[OPTION_LIMIT] = {0};
     for (int code; (code = getopt_long(argument_count, arguments, syntax.letters,
                                        syntax.long_options, NULL)) != -1;) {
-        if (code == '?' || code == ':') {
-            complain_of(command, code, arguments[optind - 1]);
-            return command->error_status;
+        const char *word = arguments[optind - 1];
+        bool took_next_option = optarg == word && strncmp(word, "--", 2) == 0;
+        if (code == '?' || code == ':' || took_next_option) {
+            char *mistake =
+                describe_mistake(&syntax, code, took_next_option ? arguments[optind - 2] : word);
+            char *problem = alloc_format("%s; see hookline %s --help", mistake, command->name);
+            free(mistake);
+            return refuse_once(problem, command->error_status);
         }
         if (code == help_option.letter) {
             print_help(command);

@@ -1,8 +1,10 @@
 /* Around a command, `hookline run` stays as its parent and prints the summary. Under a launcher it
  * becomes the command, because launchers kill a rank's parent along with a failed job. */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "arch/clock.h"
@@ -11,14 +13,17 @@
 #include "cli/cli.h"
 #include "cli/report.h"
 #include "link/keeper_link.h"
+#include "link/proc.h"
 #include "run/command.h"
 #include "run/environment.h"
+#include "run/refusal.h"
 #include "run/supervisor.h"
+#include "store/plumbing.h"
+#include "store/record_reader.h"
 #include "store/run_folder.h"
 #include "store/run_notice.h"
 
 #define KEEPER_PATIENCE_NS (20 * NS_PER_S)
-#define LET_OTHERS_SPEAK_NS NS_PER_S
 
 enum { LAUNCHES_SHOWN = 4 };
 
@@ -32,18 +37,8 @@ static struct {
     struct command_target target;
     char *library_folder;
     struct outcome outcome;
+    sighandler_t on_broken_pipe, on_file_too_large; /* as the command is to inherit them */
 } run;
-
-/* One rank speaks for all. The others hold back, or the launcher might kill it before it has. */
-static int refuse(bool speaks, char *problem, int status)
-{
-    if (speaks)
-        complain("%s", problem);
-    else
-        clock_sleep(LET_OTHERS_SPEAK_NS);
-    free(problem);
-    return status;
-}
 
 static char *read_settings(const char *const *values)
 {
@@ -73,12 +68,8 @@ static char *prepare_session(void)
                                                             .program = run.target.name,
                                                             .output = run.settings.output,
                                                             .launch = &run.launch});
-    char *missing = environment_missing_library(run.library_folder);
-    char *problem =
-        missing ? alloc_format("%s is missing; build or install Hookline again", missing) : NULL;
-    free(missing);
     free(executable);
-    return problem;
+    return environment_check_libraries(run.library_folder);
 }
 
 static bool ask_keeper(enum keeper_request request, struct keeper_opening *reply)
@@ -88,7 +79,9 @@ static bool ask_keeper(enum keeper_request request, struct keeper_opening *reply
         uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
         struct keeper_link link = request == REQUEST_SAVE ? keeper_connect(&run.session)
                                                           : keeper_connect_or_start(&run.session);
-        bool answered = keeper_send(link, request, NULL, 0) &&
+        struct proc_status keeper;
+        bool stopped = proc_status(link.keeper_pid, &keeper) && keeper.stopped;
+        bool answered = !stopped && keeper_send(link, request, NULL, 0) &&
                         keeper_receive(link, reply, sizeof *reply, KEEPER_PATIENCE_NS);
         keeper_disconnect(link);
         if (answered || clock_ns(CLOCK_MONOTONIC) - started_ns >= KEEPER_PATIENCE_NS)
@@ -97,11 +90,36 @@ static bool ask_keeper(enum keeper_request request, struct keeper_opening *reply
     return false;
 }
 
-static int execute_recorded(void *unused)
+static int execute(void)
 {
-    (void)unused;
-    environment_start_recording(run.library_folder, &run.session, run.opening.folder);
+    signal(SIGPIPE, run.on_broken_pipe);
+    signal(SIGXFSZ, run.on_file_too_large);
     return command_execute(run.command);
+}
+
+/* If it returns, it also sets the flag that `failed` may point to. */
+static int execute_recorded(void *failed)
+{
+    environment_start_recording(run.library_folder, &run.session, run.opening.folder);
+    int status = execute();
+    if (failed)
+        *(bool *)failed = true;
+    return status;
+}
+
+/* A static program may be only a wrapper around the real one. */
+static bool work_was_recorded(void)
+{
+    record_files files = record_list(run.opening.folder);
+    record_places places = {0};
+    ARRAY_EACH (file, &files)
+        record_index(file, &places);
+    bool found = false;
+    ARRAY_EACH (place, &places)
+        found |= process_did_work(&place->info) && !plumbing_includes(place->info.program);
+    free(places.items);
+    record_list_free(&files);
+    return found;
 }
 
 static int print_summaries(void *unused)
@@ -125,18 +143,26 @@ static int print_summaries(void *unused)
 
 static int supervise(void)
 {
-    if (!supervisor_run(execute_recorded, NULL, &run.outcome))
+    bool *failed = mmap(NULL, sizeof *failed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    if (failed == MAP_FAILED || !supervisor_run(execute_recorded, failed, &run.outcome))
         return execute_recorded(NULL);
+    if (*failed) {
+        run_disown(run.opening.folder);
+        if (!run.settings.output)
+            rmdir(run.opening.folder);
+        supervisor_end_like(&run.outcome);
+    }
     static struct keeper_opening saving;
     ask_keeper(REQUEST_SAVE, &saving);
     if (saving.problem[0])
         complain("%s; the run is incomplete", saving.problem);
-    run.outcome.problem = run.target.obstacle ? run.target.obstacle
+    bool obstructed = run.target.obstacle && !work_was_recorded();
+    run.outcome.problem = obstructed          ? run.target.obstacle
                           : saving.problem[0] ? saving.problem
                                               : NULL;
     outcome_write(run.opening.folder, &run.outcome);
     /* In a child, so that nothing that befalls the merge changes the command's exit status. */
-    if (!run.settings.quiet && !run.target.obstacle)
+    if (!run.settings.quiet && !obstructed)
         supervisor_run(print_summaries, NULL, &(struct outcome){0});
     supervisor_end_like(&run.outcome);
 }
@@ -148,15 +174,14 @@ static int record(void)
     if (!ask_keeper(launched ? REQUEST_OPEN : REQUEST_SUPERVISE, opening)) {
         if (speaks)
             complain("the keeper did not start or answer, so the command runs unrecorded");
-        return command_execute(run.command);
+        return execute();
     }
     if (opening->status == OPENING_REFUSED)
-        return refuse(opening->first_on_node, alloc_format("%s with -o", opening->problem),
-                      STATUS_OWN_ERROR);
+        return refuse_once_a_node(alloc_format("%s with -o", opening->problem), STATUS_OWN_ERROR);
     if (opening->status == OPENING_UNRECORDED) {
         if (speaks)
             complain("the command runs unrecorded: %s with -o", opening->problem);
-        return command_execute(run.command);
+        return execute();
     }
     if (speaks && run.target.obstacle) {
         complain("%s", run.target.obstacle);
@@ -172,15 +197,18 @@ static int run_main(char **words, const char *const *values)
 {
     run.command = words;
     run.launch = launch_detect();
-    int status = STATUS_OWN_ERROR;
+    /* A message or a file of ours that cannot be written must not end the run. */
+    run.on_broken_pipe = signal(SIGPIPE, SIG_IGN);
+    run.on_file_too_large = signal(SIGXFSZ, SIG_IGN);
     char *problem =
         words[0]
             ? read_settings(values)
             : alloc_text("the command to record is missing; for example: hookline run ./solver");
-    if (!problem && (status = command_check(words[0], &problem)) != 0)
-        return refuse(true, problem, status);
-    if (problem || (problem = prepare_session()))
-        return refuse(run.launch.rank <= 0, problem, STATUS_OWN_ERROR);
+    if (problem)
+        return refuse_once(problem, STATUS_OWN_ERROR);
+    int status = command_check(words[0], &problem);
+    if (status != 0 || (problem = prepare_session()))
+        return refuse_once_a_node(problem, status ? status : STATUS_OWN_ERROR);
     return record();
 }
 

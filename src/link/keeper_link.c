@@ -8,6 +8,9 @@
 
 #define START_PATIENCE_NS (2 * NS_PER_S)
 
+/* A keeper that dies as it starts, for want of a library or of descriptors, will do so again. */
+enum { START_LIMIT = 3 };
+
 static int open_socket(void)
 {
     return (int)RAW_CALL(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -36,13 +39,14 @@ struct keeper_link keeper_connect(const struct session *session)
 }
 
 /* Binding the name elects the one process that starts the keeper. Returns false if all is lost. */
-static bool start_unless_another_does(const struct session *session)
+static bool start_unless_another_does(const struct session *session, int *starts)
 {
     int listener = open_socket();
     if (listener < 0)
         return false;
     long result = RAW_CALL(SYS_bind, listener, &session->address, session->address_bytes);
-    bool hopeful = result == 0 ? keeper_spawn(session, listener) : result == -EADDRINUSE;
+    bool hopeful = result == 0 ? ++*starts <= START_LIMIT && keeper_spawn(session, listener)
+                               : result == -EADDRINUSE;
     RAW_CALL(SYS_close, listener);
     if (result == -EADDRINUSE)
         clock_sleep(NS_PER_MS / 2);
@@ -52,11 +56,11 @@ static bool start_unless_another_does(const struct session *session)
 struct keeper_link keeper_connect_or_start(const struct session *session)
 {
     uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + START_PATIENCE_NS;
-    for (;;) {
+    for (int starts = 0;;) {
         struct keeper_link link = keeper_connect(session);
         if (link.socket == -EAGAIN)
             clock_sleep(NS_PER_MS);
-        else if (link.socket != -ECONNREFUSED || !start_unless_another_does(session))
+        else if (link.socket != -ECONNREFUSED || !start_unless_another_does(session, &starts))
             return link;
         if (clock_ns(CLOCK_MONOTONIC) > deadline_ns)
             return keeper_connect(session);

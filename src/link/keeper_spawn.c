@@ -24,8 +24,8 @@ struct spawn {
 
 static void arrange_descriptors(int listener)
 {
-    long moved = RAW_CALL(SYS_fcntl, listener, F_DUPFD_CLOEXEC, KEEPER_LISTENER_DESCRIPTOR + 1);
-    RAW_CALL(SYS_dup3, moved, KEEPER_LISTENER_DESCRIPTOR, 0);
+    RAW_CALL(SYS_dup3, listener, KEEPER_LISTENER_DESCRIPTOR, 0); /* fails if it is there already */
+    RAW_CALL(SYS_fcntl, KEEPER_LISTENER_DESCRIPTOR, F_SETFD, 0);
     for (int standard = 0; standard < KEEPER_LISTENER_DESCRIPTOR; standard++) {
         RAW_CALL(SYS_close, standard);
         RAW_CALL(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);

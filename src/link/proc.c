@@ -43,6 +43,7 @@ bool proc_status(int pid, struct proc_status *status)
     uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
     *status = (struct proc_status){
         .ended = (state == 'Z' || state == 'X') && fields[FIELD_THREADS] <= 1,
+        .stopped = state == 'T',
         .parent_pid = (int)fields[FIELD_PARENT],
         .cpu = {fields[FIELD_USER] * tick_ns, fields[FIELD_SYSTEM] * tick_ns},
         .started_boot_ns = fields[FIELD_START] * tick_ns,

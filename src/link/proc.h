@@ -12,6 +12,7 @@ long proc_read(int pid, const char *name, char *text, size_t capacity);
 
 struct proc_status {
     bool ended; /* all of its threads have, though its parent may not know yet */
+    bool stopped;
     int parent_pid;
     struct cpu_time cpu;
     uint64_t started_boot_ns;

@@ -1,6 +1,8 @@
 #include "link/settings.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "arch/clock.h"
@@ -12,11 +14,22 @@ struct unit {
     uint64_t size;
 };
 
+/* The last is what a job script that was saved on Windows leaves after each value. */
+#define BLANKS " \t\r"
+
+static bool is_word(const char *text, const char *word)
+{
+    text += strspn(text, BLANKS);
+    size_t length = strlen(word);
+    return strncasecmp(text, word, length) == 0 && !text[length + strspn(text + length, BLANKS)];
+}
+
 /* In integers, because floating point would leave its flags raised in the measured program. */
 static bool parse_quantity(const char *text, const struct unit *units, uint64_t least,
                            uint64_t most, uint64_t *result)
 {
     uint64_t digits = 0, divisor = 0;
+    text += strspn(text, BLANKS);
     for (; (*text >= '0' && *text <= '9') || (*text == '.' && !divisor); text++) {
         if (digits > UINT32_MAX || divisor > UINT32_MAX)
             return false;
@@ -25,8 +38,7 @@ static bool parse_quantity(const char *text, const struct unit *units, uint64_t 
     }
     for (; units->suffix; units++) {
         uint64_t value;
-        if (strcasecmp(text, units->suffix) != 0 ||
-            __builtin_mul_overflow(digits, units->size, &value))
+        if (!is_word(text, units->suffix) || __builtin_mul_overflow(digits, units->size, &value))
             continue;
         value /= divisor ? divisor : 1;
         if (value >= least && value <= most)
@@ -40,15 +52,17 @@ static bool means_on(const char *text)
 {
     static const char *const off[] = {"", "0", "no", "off", "false"};
     for (size_t i = 0; i < sizeof off / sizeof *off; i++)
-        if (strcasecmp(text, off[i]) == 0)
+        if (is_word(text, off[i]))
             return false;
     return true;
 }
 
 static bool parse_output(const char *text, struct settings *settings)
 {
-    settings->output = text;
-    return *text;
+    bool usable = *text && strlen(text) < PATH_MAX;
+    if (usable)
+        settings->output = text;
+    return usable;
 }
 
 static bool parse_rate(const char *text, struct settings *settings)
@@ -59,8 +73,8 @@ static bool parse_rate(const char *text, struct settings *settings)
 
 static bool parse_clock(const char *text, struct settings *settings)
 {
-    settings->timer_only = strcasecmp(text, "timer") == 0;
-    return settings->timer_only || strcasecmp(text, "perf") == 0;
+    settings->timer_only = is_word(text, "timer");
+    return settings->timer_only || is_word(text, "perf");
 }
 
 static bool parse_memory_limit(const char *text, struct settings *settings)
@@ -82,9 +96,13 @@ static bool parse_memory_limit(const char *text, struct settings *settings)
 
 static bool parse_checkpoint(const char *text, struct settings *settings)
 {
-    static const struct unit units[] = {{"", NS_PER_S},         {"ms", NS_PER_MS},
-                                        {"s", NS_PER_S},        {"m", 60 * NS_PER_S},
-                                        {"h", 3600 * NS_PER_S}, {0}};
+    static const struct unit units[] = {{"", NS_PER_S},
+                                        {"ms", NS_PER_MS},
+                                        {"s", NS_PER_S},
+                                        {"m", 60 * NS_PER_S},
+                                        {"min", 60 * NS_PER_S},
+                                        {"h", 3600 * NS_PER_S},
+                                        {0}};
     return parse_quantity(text, units, 100 * NS_PER_MS, NS_PER_S * 3600 * 24,
                           &settings->checkpoint_ns);
 }

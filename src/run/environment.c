@@ -23,15 +23,21 @@ char *environment_library_folder(const char *executable)
     return folder;
 }
 
-char *environment_missing_library(const char *library_folder)
+char *environment_check_libraries(const char *library_folder)
 {
-    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+    /* The loader has no way to quote these. */
+    if (strpbrk(library_folder, strchr(library_folder, ' ') ? ":;" : ":"))
+        return alloc_format("the loader cannot preload from %s; install Hookline in a path with no "
+                            "colon or semicolon",
+                            library_folder);
+    char *problem = NULL;
+    for (size_t i = 0; i < COUNT_OF(libraries) && !problem; i++) {
         char *path = alloc_format("%s/%s", library_folder, libraries[i]);
         if (access(path, R_OK) != 0)
-            return path;
+            problem = alloc_format("cannot read %s: %m; build or install Hookline again", path);
         free(path);
     }
-    return NULL;
+    return problem;
 }
 
 /* To a list between colons, unless it is there already. */

@@ -7,8 +7,8 @@
 /* The folder of the runtime's libraries, beside that of this command. Returns a new string. */
 char *environment_library_folder(const char *executable);
 
-/* Returns NULL, or the path of a library that is not there, which the caller frees. */
-char *environment_missing_library(const char *library_folder);
+/* Returns NULL, or why the libraries cannot be preloaded, which the caller frees. */
+char *environment_check_libraries(const char *library_folder);
 
 void environment_start_recording(const char *library_folder, const struct session *session,
                                  const char *run_folder);

@@ -1,7 +1,6 @@
 #include "run/supervisor.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -11,8 +10,7 @@
 
 #include "arch/clock.h"
 #include "base/file.h"
-
-enum { WITNESS_PATIENCE_MS = 50 };
+#include "run/witness.h"
 
 static sigset_t taken, original_mask;
 static struct sigaction original_child_action;
@@ -41,65 +39,33 @@ static pid_t fork_dependent(void)
     return child;
 }
 
-/* A signal to the process group or to the whole job reaches the command by itself, and must not be
- * passed on as well: a second SIGTERM makes many programs skip their clean-up. The witness is a
- * bystander in our group that tells which signals it got too. */
-struct witness {
-    pid_t pid;
-    int pipe;
-};
-
-static struct witness start_witness(void)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return (struct witness){-1, -1};
-    pid_t pid = fork_dependent();
-    if (pid == 0) {
-        prctl(PR_SET_NAME, "signal-witness");
-        dup2(ends[1], STDOUT_FILENO);
-        close(STDERR_FILENO);
-        file_close_above(STDOUT_FILENO);
-        for (;;) {
-            char number = (char)sigwaitinfo(&taken, NULL);
-            if (number > 0 && write(STDOUT_FILENO, &number, 1) < 0)
-                _exit(0);
-        }
-    }
-    close(ends[1]);
-    return (struct witness){pid, ends[0]};
-}
-
-static bool witness_got(struct witness witness, int number)
-{
-    char seen = 0;
-    while (seen != number &&
-           poll(&(struct pollfd){witness.pipe, POLLIN, 0}, 1, WITNESS_PATIENCE_MS) > 0 &&
-           read(witness.pipe, &seen, 1) == 1)
-        continue;
-    return seen == number;
-}
-
-static void stop_witness(struct witness witness)
-{
-    if (witness.pid > 0) {
-        kill(witness.pid, SIGKILL);
-        waitpid(witness.pid, NULL, 0);
-    }
-    if (witness.pipe >= 0)
-        close(witness.pipe);
-}
-
-/* Those at the other end of the command's pipes must see them close when the command closes them.
- */
+/* Pipes must close when the command closes them. And if standard error is closed, no file that we
+ * open later may take its number. */
 static void let_go_of_files(void)
 {
     file_close_above(STDERR_FILENO);
-    int nothing = open("/dev/null", O_RDWR);
-    dup2(nothing, STDIN_FILENO);
-    dup2(nothing, STDOUT_FILENO);
-    if (nothing > STDERR_FILENO)
-        close(nothing);
+    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++) {
+        if (standard != STDERR_FILENO)
+            close(standard);
+        if (fcntl(standard, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+    }
+}
+
+/* Sends a signal where it would have gone if the child were in our place. */
+static void pass_on(const siginfo_t *info, pid_t child, struct witness witness)
+{
+    int number = info->si_signo;
+    pid_t target = info->si_code <= 0 && info->si_pid == child ? getppid() : child;
+    if (witness_got(witness, number)) {
+        /* Commands such as timeout make a group of their own, unless they lead one already. */
+        if (target == child && getpgrp() == getpid() && getpgid(child) == child)
+            killpg(child, number);
+    } else if (target > 0 && info->si_code == SI_QUEUE) {
+        sigqueue(target, number, info->si_value);
+    } else if (target > 0) {
+        kill(target, number);
+    }
 }
 
 bool supervisor_run(int (*work)(void *), void *argument, struct outcome *outcome)
@@ -107,22 +73,30 @@ bool supervisor_run(int (*work)(void *), void *argument, struct outcome *outcome
     take_signals();
     pid_t child = fork_dependent();
     if (child == 0) {
+        /* Until there is a witness, a signal to the group would arrive twice. */
+        sigset_t go;
+        sigemptyset(&go);
+        sigaddset(&go, SIGCHLD);
+        while (sigwaitinfo(&go, NULL) < 0)
+            continue;
+    }
+    if (child <= 0) {
         sigaction(SIGCHLD, &original_child_action, NULL);
         sigprocmask(SIG_SETMASK, &original_mask, NULL);
-        exit(work(argument));
     }
+    if (child == 0)
+        exit(work(argument));
     if (child < 0)
         return false;
     let_go_of_files();
-    struct witness witness = start_witness();
+    struct witness witness = witness_start();
+    kill(child, SIGCHLD);
     int status = 0;
     struct rusage usage = {0};
-    while (wait4(child, &status, WNOHANG, &usage) == 0) {
-        int number = sigwaitinfo(&taken, NULL);
-        if (number > 0 && number != SIGCHLD && !witness_got(witness, number))
-            kill(child, number);
-    }
-    stop_witness(witness);
+    for (siginfo_t info; wait4(child, &status, WNOHANG, &usage) == 0;)
+        if (sigwaitinfo(&taken, &info) > 0 && info.si_signo != SIGCHLD)
+            pass_on(&info, child, witness);
+    witness_stop(witness);
     while (sigtimedwait(&taken, NULL, &(struct timespec){0}) > 0)
         continue;
     outcome->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;

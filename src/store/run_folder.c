@@ -228,6 +228,13 @@ void run_claim_release(struct run_claim *claim)
     free(claim->problem);
 }
 
+void run_disown(const char *folder)
+{
+    char *path = alloc_format("%s/" RUN_ID_FILE, folder);
+    unlink(path);
+    free(path);
+}
+
 char *run_claim_launch(const char *folder, uint64_t launch)
 {
     char *candidate = alloc_text(folder);

@@ -27,6 +27,9 @@ struct run_claim {
 void run_claim(struct run_claim *claim);
 void run_claim_release(struct run_claim *claim);
 
+/* Frees a folder in which nothing ran for another run. */
+void run_disown(const char *folder);
+
 /* The folder of one launch of the session: the run's own for the first, else one inside it. Returns
  * a new string, or NULL if nothing can be written. */
 char *run_claim_launch(const char *folder, uint64_t launch);
