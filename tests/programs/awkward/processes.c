@@ -60,7 +60,7 @@ static void spawn(void)
     if ((child = vfork()) == 0)
         _exit(6);
     SHOW(status_of(child));
-    SHOW(posix_spawn(&child, command[0], NULL, NULL, command, environ));
+    REQUIRE(posix_spawn(&child, command[0], NULL, NULL, command, environ) == 0);
     SHOW(status_of(child));
     SHOW(posix_spawn(&child, "./missing", NULL, NULL, command, environ));
     busy_work();
