@@ -82,8 +82,7 @@ char *text_fitted(const char *text, int width)
         return whole;
     /* The end of a qualified name or of a path says most. */
     const char *head_end = whole;
-    int head_width = 0;
-    while (*head_end && head_width < (width - 3) / 3)
+    for (int head_width = 0; *head_end && head_width < (width - 3) / 3;)
         head_width += advance(&head_end);
     const char *tail = head_end;
     while (*tail && left > width - 3)

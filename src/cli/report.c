@@ -38,9 +38,9 @@ static bool read_view(const char *name, struct request *request)
         if (strcasecmp(name, (*view)->name) == 0)
             return true;
     }
-    char *names = alloc_text(views[0]->name);
-    for (const struct view *const *view = views + 1; *view; view++) {
-        char *longer = alloc_format("%s, %s", names, (*view)->name);
+    char *names = alloc_text("");
+    for (const struct view *const *view = views; *view; view++) {
+        char *longer = alloc_format("%s%s%s", names, *names ? ", " : "", (*view)->name);
         free(names);
         names = longer;
     }

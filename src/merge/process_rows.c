@@ -2,11 +2,18 @@
 
 #include <zstd.h>
 
+#include "arch/clock.h"
 #include "base/alloc.h"
 #include "merge/image_costs.h"
 
-/* A thread works if it has regions, or this share of the busiest thread's CPU time. */
-enum { WORKING_PERCENT = 2 };
+#define HELPER_CPU_NS (20 * NS_PER_MS)
+
+/* The helper threads of MPI use a few milliseconds, which is a fair share of a brief run. */
+static bool is_working(const struct slot_totals *slot, uint64_t busiest_ns)
+{
+    return slot->has_regions ||
+           slot->cpu_ns >= busiest_ns / (slot->cpu_ns < HELPER_CPU_NS ? 3 : 50);
+}
 
 /* The main thread is 0. Working threads follow in the order in which they started, and then the
  * idle helpers of MPI and other libraries. Returns the number of each slot. */
@@ -19,7 +26,7 @@ static uint16_t *write_threads(struct database *database, const struct process_c
     uint16_t *numbers = alloc_zeroed(costs->slots.count, sizeof *numbers), next = 0;
     for (int leading = 1; leading >= 0; leading--) {
         ARRAY_EACH (slot, &costs->slots) {
-            bool working = slot->has_regions || slot->cpu_ns >= busiest_ns / 100 * WORKING_PERCENT;
+            bool working = is_working(slot, busiest_ns);
             if ((working || slot == costs->slots.items) != leading)
                 continue;
             DATABASE_INSERT(database, "threads", NUMBER(id), NUMBER(next), NUMBER(working),

@@ -1,6 +1,7 @@
 #include "profile/number_list.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ static bool parse_number(const char **text, long *number)
     char *end;
     *number = strtol(*text, &end, 10);
     *text = end + strspn(end, " ");
-    return true;
+    return *number <= INT_MAX;
 }
 
 bool number_list_parse(number_list *list, const char *text)

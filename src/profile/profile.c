@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -270,6 +271,14 @@ void profile_close(struct profile *profile)
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     *profile = (struct profile){0};
+}
+
+bool profile_is_mpi_call(const struct profile *profile, uint32_t call)
+{
+    const struct profile_function *function = profile_function_of(profile, call);
+    return profile_role(profile, function) == ROLE_MPI && function->kind == FUNCTION_NAMED &&
+           (strncasecmp(function->name, "MPI_", 4) == 0 ||
+            strncasecmp(function->name, "PMPI_", 5) == 0);
 }
 
 static struct cost *unpack_costs(const void *blob, size_t blob_bytes, size_t *count)

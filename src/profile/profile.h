@@ -120,4 +120,7 @@ static inline enum module_role profile_role(const struct profile *profile,
     return function->module == NONE ? ROLE_NONE : profile->modules.items[function->module].role;
 }
 
+/* Whether the call is of one of MPI's public functions. */
+bool profile_is_mpi_call(const struct profile *profile, uint32_t call);
+
 #endif

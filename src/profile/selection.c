@@ -77,7 +77,8 @@ bool selection_counts_off_cpu(const struct selection *selection,
 struct process_totals selection_totals(const struct selection *selection,
                                        const struct profile_process *process)
 {
-    struct process_totals totals = {.cpu = process->cpu};
+    struct process_totals totals = {.cpu = process->cpu,
+                                    .recording_bytes = process->recording_bytes};
     uint64_t threads_ns = 0;
     for (uint32_t number = 0; number < process->threads.count; number++) {
         const struct profile_thread *thread = &process->threads.items[number];
@@ -113,6 +114,8 @@ struct process_totals selection_sum(const struct selection *selection)
         struct process_totals totals = selection_totals(selection, *process);
         if (totals.working_threads > sum.working_threads)
             sum.working_threads = totals.working_threads;
+        if (totals.recording_bytes > sum.recording_bytes)
+            sum.recording_bytes = totals.recording_bytes;
         sum.cpu.user_ns += totals.cpu.user_ns;
         sum.cpu.system_ns += totals.cpu.system_ns;
         sum.off_cpu_ns += totals.off_cpu_ns;

@@ -23,6 +23,7 @@ struct process_totals {
     struct cpu_time cpu;
     uint64_t off_cpu_ns, sampled_ns;
     uint64_t samples, whole_samples, timed_samples;
+    uint64_t recording_bytes;
 };
 
 /* Returns NULL, or what was asked for that the run does not have, which the caller frees. Either
@@ -40,7 +41,7 @@ bool selection_counts_off_cpu(const struct selection *selection,
 struct process_totals selection_totals(const struct selection *selection,
                                        const struct profile_process *process);
 
-/* Of all chosen processes; `working_threads` is the largest number. */
+/* Of all chosen processes; `working_threads` and `recording_bytes` are the largest of any. */
 struct process_totals selection_sum(const struct selection *selection);
 
 /* Of the process that ran longest. */

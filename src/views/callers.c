@@ -16,15 +16,15 @@ struct edges {
     uint32_t (*key_of_call)[RELATION_COUNT];
 };
 
-static uint32_t number_edge(struct edges *edges, uint32_t call, enum relation relation,
+static uint32_t number_edge(struct edges *edges, uint32_t subject, enum relation relation,
                             uint32_t relative)
 {
     const struct profile *profile = edges->report->profile;
-    if (!call || !relative || !edges->chosen[profile->calls.items[call].function] ||
-        profile_function_of(profile, call)->kind == FUNCTION_REGION ||
+    if (!subject || !relative || !edges->chosen[profile->calls.items[subject].function] ||
+        profile_function_of(profile, subject)->kind == FUNCTION_REGION ||
         profile_function_of(profile, relative)->kind == FUNCTION_REGION)
         return NONE;
-    return pair_number(&edges->keys, profile->calls.items[call].function,
+    return pair_number(&edges->keys, profile->calls.items[subject].function,
                        (uint64_t)relation << 32 | profile->calls.items[relative].function);
 }
 
@@ -177,7 +177,7 @@ static void print(struct page *page, const struct report *report, json_t *rows)
     }
     page_gap(page);
     if (next == 0)
-        page_say(page, STYLE_PLAIN, "No sample has such a function. For regions, see --view tree.");
+        view_print_table(page, report, rows, columns, NULL, NULL);
     else if (next < json_array_size(rows))
         page_say(page, STYLE_FAINT, "More functions match; --all shows them.");
     else if (!report->functions)

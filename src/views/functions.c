@@ -66,16 +66,16 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         {"share", "share", LOOK_SHARE, 0, 0},
         {"total_s", "total", LOOK_SECONDS, 0, 0},
         {"system_s", "system", LOOK_SECONDS, COLUMN_IF_ANY, 0},
-        {"off_cpu_s", "off CPU", LOOK_SECONDS, COLUMN_IF_ANY, 0},
+        {"total_off_cpu_s", "off CPU", LOOK_SECONDS, COLUMN_IF_ANY, 0},
         SPREAD_COLUMNS,
-        {"module", "module", LOOK_FILE_NAME, 0, 22},
+        {"module", "module", LOOK_FILE_NAME, COLUMN_IF_ONE_RANK, 22},
         {"name", "function", LOOK_TEXT, 0, 0},
         {0},
     };
-    view_print_table(
-        page, report, rows, columns,
-        "CPU seconds, estimated from samples. Total includes callees; system is a part of self.",
-        "self");
+    view_print_table(page, report, rows, columns,
+                     "Seconds, estimated from samples. Total and off CPU include callees; system "
+                     "is a part of self.",
+                     "self");
 }
 
 const struct view functions_view = {

@@ -42,15 +42,20 @@ void headline_print(struct page *page, const struct report *report)
     size_t ranks = selection->processes.count;
     int threads = report->totals.working_threads ? report->totals.working_threads : 1;
     char *ending = describe_ending(report);
+    number_list chosen = {0};
+    ARRAY_EACH (process, &selection->processes)
+        number_list_add(&chosen, (*process)->rank, (*process)->rank);
     char *which_ranks = request->pid           ? alloc_format("process %ld", request->pid)
-                        : request->ranks.count ? number_list_describe(&request->ranks, "rank")
+                        : request->ranks.count ? number_list_describe(&chosen, "rank")
                                                : alloc_format("%zu rank%s", ranks, plural(ranks));
     char *which_threads = request->threads.count
                               ? number_list_describe(&request->threads, "thread")
                               : alloc_format("%d thread%s", threads, plural((uint64_t)threads));
-    page_say(page, STYLE_STRONG, "%s: %s, %s x %s, %s", selection->processes.items[0]->program,
-             ending, which_ranks, which_threads,
-             figure_time((double)selection_wall_ns(selection)).text);
+    page_say(page, STYLE_STRONG, "%s: %s, %s%s%s, %s", selection->processes.items[0]->program,
+             ending, which_ranks,
+             request->pid || request->ranks.count || request->threads.count ? ", " : " x ",
+             which_threads, figure_time((double)selection_wall_ns(selection)).text);
+    free(chosen.items);
     free(ending);
     free(which_ranks);
     free(which_threads);
@@ -101,10 +106,6 @@ json_t *headline_data(const struct report *report)
     row_set_count(run, "samples", totals->samples);
     row_set_count(run, "timed_samples", totals->timed_samples);
     row_set_share(run, "complete_stacks", totals->whole_samples, totals->samples);
-    uint64_t recording_bytes = 0;
-    ARRAY_EACH (process, &selection->processes)
-        if ((*process)->recording_bytes > recording_bytes)
-            recording_bytes = (*process)->recording_bytes;
-    row_set_count(run, "recording_bytes", recording_bytes);
+    row_set_count(run, "recording_bytes", totals->recording_bytes);
     return run;
 }

@@ -109,7 +109,7 @@ static void print(struct page *page, const struct report *report, json_t *rows)
                  "with -g).",
                  figure_percent(unplaced, 1).text);
     view_print_table(page, report, rows, columns,
-                     "CPU seconds, estimated from samples. Total includes the line's calls.",
+                     "Seconds, estimated from samples. Total and off CPU include the line's calls.",
                      "self");
 }
 

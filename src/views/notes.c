@@ -154,7 +154,9 @@ static void note_sampling(json_t *notes, const struct report *report)
             "%s of the stacks could not be followed to their root. They are under (cut stack), "
             "and their callers' totals are too low.",
             figure_percent((double)cut, (double)totals->samples).text);
-    if (report->selection.processes.count && totals->samples < FEW_SAMPLES)
+    if (report->selection.processes.count && !totals->samples)
+        add_note(notes, "few-samples", QUIET, "No samples, so no times of functions.");
+    else if (report->selection.processes.count && totals->samples < FEW_SAMPLES)
         add_note(
             notes, "few-samples", QUIET,
             "Only %llu sample%s, so the times of functions are rough; a higher --rate gives more.",
@@ -197,7 +199,7 @@ static void note_symbols(json_t *notes, const struct report *report)
 static void note_unbalanced(json_t *notes, const struct report *report)
 {
     json_t *regions = regions_with_strays(report);
-    const json_t *first = NULL, *last_open = NULL;
+    const json_t *first = NULL, *first_open = NULL;
     size_t unbalanced = 0, open = 0;
     for (size_t i = 0; i < json_array_size(regions); i++) {
         const json_t *region = json_array_get(regions, i);
@@ -205,24 +207,25 @@ static void note_unbalanced(json_t *notes, const struct report *report)
             !unbalanced++)
             first = region;
         if (row_number(region, "open_at_end") > 0 && !open++)
-            last_open = region;
+            first_open = region;
     }
     if (first) {
         bool missing = row_number(first, "missing_ends") > 0;
         uint64_t times = (uint64_t)row_number(first, missing ? "missing_ends" : "stray_ends");
-        char *more =
-            unbalanced > 1 ? alloc_format(" %zu more in --view regions.", unbalanced - 1) : NULL;
-        add_note(
-            notes, "unbalanced-region", QUIET, "Unbalanced region '%s' was %s (%llu time%s); %s.%s",
-            row_text(first, "name"), missing ? "not ended" : "ended while not open",
-            (unsigned long long)times, plural(times),
-            missing ? "it was closed with what enclosed it" : "that was ignored", more ? more : "");
+        char *more = unbalanced > 1
+                         ? alloc_format(" See --view regions for %zu more.", unbalanced - 1)
+                         : NULL;
+        add_note(notes, "unbalanced-region", QUIET,
+                 "Unbalanced region '%s' was %s %llu time%s; %s.%s", row_text(first, "name"),
+                 missing ? "not ended" : "ended while not open", (unsigned long long)times,
+                 plural(times), missing ? "it was closed with its parent" : "that was ignored",
+                 more ? more : "");
         free(more);
     }
-    if (last_open)
+    if (first_open)
         add_note(notes, "open-region", QUIET,
                  "%zu region%s still open at the end, and counted up to then: '%s'%s", open,
-                 open == 1 ? " was" : "s were", row_text(last_open, "name"),
+                 open == 1 ? " was" : "s were", row_text(first_open, "name"),
                  open == 1 ? "." : " and more.");
     json_decref(regions);
 }

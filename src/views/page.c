@@ -84,7 +84,9 @@ struct figure figure_time(double ns)
 {
     struct figure figure;
     double s = ns / 1e9;
-    if (s > 0 && s < 0.0095)
+    if (s == 0)
+        snprintf(figure.text, sizeof figure.text, "0 s");
+    else if (s < 0.0095)
         snprintf(figure.text, sizeof figure.text, "%.1f ms", s * 1e3);
     else
         snprintf(figure.text, sizeof figure.text, "%.*f s", s < 9.995 ? 2 : s < 99.95, s);

@@ -69,13 +69,19 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         {"name", "region", LOOK_TEXT, 0, 0},
         {0},
     };
-    if (json_array_size(rows))
-        view_print_table(page, report, rows, columns,
-                         "Wall seconds of all threads, measured at every call.", "self");
+    (void)rows;
+    json_t *shown = regions_with_strays(report);
+    if (json_array_size(shown))
+        view_print_table(page, report, shown, columns,
+                         "Wall seconds, summed over threads and measured at every call.", "self");
+    else if (report->functions)
+        page_say(page, STYLE_PLAIN,
+                 "No region has such a name; for functions, see --view functions.");
     else
         page_say(page, STYLE_PLAIN,
                  "No regions. Mark them with hookline_begin and hookline_end, and link with "
                  "-lhookline.");
+    json_decref(shown);
 }
 
 const struct view regions_view = {

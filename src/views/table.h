@@ -19,8 +19,10 @@ enum cell_look {
 };
 
 enum column_flag {
-    COLUMN_IF_RANKS = 1 << 0, /* only when several ranks are chosen */
-    COLUMN_IF_ANY = 1 << 1,   /* only when some row shown has something in it */
+    COLUMN_IF_RANKS = 1 << 0,    /* only when several ranks are chosen */
+    COLUMN_IF_ANY = 1 << 1,      /* only when some row shown has something in it */
+    COLUMN_IF_ONE_RANK = 1 << 2, /* makes room for min, mean and max */
+    COLUMN_FITS_PAGE = 1 << 3,   /* its text is cut to the width that the other columns leave */
 };
 
 /* How text shows one key of the rows. A list of them ends with a zeroed one. */

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "views/table.h"
 
-enum { BAR_WIDTH = 10 };
+enum { BAR_WIDTH = 10, GAP_WIDTH = 2, LEAST_TEXT_WIDTH = 24 };
 
 struct laid_column {
     const struct column *column;
@@ -35,9 +35,18 @@ static int decimals_for(const json_t *rows, size_t row_count, const struct colum
         largest = value > largest ? value : largest;
     }
     int decimals = largest >= 1000 ? 1 : 2;
-    for (; largest > 0 && largest < 1 && decimals < 6; largest *= 10)
-        decimals++;
+    for (; largest > 0 && largest < 1 && decimals < 6; decimals++)
+        largest *= 10;
     return decimals;
+}
+
+/* The least number that does not print as zero. */
+static double least_visible(const struct column *column, int decimals)
+{
+    double least = 0.5;
+    for (int i = 0; i < decimals; i++)
+        least /= 10;
+    return column->look == LOOK_SECONDS ? least : 1e-9;
 }
 
 static char *format_cell(const json_t *cell, const struct column *column, int decimals,
@@ -49,7 +58,8 @@ static char *format_cell(const json_t *cell, const struct column *column, int de
         return text_fitted(column->look == LOOK_FILE_NAME ? file_base_name(text) : text,
                            column->width_limit ? column->width_limit : INT32_MAX);
     }
-    if (!json_is_number(cell) || (number == 0 && column->flags & COLUMN_IF_ANY))
+    if (!json_is_number(cell) ||
+        (column->flags & COLUMN_IF_ANY && number < least_visible(column, decimals)))
         return alloc_text("");
     switch (column->look) {
     case LOOK_SECONDS:
@@ -84,6 +94,24 @@ static struct laid_column lay_out(const json_t *rows, size_t row_count, const st
     return laid;
 }
 
+static void fit_to_page(struct laid_column *columns, size_t count, size_t row_count)
+{
+    int excess = -PAGE_WIDTH - GAP_WIDTH;
+    for (size_t i = 0; i < count; i++)
+        excess += columns[i].width + GAP_WIDTH;
+    for (struct laid_column *laid = columns; excess > 0 && laid < columns + count; laid++) {
+        if (!(laid->column->flags & COLUMN_FITS_PAGE))
+            continue;
+        laid->width =
+            laid->width - excess > LEAST_TEXT_WIDTH ? laid->width - excess : LEAST_TEXT_WIDTH;
+        for (size_t line = 0; line <= row_count; line++) {
+            char *fitted = text_fitted(laid->cells[line], laid->width);
+            free(laid->cells[line]);
+            laid->cells[line] = fitted;
+        }
+    }
+}
+
 static void print_line(struct page *page, const struct laid_column *columns, size_t count,
                        size_t line)
 {
@@ -105,7 +133,7 @@ static void print_line(struct page *page, const struct laid_column *columns, siz
             free(padded);
             pending_blanks = 0;
         }
-        pending_blanks += 2 + (to_left ? padding : 0);
+        pending_blanks += GAP_WIDTH + (to_left ? padding : 0);
     }
     page_end_line(page);
 }
@@ -115,16 +143,14 @@ size_t table_print_text(struct page *page, const json_t *rows, const struct colu
 {
     size_t row_count = json_array_size(rows) < row_limit ? json_array_size(rows) : row_limit;
     int decimals = decimals_for(rows, row_count, columns);
-    double least_time = 0.5;
-    for (int i = 0; i < decimals; i++)
-        least_time /= 10;
+    unsigned unwanted = several_ranks ? COLUMN_IF_ONE_RANK : COLUMN_IF_RANKS;
     ARRAY(struct laid_column) laid = {0};
     for (const struct column *column = columns; column->key; column++) {
-        double least = column->look == LOOK_SECONDS ? least_time : 1e-9;
-        if ((several_ranks || !(column->flags & COLUMN_IF_RANKS)) &&
-            (!(column->flags & COLUMN_IF_ANY) || largest_in(rows, row_count, column->key) >= least))
+        bool empty = largest_in(rows, row_count, column->key) < least_visible(column, decimals);
+        if (!(column->flags & unwanted) && !(empty && column->flags & COLUMN_IF_ANY))
             ARRAY_PUSH(&laid, lay_out(rows, row_count, column, decimals));
     }
+    fit_to_page(laid.items, laid.count, row_count);
     for (size_t line = 0; line <= row_count; line++)
         print_line(page, laid.items, laid.count, line);
     ARRAY_EACH (column, &laid) {

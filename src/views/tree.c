@@ -1,11 +1,8 @@
 /* The call tree: the regions, and beneath each the stacks that were sampled while it was open. */
-#include <string.h>
-
 #include "base/alloc.h"
-#include "views/view.h"
+#include "views/tree_outline.h"
 
 enum { CPU, SELF_CPU, OFF_CPU, WALL, SELF_WALL, CALLS, COLUMN_COUNT };
-enum { LEAST_PERCENT = 1, INDENT_LIMIT = 60 };
 
 struct tree {
     const struct report *report;
@@ -107,69 +104,6 @@ static json_t *make_rows(const struct report *report)
     return rows;
 }
 
-static bool is_region(const json_t *row)
-{
-    return strcmp(row_text(row, "kind"), "region") == 0;
-}
-
-static double weight_of(const json_t *row)
-{
-    double sampled = row_number(row, "cpu_s") + row_number(row, "total_off_cpu_s");
-    return is_region(row) && row_number(row, "total_s") > sampled ? row_number(row, "total_s")
-                                                                  : sampled;
-}
-
-/* A stack's outer frames say little: those of libc's start-up, and beneath a region the callers
- * that all its samples share. */
-static bool only_leads_in(const json_t *row, const json_t *next, bool in_region, double least)
-{
-    const char *role = row_text(row, "role");
-    if (is_region(row) || !role || !next || row_number(next, "depth") <= row_number(row, "depth") ||
-        weight_of(row) - weight_of(next) >= least || row_number(row, "self_s") >= least)
-        return false;
-    const char *next_role = row_text(next, "role");
-    return strcmp(role, "system") == 0 || strcmp(row_text(row, "name"), "_start") == 0 ||
-           (in_region && next_role && strcmp(next_role, "user") == 0) ||
-           (row_number(row, "depth") == 0 && next_role && strcmp(next_role, "system") == 0);
-}
-
-struct level {
-    int indent;      /* of the children */
-    bool leading_in; /* no function has been shown since the root or the last region */
-    bool in_region;
-};
-
-static json_t *choose_shown(const struct report *report, json_t *rows)
-{
-    double whole = 0;
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (row_number(json_array_get(rows, i), "depth") == 0)
-            whole += weight_of(json_array_get(rows, i));
-    double least = report->all ? 0 : whole * LEAST_PERCENT / 100;
-    json_t *shown = json_array();
-    ARRAY(struct level) levels = {0};
-    ARRAY_PUSH(&levels, (struct level){0, true, false});
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        levels.count = (size_t)row_number(row, "depth") + 1;
-        struct level level = levels.items[levels.count - 1];
-        if (weight_of(row) >= least &&
-            !(level.leading_in &&
-              only_leads_in(row, json_array_get(rows, i + 1), level.in_region, least))) {
-            char *label = alloc_format(is_region(row) ? "%*s[%s]" : "%*s%s",
-                                       level.indent < INDENT_LIMIT ? level.indent : INDENT_LIMIT,
-                                       "", row_text(row, "name"));
-            row_set_text(row, "label", label);
-            free(label);
-            json_array_append(shown, row);
-            level = (struct level){level.indent + 2, is_region(row), is_region(row)};
-        }
-        ARRAY_PUSH(&levels, level);
-    }
-    free(levels.items);
-    return shown;
-}
-
 static void print(struct page *page, const struct report *report, json_t *rows)
 {
     static const struct column columns[] = {
@@ -181,8 +115,8 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         {"label", "call path", LOOK_TEXT, 0, 0},
         {0},
     };
-    json_t *shown = choose_shown(report, rows);
-    bool has_regions = json_array_size(rows) && is_region(json_array_get(rows, 0));
+    json_t *shown = tree_outline(report, rows);
+    bool has_regions = json_array_size(rows) && tree_row_is_region(json_array_get(rows, 0));
     struct report uncut = *report;
     uncut.all = true;
     view_print_table(page, &uncut, shown, columns,
@@ -191,9 +125,10 @@ static void print(struct page *page, const struct report *report, json_t *rows)
                          : "CPU seconds, estimated from samples.",
                      "total");
     if (json_array_size(shown) < json_array_size(rows))
-        page_say(page, STYLE_FAINT,
-                 "Paths under %d%% and the outermost frames are left out; --all shows them.",
-                 LEAST_PERCENT);
+        page_say(
+            page, STYLE_FAINT,
+            "Paths under %d%%, outer frames and the inside of MPI are left out; --all shows them.",
+            OUTLINE_LEAST_PERCENT);
     json_decref(shown);
 }
 

@@ -15,11 +15,16 @@ void view_print_table(struct page *page, const struct report *report, const json
 {
     bool several_ranks = report_has_several_ranks(report);
     page_gap(page);
-    if (several_ranks && spread_of)
-        page_say(page, STYLE_FAINT, "%s Sums over ranks; min, mean and max are of one rank's %s.",
-                 meaning, spread_of);
-    else if (meaning)
+    if (!json_array_size(rows)) {
+        page_say(page, STYLE_PLAIN, "No samples%s.",
+                 report->functions ? " in such a function; for regions, see --view tree" : "");
+        return;
+    }
+    if (meaning)
         page_say(page, STYLE_FAINT, "%s", meaning);
+    if (several_ranks && spread_of)
+        page_say(page, STYLE_FAINT,
+                 "Summed over ranks; min, mean and max compare the ranks' %s time.", spread_of);
     size_t shown =
         table_print_text(page, rows, columns, report->all ? SIZE_MAX : ROWS_SHOWN, several_ranks);
     if (shown < json_array_size(rows))
@@ -33,8 +38,8 @@ static void print_json(FILE *out, const struct report *report, const struct view
     json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
     if (view == &summary_view) {
         const struct view *const sections[] = {&functions_view, &regions_view, &libraries_view,
-                                               &ranks_view};
-        for (size_t i = 0; i < COUNT_OF(sections); i++)
+                                               &ranks_view, NULL};
+        for (size_t i = 0; sections[i]; i++)
             json_object_set_new(document, sections[i]->name, sections[i]->rows(report));
     } else {
         json_object_set(document, view->name, rows);

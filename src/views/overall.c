@@ -1,0 +1,106 @@
+#include "views/overall.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+
+enum { LIBRARIES_SHOWN = 4 };
+
+static void print_times(struct page *page, const struct report *report)
+{
+    const struct process_totals *totals = &report->totals;
+    double ranks = (double)report->selection.processes.count;
+    const char *const scopes[2][2] = {{"", " (sum of threads)"},
+                                      {" (mean of ranks)", " (sum of threads, mean of ranks)"}};
+    page_say(page, STYLE_PLAIN, "Time     %s user, %s system, %s off CPU%s",
+             figure_time((double)totals->cpu.user_ns / ranks).text,
+             figure_time((double)totals->cpu.system_ns / ranks).text,
+             figure_time((double)totals->off_cpu_ns / ranks).text,
+             scopes[ranks > 1][totals->working_threads > 1]);
+}
+
+static const char *largest_key(json_t *numbers)
+{
+    const char *largest = NULL;
+    for (void *at = json_object_iter(numbers); at; at = json_object_iter_next(numbers, at))
+        if (!largest || json_real_value(json_object_iter_value(at)) > row_number(numbers, largest))
+            largest = json_object_iter_key(at);
+    return largest;
+}
+
+/* The many libraries of one MPI count as one. */
+static void print_libraries(struct page *page, const struct report *report)
+{
+    json_t *rows = libraries_view.rows(report), *shares = json_object();
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        const char *role = row_text(row, "role");
+        const char *name = !strcmp(role, "mpi")      ? "MPI"
+                           : !strcmp(role, "openmp") ? "OpenMP runtime"
+                                                     : file_base_name(row_text(row, "module"));
+        json_object_set_new(shares, name,
+                            json_real(row_number(shares, name) + row_number(row, "share")));
+    }
+    char *line = alloc_text("");
+    int shown = 0;
+    for (; shown < LIBRARIES_SHOWN; shown++) {
+        const char *largest = largest_key(shares);
+        if (!largest || row_number(shares, largest) < 0.02)
+            break;
+        char *longer = alloc_format("%s%s%s %s", line, shown ? ", " : "", largest,
+                                    figure_percent(row_number(shares, largest), 1).text);
+        free(line);
+        line = longer;
+        json_object_del(shares, largest);
+    }
+    if (shown > 1)
+        page_say(page, STYLE_PLAIN, "Code     %s", line);
+    free(line);
+    json_decref(shares);
+    json_decref(rows);
+}
+
+static void print_memory(struct page *page, const struct report *report)
+{
+    const struct profile_process *largest = report->selection.processes.items[0];
+    ARRAY_EACH (process, &report->selection.processes)
+        if ((*process)->peak_resident_bytes > largest->peak_resident_bytes)
+            largest = *process;
+    struct figure peak = figure_bytes(largest->peak_resident_bytes);
+    if (largest->peak_resident_bytes && report_has_several_ranks(report))
+        page_say(page, STYLE_PLAIN, "Memory   peak %s resident, on rank %d", peak.text,
+                 largest->rank);
+    else if (largest->peak_resident_bytes)
+        page_say(page, STYLE_PLAIN, "Memory   peak %s resident", peak.text);
+}
+
+static void print_others(struct page *page, const struct report *report)
+{
+    const struct profile_run *run = &report->profile->run;
+    uint64_t count = run->unlisted_processes, cpu_ns = run->unlisted_cpu_ns;
+    const struct profile_process *largest = NULL;
+    ARRAY_EACH (process, &report->profile->processes) {
+        if (process->rank != NO_RANK)
+            continue;
+        count++;
+        cpu_ns += cpu_time_ns(process->cpu);
+        largest = largest ? largest : process;
+    }
+    if (largest && !report->selection.request->pid &&
+        cpu_ns >= cpu_time_ns(report->totals.cpu) / report->selection.processes.count / 20)
+        page_say(page, STYLE_PLAIN,
+                 "Others   %s of CPU in %llu other process%s, not counted above; the largest is %s "
+                 "(--pid %d)",
+                 figure_time((double)cpu_ns).text, (unsigned long long)count,
+                 count == 1 ? "" : "es", largest->program, largest->pid);
+}
+
+void overall_print(struct page *page, const struct report *report)
+{
+    page_gap(page);
+    print_times(page, report);
+    print_libraries(page, report);
+    print_memory(page, report);
+    print_others(page, report);
+}

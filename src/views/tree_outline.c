@@ -1,0 +1,117 @@
+#include "views/tree_outline.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+enum { INDENT_LIMIT = 60 };
+
+struct outline {
+    const struct profile *profile;
+    double least;           /* the weight of the lightest row shown */
+    uint32_t *path_of_call; /* the same for the same functions, beneath whichever regions */
+    uint32_t *uses_of_path;
+};
+
+/* What a row passes on to its children. */
+struct level {
+    int indent;
+    bool leading_in; /* no function has been shown since the root or the last region */
+    bool in_region, in_mpi;
+};
+
+bool tree_row_is_region(const json_t *row)
+{
+    return strcmp(row_text(row, "kind"), "region") == 0;
+}
+
+static uint32_t call_of(const json_t *row)
+{
+    return (uint32_t)row_number(row, "id");
+}
+
+static bool has_role(const json_t *row, const char *role)
+{
+    return row_text(row, "role") && strcmp(row_text(row, "role"), role) == 0;
+}
+
+static double weight_of(const json_t *row)
+{
+    double sampled = row_number(row, "cpu_s") + row_number(row, "total_off_cpu_s");
+    double wall = tree_row_is_region(row) ? row_number(row, "total_s") : 0;
+    return wall > sampled ? wall : sampled;
+}
+
+static void count_paths(struct outline *outline, const json_t *rows)
+{
+    const struct profile *profile = outline->profile;
+    outline->path_of_call = alloc_zeroed(profile->calls.count, sizeof *outline->path_of_call);
+    outline->uses_of_path = alloc_zeroed(profile->calls.count, sizeof *outline->uses_of_path);
+    struct pair_numbering paths = {0};
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        if (tree_row_is_region(row))
+            continue;
+        struct profile_call call = profile->calls.items[call_of(row)];
+        uint32_t path = pair_number(&paths, outline->path_of_call[call.parent], call.function) + 1;
+        outline->path_of_call[call_of(row)] = path;
+        outline->uses_of_path[path]++;
+    }
+    pair_numbering_free(&paths);
+}
+
+/* A stack's outer frames say little: those of libc's start-up, and beneath a region the callers
+ * that other regions have too. */
+static bool only_leads_in(const struct outline *outline, const json_t *row, const json_t *next,
+                          bool in_region)
+{
+    if (!row_text(row, "role") || !next || row_number(next, "depth") <= row_number(row, "depth") ||
+        weight_of(row) - weight_of(next) >= outline->least ||
+        row_number(row, "self_s") >= outline->least)
+        return false;
+    bool outermost = !outline->path_of_call[outline->profile->calls.items[call_of(row)].parent];
+    bool shared = outline->uses_of_path[outline->path_of_call[call_of(row)]] > 1;
+    return has_role(row, "system") || (outermost && has_role(next, "system")) ||
+           (in_region && shared && has_role(next, "user"));
+}
+
+static void set_label(json_t *row, int indent)
+{
+    char *label =
+        alloc_format(tree_row_is_region(row) ? "%*s[%s]" : "%*s%s",
+                     indent < INDENT_LIMIT ? indent : INDENT_LIMIT, "", row_text(row, "name"));
+    row_set_text(row, "label", label);
+    free(label);
+}
+
+json_t *tree_outline(const struct report *report, json_t *rows)
+{
+    struct outline outline = {.profile = report->profile};
+    for (size_t i = 0; !report->all && i < json_array_size(rows); i++)
+        if (row_number(json_array_get(rows, i), "depth") == 0)
+            outline.least += weight_of(json_array_get(rows, i)) * OUTLINE_LEAST_PERCENT / 100;
+    count_paths(&outline, rows);
+    bool folds_mpi = !report->all && !report->functions;
+    json_t *shown = json_array();
+    ARRAY(struct level) levels = {0};
+    ARRAY_PUSH(&levels, (struct level){.leading_in = true});
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        levels.count = (size_t)row_number(row, "depth") + 1;
+        struct level level = levels.items[levels.count - 1];
+        if (weight_of(row) >= outline.least && !level.in_mpi &&
+            !(level.leading_in &&
+              only_leads_in(&outline, row, json_array_get(rows, i + 1), level.in_region))) {
+            set_label(row, level.indent);
+            json_array_append(shown, row);
+            bool region = tree_row_is_region(row);
+            level = (struct level){level.indent + 2, region, region,
+                                   folds_mpi && profile_is_mpi_call(report->profile, call_of(row))};
+        }
+        ARRAY_PUSH(&levels, level);
+    }
+    free(levels.items);
+    free(outline.path_of_call);
+    free(outline.uses_of_path);
+    return shown;
+}
