@@ -1,0 +1,6 @@
+foreach(topic number_list numbering settings text)
+  add_executable(unit_${topic} test_${topic}.c)
+  hookline_tool_code(unit_${topic})
+  target_link_libraries(unit_${topic} PRIVATE hookline_profile hookline_link external::cmocka)
+  add_test(NAME unit.${topic} COMMAND unit_${topic})
+endforeach()
