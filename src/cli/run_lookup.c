@@ -80,6 +80,20 @@ bool run_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static bool is_whole(const struct record_file *listed)
+{
+    struct record_file file = *listed;
+    record_places places = {0};
+    record_index(&file, &places);
+    ARRAY_EACH (place, &places) {
+        struct image image;
+        if (record_load(place, &image))
+            image_free(&image);
+    }
+    free(places.items);
+    return !file.damage;
+}
+
 /* Judged by content, not by times, which a copy changes. A record that was removed or cut since is
  * no reason to merge again: the profile has more than it does, and names that may be gone now. */
 static bool has_unmerged_record(const struct profile *profile, const record_files *files)
@@ -94,7 +108,7 @@ static bool has_unmerged_record(const struct profile *profile, const record_file
         const struct profile_record *merged =
             index < profile->records.count ? &profile->records.items[index] : NULL;
         found = !merged || (!file->damage && (file->header.checksum != merged->checksum ||
-                                              (merged->damage && file->bytes != merged->bytes)));
+                                              (merged->damage && is_whole(file))));
     }
     text_numbering_free(&names);
     return found;

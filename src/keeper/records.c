@@ -171,10 +171,13 @@ void records_save(struct keeper *keeper, bool durably)
     }
     size_t live_count = images.count;
     if (keeper->claim.folder && (live_count || keeper->unsaved)) {
-        ARRAY_EACH (image, &keeper->finished)
-            ARRAY_PUSH(&images, *image);
-        ARRAY_EACH (image, &images)
+        /* Launches that have ended take the lower numbers. */
+        ARRAY_EACH (image, &keeper->finished) {
             claim_launch(keeper, &image->info);
+            ARRAY_PUSH(&images, *image);
+        }
+        for (size_t i = 0; i < live_count; i++)
+            claim_launch(keeper, &images.items[i].info);
         free(keeper->save_problem);
         keeper->save_problem = NULL;
         ARRAY_EACH (output, &keeper->outputs)

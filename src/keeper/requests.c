@@ -60,7 +60,7 @@ static void hang_up(struct connection *connection, const void *reply, size_t byt
 static void answer_with_opening(struct keeper *keeper, struct connection *connection)
 {
     const struct run_claim *claim = &keeper->claim;
-    struct keeper_opening opening = {.first_on_node = !keeper->told_opening};
+    struct keeper_opening opening = {0};
     const char *problem = claim->problem ? claim->problem : keeper->save_problem;
     if (claim->problem)
         opening.status = claim->output[0] ? OPENING_REFUSED : OPENING_UNRECORDED;

@@ -39,7 +39,7 @@ enum opening_status {
 
 struct keeper_opening {
     uint32_t status;
-    uint32_t first_on_node; /* of the requests that were told of this problem */
+
     char folder[PATH_MAX];
     char problem[PATH_MAX + 256];
 };

@@ -65,7 +65,7 @@ static bool read_record(struct profile *profile, struct row *row)
     record->name = text_or(row, "");
     record->node = text_or(row, "");
     record->checksum = number(row);
-    record->bytes = number(row);
+
     record->damage = text_or(row, NULL);
     return true;
 }
@@ -173,7 +173,7 @@ static const struct query {
     {"SELECT expected_ranks, exit_code, signal, unrecorded_cpu_ns, unlisted_processes,"
      " unlisted_cpu_ns, later_launches, problem FROM run",
      read_run},
-    {"SELECT name, node, checksum, bytes, damage FROM records", read_record},
+    {"SELECT name, node, checksum, damage FROM records", read_record},
     {"SELECT id, path, state FROM modules", read_module},
     {"SELECT id, path FROM files ORDER BY id", read_file},
     {"SELECT id, name, kind, module, file, line FROM functions ORDER BY id", read_function},

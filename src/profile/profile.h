@@ -25,7 +25,7 @@ struct profile_run {
 
 struct profile_record {
     const char *name, *node, *damage;
-    uint64_t checksum, bytes;
+    uint64_t checksum;
 };
 
 struct profile_module {

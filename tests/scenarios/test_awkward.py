@@ -22,7 +22,7 @@ def test_awkward_case(build, case, clock):
 
 @pytest.mark.parametrize("scenario", [
     "long_transfers", "coroutines", "backtraces", "descriptors", "flags", "main_leaves_first",
-    "cancel", "c11_threads", "smallest_thread_stack"])
+    "cancel", "c11_threads", "smallest_thread_stack", "descriptors_while_threads_start"])
 def test_state_is_undisturbed(build, scenario):
     assert_unharmed(build("awkward/state.c", *FLAGS), scenario)
     assert_holds_work()

@@ -175,6 +175,9 @@ static bool prepare(void)
     if (!settings_switch_is_on(SWITCH_VARIABLE))
         return false;
     const struct setting *unreadable = settings_from_environment(&process.settings);
+    /* Valgrind gives up at the kind of thread that opens a task clock. */
+    const char *preloaded = getenv("LD_PRELOAD");
+    process.settings.timer_only |= preloaded && strstr(preloaded, "vgpreload");
     struct launch launch = launch_detect();
     describe_process(&launch);
     if (unreadable)

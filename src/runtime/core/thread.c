@@ -128,6 +128,11 @@ struct thread *thread_adopt(void)
     return thread;
 }
 
+bool threads_were_several(void)
+{
+    return slot_count > 1;
+}
+
 void threads_settle(void)
 {
     for (uint32_t slot = 0; slot < slot_count; slot++) {

@@ -43,6 +43,8 @@ void thread_enter(struct thread *thread);
 void thread_adopt_first(void);
 struct thread *thread_adopt(void);
 
+bool threads_were_several(void);
+
 /* Brings every thread's CPU time up to date, as the process ends. */
 void threads_settle(void);
 

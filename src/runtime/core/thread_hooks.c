@@ -39,7 +39,7 @@ static struct thread *reserve_for(void *(*routine)(void *), void *argument,
         process_ensure_started() && process_is_recorded() ? thread_reserve() : NULL;
     if (thread)
         thread->start = (struct thread_start){routine, argument, stack_bytes(attributes),
-                                              sample_signal_is_blocked()};
+                                              sample_signal_is_blocked(NULL)};
     return thread;
 }
 

@@ -87,7 +87,7 @@ static void try_task_clock(struct sampler *sampler)
     sampler->task_clock_tried = true;
     if (process.settings.timer_only)
         return;
-    sampler->task_clock = task_clock_start((uint64_t)period_ns);
+    sampler->task_clock = task_clock_start((uint64_t)period_ns, threads_were_several());
     if (!sampler->task_clock)
         arena_set_flag(&process.arena, PROCESS_PERF_REFUSED);
 }
@@ -102,7 +102,7 @@ static void stop_sources(struct sampler *sampler)
 
 static void pass_to_program(int number, siginfo_t *info, void *context)
 {
-    if (!sample_signal_is_blocked()) {
+    if (!sample_signal_is_blocked(context)) {
         signal_forward(number, info, context);
         return;
     }

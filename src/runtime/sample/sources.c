@@ -1,12 +1,18 @@
 #include "runtime/sample/sources.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include "arch/clock.h"
+#include "runtime/signals/signal_set.h"
 #include "runtime/signals/signals.h"
+
+/* glibc's own name for clone, which sanitizers do not wrap. */
+extern int __clone(int (*start)(void *), void *stack, int flags, void *argument, ...);
 
 static char timer_mark;
 
@@ -15,20 +21,28 @@ static size_t page_bytes(void)
     return getauxval(AT_PAGESZ);
 }
 
-void *task_clock_start(uint64_t period_ns)
+struct task_clock {
+    uint64_t period_ns;
+    pid_t tid;
+    void *handle;
+};
+
+static int open_task_clock(void *argument)
 {
+    struct task_clock *clock = argument;
     struct perf_event_attr event = {
         .type = PERF_TYPE_SOFTWARE,
         .size = PERF_ATTR_SIZE_VER0,
         .config = PERF_COUNT_SW_TASK_CLOCK,
-        .sample_period = period_ns,
+        .sample_period = clock->period_ns,
         .exclude_kernel = 1, /* a signal raised inside a system call would cut it short */
         .exclude_hv = 1,
     };
-    long descriptor = RAW_CALL(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    long descriptor =
+        RAW_CALL(SYS_perf_event_open, &event, clock->tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (descriptor < 0)
-        return NULL;
-    struct f_owner_ex owner = {F_OWNER_TID, (pid_t)RAW_CALL(SYS_gettid)};
+        return 0;
+    struct f_owner_ex owner = {F_OWNER_TID, clock->tid};
     /* The mapping keeps the event alive, and with it the request for signals. */
     long page = -1;
     if (RAW_CALL(SYS_fcntl, descriptor, F_SETOWN_EX, &owner) == 0 &&
@@ -36,7 +50,27 @@ void *task_clock_start(uint64_t period_ns)
         RAW_CALL(SYS_fcntl, descriptor, F_SETFL, O_ASYNC) == 0)
         page = RAW_CALL(SYS_mmap, 0, page_bytes(), PROT_READ, MAP_SHARED, descriptor, 0);
     RAW_CALL(SYS_close, descriptor);
-    return raw_call_failed(page) ? NULL : (void *)page;
+    clock->handle = raw_call_failed(page) ? NULL : (void *)page;
+    return 0;
+}
+
+/* A descriptor that we held even briefly would change the number that another thread's open gets.
+ * So a passing thread with a table of its own opens it. */
+void *task_clock_start(uint64_t period_ns, bool among_threads)
+{
+    struct task_clock clock = {period_ns, (pid_t)RAW_CALL(SYS_gettid), NULL};
+    if (!among_threads) {
+        open_task_clock(&clock);
+        return clock.handle;
+    }
+    _Alignas(16) char stack[2048];
+    int saved_errno = errno;
+    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
+    __clone(open_task_clock, stack + sizeof stack,
+            CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, &clock);
+    signal_mask_change(SIG_SETMASK, mask);
+    errno = saved_errno;
+    return clock.handle;
 }
 
 void task_clock_stop(void *handle)

@@ -19,7 +19,7 @@ static inline clockid_t thread_clock_id(int tid, enum thread_clock clock)
 }
 
 /* The perf task clock: precise, and only in user mode. Returns its handle, or NULL. */
-void *task_clock_start(uint64_t period_ns);
+void *task_clock_start(uint64_t period_ns, bool among_threads);
 void task_clock_stop(void *handle);
 
 /* A CPU timer. It fires on scheduler ticks only. Returns its number, or a negative one. */

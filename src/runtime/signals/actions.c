@@ -48,6 +48,11 @@ static int install(int number, struct sigaction *previous)
 {
     struct sigaction ours = {.sa_sigaction = taken[number].handler,
                              .sa_flags = SA_SIGINFO | SA_RESTART};
+    /* Samples never arrive inside a system call, so restarting is the program's choice. */
+    struct sigaction theirs = program_action(number);
+    if (theirs.sa_handler != SIG_DFL && theirs.sa_handler != SIG_IGN &&
+        !(theirs.sa_flags & SA_RESTART))
+        ours.sa_flags &= ~SA_RESTART;
     if (!avoiding_alternate_stacks)
         ours.sa_flags |= SA_ONSTACK;
     /* A handler of the program that interrupted ours might never return to it. */
@@ -134,8 +139,10 @@ static bool hiding(void)
 static struct sigaction exchange_action(int number, const struct sigaction *action)
 {
     struct sigaction previous = program_action(number);
-    if (action)
+    if (action) {
         remember_action(number, action);
+        install(number, NULL);
+    }
     return previous;
 }
 

@@ -12,6 +12,15 @@ INTERPOSED(pthread_sigmask)
 
 static _Thread_local bool kept_unblocked;
 static _Thread_local bool believed_blocked;
+/* The real mask at that time. If any of it is unblocked later, then siglongjmp, setcontext or the
+ * end of a handler has restored an earlier mask. */
+static _Thread_local uint64_t blocked_with;
+
+static void note_real_mask(void)
+{
+    blocked_with = believed_blocked ? signal_mask_change(SIG_BLOCK, 0) : 0;
+    blocked_with &= ~signal_bit(SAMPLE_SIGNAL);
+}
 
 void sample_signal_unblock(void)
 {
@@ -19,6 +28,7 @@ void sample_signal_unblock(void)
     /* One that is pending arrives at once, and must find the belief already set. */
     if (signal_mask_change(SIG_BLOCK, 0) & signal_bit(SAMPLE_SIGNAL)) {
         believed_blocked = true;
+        note_real_mask();
         signal_mask_change(SIG_UNBLOCK, signal_bit(SAMPLE_SIGNAL));
     }
 }
@@ -26,11 +36,16 @@ void sample_signal_unblock(void)
 void sample_signal_inherit(bool blocked)
 {
     believed_blocked = blocked;
+    note_real_mask();
 }
 
-bool sample_signal_is_blocked(void)
+bool sample_signal_is_blocked(const ucontext_t *interrupted)
 {
-    return kept_unblocked && believed_blocked;
+    if (!kept_unblocked || !believed_blocked)
+        return false;
+    uint64_t mask =
+        interrupted ? signal_set_load(&interrupted->uc_sigmask) : signal_mask_change(SIG_BLOCK, 0);
+    return !(blocked_with & ~mask);
 }
 
 void sample_signal_yield(siginfo_t *info, void *context)
@@ -52,7 +67,9 @@ static int change_mask(int how, const sigset_t *set, sigset_t *previous,
     if (!kept_unblocked)
         return next(how, set, previous);
     const uint64_t bit = signal_bit(SAMPLE_SIGNAL);
-    bool was_blocked = believed_blocked;
+    bool was_blocked = sample_signal_is_blocked(NULL);
+    believed_blocked = was_blocked;
+    blocked_with = 0;
     sigset_t allowed;
     if (set) {
         allowed = *set;
@@ -63,6 +80,7 @@ static int change_mask(int how, const sigset_t *set, sigset_t *previous,
             signal_set_store(&allowed, signal_set_load(set) & ~bit);
     }
     int result = next(how, set ? &allowed : NULL, previous);
+    note_real_mask();
     if (result == 0 && previous && was_blocked)
         signal_set_store(previous, signal_set_load(previous) | bit);
     return result;

@@ -26,7 +26,7 @@ void signals_avoid_alternate_stacks(void);
 /* The sample signal stays unblocked on a recorded thread, whatever the program believes. */
 void sample_signal_unblock(void);
 void sample_signal_inherit(bool blocked);
-bool sample_signal_is_blocked(void);
+bool sample_signal_is_blocked(const ucontext_t *interrupted); /* NULL outside a handler */
 
 /* For a sample signal that someone else sent while the program believes it blocked: blocks it for
  * real when the handler returns, and makes it pending again. The thread can take no more samples.
