@@ -5,7 +5,7 @@
 module hookline
   implicit none
   private
-  public :: hookline_begin, hookline_end
+  public :: hookline_begin, hookline_end, hookline_traceback, hookline_abort
 
   interface
     ! Opens a region on this thread. Its name is copied, without blanks at either end.
@@ -17,5 +17,14 @@ module hookline
     subroutine hookline_end(name)
       character(len=*), intent(in) :: name
     end subroutine hookline_end
+
+    ! Prints this thread's stack and open regions on standard error, and returns.
+    subroutine hookline_traceback()
+    end subroutine hookline_traceback
+
+    ! Prints the message and a traceback, and aborts the process.
+    subroutine hookline_abort(message)
+      character(len=*), intent(in) :: message
+    end subroutine hookline_abort
   end interface
 end module hookline

@@ -1,7 +1,7 @@
 /* Hookline's calls for C and C++. Link with -lhookline.
  *
- * They do nothing until `hookline run` or HOOKLINE=1 turns recording on. Any thread may call them,
- * and they never fail, print or change errno. */
+ * Regions do nothing until `hookline run` or HOOKLINE=1 turns recording on. Any thread may call
+ * these functions, and they never fail or change errno. */
 #ifndef HOOKLINE_H
 #define HOOKLINE_H
 
@@ -14,6 +14,15 @@ void hookline_begin(const char *name);
 
 /* Closes the innermost open region of that name, and any that were left open inside it. */
 void hookline_end(const char *name);
+
+/* Prints this thread's stack and open regions on standard error, and returns. */
+void hookline_traceback(void);
+
+/* Prints the message and a traceback, and aborts the process. */
+#ifdef __GNUC__
+__attribute__((noreturn))
+#endif
+void hookline_abort(const char *message);
 
 #define HOOKLINE_PASTE_(a, b) a##b
 #define HOOKLINE_VARIABLE_(line) HOOKLINE_PASTE_(hookline_scope_, line)

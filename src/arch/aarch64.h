@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <ucontext.h>
 
 /* The first Linux, as major * 1000 + minor, whose CPU timers wait for a system call to return. */
 #define ARCH_DEFERRED_TIMERS_SINCE 5016
@@ -34,6 +35,34 @@ static inline uint64_t arch_counter(void)
 static inline bool arch_counter_is_invariant(void)
 {
     return true;
+}
+
+static inline uint64_t arch_context_sp(const ucontext_t *context)
+{
+    return context->uc_mcontext.sp;
+}
+
+/* For this thread and those that it starts. Most of these processors have no traps. */
+static inline bool arch_trap_float_errors(void)
+{
+    const uint64_t invalid_zero_overflow = 0x700;
+    uint64_t control;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    __asm__ volatile("msr fpcr, %0" : : "r"(control | invalid_zero_overflow));
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    return control & invalid_zero_overflow;
+}
+
+/* A program cannot step itself here. */
+static inline bool arch_begin_untrapped_step(ucontext_t *context)
+{
+    (void)context;
+    return false;
+}
+
+static inline void arch_end_untrapped_step(ucontext_t *context)
+{
+    (void)context;
 }
 
 #endif

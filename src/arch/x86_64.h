@@ -4,6 +4,7 @@
 #include <cpuid.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <ucontext.h>
 
 /* The first Linux, as major * 1000 + minor, whose CPU timers wait for a system call to return. */
 #define ARCH_DEFERRED_TIMERS_SINCE 5010
@@ -30,6 +31,40 @@ static inline bool arch_counter_is_invariant(void)
 {
     unsigned eax, ebx, ecx, edx;
     return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & (1U << 8));
+}
+
+static inline uint64_t arch_context_sp(const ucontext_t *context)
+{
+    return (uint64_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* Invalid operation, division by zero and overflow. The x87 unit is left alone: it reports a trap
+ * only at a later instruction, when the result is already lost. */
+enum { ARCH_FLOAT_FLAGS = 0xd, ARCH_FLOAT_MASKS = ARCH_FLOAT_FLAGS << 7, ARCH_SINGLE_STEP = 0x100 };
+
+/* For this thread and those that it starts. Returns whether the processor can. */
+static inline bool arch_trap_float_errors(void)
+{
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() &
+                           ~(unsigned)(ARCH_FLOAT_MASKS | ARCH_FLOAT_FLAGS));
+    return true;
+}
+
+/* Lets the interrupted instruction run without traps, and SIGTRAP follow it. */
+static inline bool arch_begin_untrapped_step(ucontext_t *context)
+{
+    uint32_t *control = &context->uc_mcontext.fpregs->mxcsr;
+    if (!(*control & ARCH_FLOAT_FLAGS & ~(*control >> 7)))
+        return false;
+    *control |= ARCH_FLOAT_MASKS;
+    context->uc_mcontext.gregs[REG_EFL] |= ARCH_SINGLE_STEP;
+    return true;
+}
+
+static inline void arch_end_untrapped_step(ucontext_t *context)
+{
+    context->uc_mcontext.fpregs->mxcsr &= ~(uint32_t)(ARCH_FLOAT_MASKS | ARCH_FLOAT_FLAGS);
+    context->uc_mcontext.gregs[REG_EFL] &= ~(greg_t)ARCH_SINGLE_STEP;
 }
 
 #endif

@@ -56,6 +56,18 @@ struct chunk *arena_next_chunk(const struct arena *arena, const struct chunk *pr
     return bytes >= sizeof *chunk && bytes <= arena->bytes - offset ? chunk : NULL;
 }
 
+const void *arena_find_item(const struct arena *arena, enum stream_kind kind, uint32_t owner,
+                            uint32_t index)
+{
+    for (struct chunk *chunk = NULL; (chunk = arena_next_chunk(arena, chunk));) {
+        uint64_t place = index - chunk->first_index;
+        if (chunk->kind == kind && chunk->owner == owner && place < chunk->count &&
+            sizeof *chunk + (place + 1) * chunk->item_bytes <= chunk->bytes)
+            return (const char *)(chunk + 1) + place * chunk->item_bytes;
+    }
+    return NULL;
+}
+
 size_t arena_used_bytes(const struct arena *arena)
 {
     size_t bytes = ARENA_FIRST_CHUNK;

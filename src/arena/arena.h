@@ -34,6 +34,10 @@ bool arena_take_room(const struct arena *arena, size_t bytes, enum arena_need ne
 /* The chunk after `previous`, or the first for NULL. Returns NULL at the end, or at damage. */
 struct chunk *arena_next_chunk(const struct arena *arena, const struct chunk *previous);
 
+/* Searches the whole arena, so it is for rare occasions. Returns NULL if there is no such item. */
+const void *arena_find_item(const struct arena *arena, enum stream_kind kind, uint32_t owner,
+                            uint32_t index);
+
 /* Copies the chunks as a record stores them. `capacity` should be at least arena_used_bytes; what
  * does not fit is left out. Writers may be running. Returns the length. */
 size_t arena_snapshot(const struct arena *arena, void *body, size_t capacity);

@@ -13,12 +13,12 @@
 #include "cli/cli.h"
 #include "cli/report.h"
 #include "link/keeper_link.h"
-#include "link/proc.h"
+
+#include "link/plumbing.h"
 #include "run/command.h"
 #include "run/environment.h"
 #include "run/refusal.h"
 #include "run/supervisor.h"
-#include "store/plumbing.h"
 #include "store/record_reader.h"
 #include "store/run_folder.h"
 #include "store/run_notice.h"
@@ -79,9 +79,7 @@ static bool ask_keeper(enum keeper_request request, struct keeper_opening *reply
         uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
         struct keeper_link link = request == REQUEST_SAVE ? keeper_connect(&run.session)
                                                           : keeper_connect_or_start(&run.session);
-        struct proc_status keeper;
-        bool stopped = proc_status(link.keeper_pid, &keeper) && keeper.stopped;
-        bool answered = !stopped && keeper_send(link, request, NULL, 0) &&
+        bool answered = keeper_send(link, request, NULL, 0) &&
                         keeper_receive(link, reply, sizeof *reply, KEEPER_PATIENCE_NS);
         keeper_disconnect(link);
         if (answered || clock_ns(CLOCK_MONOTONIC) - started_ns >= KEEPER_PATIENCE_NS)

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <stdint.h>
 
+#include "format/ending.h"
 #include "format/loader.h"
 #include "format/module.h"
 #include "format/process.h"
@@ -49,6 +50,11 @@ enum stream_kind {
     STREAM_TIMELINE = 7, /* rewritten in place when it thins out */
     STREAM_REGION_NAMES = 8,
     STREAM_REGIONS = 9,
+    STREAM_ENDING = 10, /* at most one ending item */
+    STREAM_HANDLED_SIGNAL =
+        11,                  /* the same, rewritten: the last that went to the program's handler */
+    STREAM_TRACEBACK = 12,   /* the same, rewritten: the last that the program asked for */
+    STREAM_LAST_STACKS = 13, /* of the threads that were halted at the ending */
     STREAM_KIND_COUNT
 };
 
@@ -71,6 +77,10 @@ struct thread_item {
     uint32_t region;      /* the innermost open region's node */
     uint32_t last_sample; /* its leaf */
     uint32_t timeline_stride;
+    uint32_t last_blocked; /* the keeper writes this node, and its time */
+    uint64_t last_blocked_ticks;
+    uint64_t last_sample_ticks;
+    uint32_t joined_team; /* whether it has worked in an OpenMP parallel region */
     uint32_t unused;
 };
 

@@ -15,6 +15,7 @@ enum frame_marker {
     MARKER_UNKNOWN_CODE = 0, /* code outside every module, as a JIT compiler makes */
     MARKER_CUT_STACK = 1,    /* stands where the outer frames could not be found */
     MARKER_DROPPED = 2,      /* the arena was full */
+    MARKER_PARALLEL = 3,     /* in a last stack, between a worker and the code that started it */
 };
 
 #define FRAME_ADDRESS_BITS 48
@@ -27,6 +28,15 @@ static inline uint64_t frame_make(uint32_t module, uint64_t address)
 static inline uint64_t frame_marker(enum frame_marker marker)
 {
     return frame_make(FRAME_MODULE_MARKER, marker);
+}
+
+/* Of a frame that is in no module. */
+static inline const char *frame_marker_name(uint64_t frame)
+{
+    return frame == frame_marker(MARKER_CUT_STACK)  ? "(cut stack)"
+           : frame == frame_marker(MARKER_DROPPED)  ? "(dropped)"
+           : frame == frame_marker(MARKER_PARALLEL) ? "(parallel region)"
+                                                    : "(unknown code)";
 }
 
 static inline uint32_t frame_module(uint64_t frame)

@@ -22,13 +22,14 @@ enum process_state {
     PROCESS_EXITED = 1,
     PROCESS_REPLACED = 2, /* by exec */
     PROCESS_VANISHED = 3, /* it ended without a word */
+    PROCESS_SIGNALLED = 4,
 };
 
 enum process_flag {
     PROCESS_CYCLE_COUNTER = 1 << 0, /* ticks are the processor's; otherwise they are nanoseconds */
     PROCESS_MPI_STARTED = 1 << 1,
     PROCESS_MPI_FINALIZED = 1 << 2,
-    PROCESS_MPI_ABORTED = 1 << 3,
+    PROCESS_ONLY_TRACEBACKS = 1 << 3, /* recording is off, but the program asked for one */
     PROCESS_HAS_REGIONS = 1 << 4,
     PROCESS_FORKED = 1 << 5,
     PROCESS_PERF_REFUSED = 1 << 6,
@@ -42,6 +43,9 @@ enum process_flag {
     PROCESS_SUCCESSOR_UNRECORDED = 1 << 14,
     PROCESS_KEEPER_LOST = 1 << 15,
     PROCESS_TIMER_CHOSEN = 1 << 16,
+    PROCESS_STATUS_SEEN = 1 << 17,    /* it vanished, but the kernel told its exit code or signal */
+    PROCESS_OUT_OF_MEMORY = 1 << 18,  /* its control group counted a kill as it vanished */
+    PROCESS_NO_FLOAT_TRAPS = 1 << 19, /* they were asked for, but the processor has none */
 };
 
 #define NO_RANK (-1)
@@ -64,6 +68,10 @@ struct process_info {
     uint32_t state;
     uint32_t flags;
     char program[64];
+    uint64_t resident_bytes;     /* when the keeper last looked */
+    uint64_t memory_limit_bytes; /* of its control group, after PROCESS_OUT_OF_MEMORY */
+    int32_t exit_signal;
+    int32_t parent_pid;
 };
 
 static inline uint64_t cpu_time_ns(struct cpu_time time)
@@ -79,6 +87,19 @@ static inline uint64_t saturating_difference(uint64_t larger, uint64_t smaller)
 static inline uint64_t process_cpu_ns(const struct process_info *info)
 {
     return saturating_difference(cpu_time_ns(info->cpu), cpu_time_ns(info->cpu_before));
+}
+
+static inline void process_set_status(struct process_info *info, int exit_code, int exit_signal)
+{
+    info->flags |= PROCESS_STATUS_SEEN;
+    info->exit_code = exit_code;
+    info->exit_signal = exit_signal;
+}
+
+static inline bool process_exit_code_is_known(const struct process_info *info)
+{
+    return info->state == PROCESS_EXITED ||
+           (info->flags & PROCESS_STATUS_SEEN && !info->exit_signal);
 }
 
 /* False for the small commands of a script, and for the shell that starts them. */

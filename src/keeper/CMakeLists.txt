@@ -1,3 +1,4 @@
-add_library(hookline_keeper STATIC blocked.c job_log.c keeper.c records.c requests.c watched.c)
+add_library(hookline_keeper STATIC 
+  blocked.c deaths.c job_log.c keeper.c memory_groups.c records.c requests.c tracebacks.c watched.c)
 hookline_tool_code(hookline_keeper)
-target_link_libraries(hookline_keeper PUBLIC hookline_link hookline_store)
+target_link_libraries(hookline_keeper PUBLIC hookline_endings hookline_link)

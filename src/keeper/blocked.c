@@ -11,7 +11,7 @@
 #include "link/proc.h"
 
 struct blocked_thread {
-    const struct thread_item *item;
+    struct thread_item *item;
     uint32_t slot;
     uint64_t cpu_ns; /* at the last look */
     struct sample_tree tree;
@@ -33,7 +33,7 @@ static void find_new_threads(struct blocked_sampler *blocked, const struct arena
             return;
         if (kind == STREAM_THREAD && chunk->bytes >= sizeof *chunk + sizeof(struct thread_item))
             ARRAY_PUSH(&blocked->threads,
-                       (struct blocked_thread){.item = (const struct thread_item *)(chunk + 1),
+                       (struct blocked_thread){.item = (struct thread_item *)(chunk + 1),
                                                .slot = chunk->owner});
         blocked->last_chunk = chunk;
     }
@@ -83,7 +83,9 @@ static void sample_thread(struct watched *watched, struct blocked_thread *thread
     struct call_stack stack = {.frames = frames, .capacity = SAMPLE_DEPTH_LIMIT};
     uint32_t region = thread->item->region;
     unwind_blocked(blocked->unwinder, pc, sp, &stack);
-    sample_tree_add(&thread->tree, region, &stack, (struct cpu_time){.user_ns = weight_ns});
+    thread->item->last_blocked =
+        sample_tree_add(&thread->tree, region, &stack, (struct cpu_time){.user_ns = weight_ns});
+    thread->item->last_blocked_ticks = watched->seen.ticks;
 }
 
 void blocked_sample(struct watched *watched)

@@ -8,13 +8,14 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "keeper/keeper.h"
-#include "store/image.h"
+#include "link/plumbing.h"
+#include "link/proc.h"
 
-enum { PATIENCE_MS = 200 };
+enum { PATIENCE_MS = 200, ANCESTOR_LIMIT = 16 };
 
 /* The descriptor shares its flags with the program, so it cannot be made non-blocking. But a pipe
  * that polls writable takes PIPE_BUF bytes at once. */
-static void write_without_blocking(int descriptor, const char *text)
+void job_log_write(int descriptor, const char *text)
 {
     struct pollfd log = {descriptor, POLLOUT, 0};
     for (size_t left = strlen(text); left && poll(&log, 1, PATIENCE_MS) > 0;) {
@@ -35,10 +36,43 @@ void job_log_print(const struct watched *watched, const char *format, ...)
     char *message = alloc_vformat(format, arguments);
     va_end(arguments);
     char *printable = text_printable(message), *line = alloc_format("hookline: %s\n", printable);
-    write_without_blocking(watched->log_descriptor, line);
+    job_log_write(watched->log_descriptor, line);
     free(line);
     free(printable);
     free(message);
+}
+
+/* A shell's forked copies are not recorded, so the parent itself may be unknown. */
+static const struct watched *find_ancestor(const struct keeper *keeper, int pid)
+{
+    const struct watched *ancestor = NULL;
+    struct proc_status status = {.parent_pid = pid};
+    for (int level = 0;
+         level < ANCESTOR_LIMIT && !(ancestor = watched_find(keeper, status.parent_pid)); level++)
+        if (keeper->watched.count == 1 || !proc_status(status.parent_pid, &status))
+            break;
+    return ancestor && ancestor->arena.header ? ancestor : NULL;
+}
+
+static bool same_file(int first, int second)
+{
+    struct stat a, b;
+    return fstat(first, &a) == 0 && fstat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+void job_log_find_standing(const struct keeper *keeper, struct watched *watched)
+{
+    const struct process_info *info = &watched->arena.header->info;
+    const struct watched *above = find_ancestor(keeper, info->parent_pid);
+    char program[sizeof info->program] = "";
+    if (above)
+        memcpy(program, above->arena.header->info.program, sizeof program - 1);
+    bool top = above ? plumbing_is_launcher(program) : !(info->flags & PROCESS_FORKED);
+    watched->has_jobs_log = top || (above && above->has_jobs_log &&
+                                    same_file(above->log_descriptor, watched->log_descriptor));
+    bool scripted = above && above->standing != STANDING_HELPER && plumbing_includes(program);
+    watched->standing = top ? STANDING_PROGRAM : scripted ? STANDING_SCRIPTED : STANDING_HELPER;
 }
 
 /* Once the program has let go of a pipe, so must we, or its reader would wait for the end. */
@@ -71,10 +105,8 @@ void job_log_tell_unbalanced(struct keeper *keeper, const struct watched *watche
     if (keeper->told_unbalanced || info->rank > 0 || !(info->flags & PROCESS_HAS_REGIONS) ||
         (watched_supervised(keeper) && !keeper->settings.quiet))
         return;
-    size_t capacity = arena_used_bytes(&watched->arena);
-    void *body = alloc_zeroed(capacity, 1);
     struct image image;
-    image_unpack(&image, info, body, arena_snapshot(&watched->arena, body, capacity));
+    watched_unpack(watched, info, &image);
     ARRAY_EACH (slot, &image.slots) {
         const struct region_name *name = keeper->told_unbalanced ? NULL : find_unbalanced(slot);
         if (!name)
@@ -84,5 +116,4 @@ void job_log_tell_unbalanced(struct keeper *keeper, const struct watched *watche
         keeper->told_unbalanced = true;
     }
     image_free(&image);
-    free(body);
 }

@@ -106,6 +106,7 @@ static void look_at_processes(struct keeper *keeper, struct schedule *schedule)
         else if (!watched->done)
             blocked_sample(watched);
     }
+    memory_groups_watch(&keeper->memory_groups);
     schedule->looking_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
     uint64_t affordable_ns =
         schedule->started_ns +
@@ -127,6 +128,7 @@ static void save_if_due(struct keeper *keeper, struct schedule *schedule)
     } else if (now_ns >= keeper->save_due_ns) {
         records_save(keeper, false);
     }
+    tracebacks_tell_queued(keeper);
     requests_answer_waiting(keeper);
 }
 
@@ -171,6 +173,10 @@ static void release(struct keeper *keeper)
         free(output->folder);
         free(output->path);
     }
+    ending_reader_free(&keeper->reader);
+    pair_numbering_free(&keeper->told);
+    memory_groups_free(&keeper->memory_groups);
+    free(keeper->tellings.items);
     free(keeper->finished.items);
     free(keeper->outputs.items);
     free(keeper->watched.items);
@@ -194,7 +200,8 @@ int keeper_main(int argument_count, char **arguments)
     };
     settings_from_environment(&keeper.settings);
     launch_node_name(keeper.node);
-    run_claim(&keeper.claim);
+    if (!arguments[KEEPER_WITHOUT_FILES][0])
+        run_claim(&keeper.claim);
     serve(&keeper, KEEPER_LISTENER_DESCRIPTOR, detach());
     release(&keeper);
     return 0;

@@ -5,7 +5,9 @@
 
 #include "arena/arena.h"
 #include "base/array.h"
+#include "endings/ending.h"
 #include "format/record.h"
+#include "keeper/memory_groups.h"
 #include "link/protocol.h"
 #include "link/settings.h"
 #include "store/run_folder.h"
@@ -17,18 +19,27 @@ struct packed_image {
     void *stored;
 };
 
+enum standing {
+    STANDING_PROGRAM,  /* the command itself, or a launcher's child */
+    STANDING_SCRIPTED, /* the same, but with shells or wrappers in between */
+    STANDING_HELPER,
+};
+
 /* A live process. */
 struct watched {
     int pid;
     int death_descriptor; /* readable once it has ended; -1 on kernels without pidfd */
     int log_descriptor;   /* its standard error, or -1 */
+    enum standing standing;
+    bool has_jobs_log; /* its standard error is that of the program above it */
     bool supervising;
     bool done; /* its image is packed, or it never had one */
     struct arena arena;
     uint64_t executable_inode;
     struct moment seen;
     struct cpu_time seen_cpu;
-    uint64_t peak_resident_bytes;
+    uint64_t resident_bytes, peak_resident_bytes;
+    struct memory_group *memory_group;
     uint64_t first_started_ns;
     struct blocked_sampler *blocked;
 };
@@ -46,6 +57,12 @@ struct output {
     char *path; /* NULL until it is first written */
 };
 
+/* An ending that the job's log is to hear of, once it is saved. */
+struct telling {
+    struct image image;
+    int log_descriptor;
+};
+
 struct keeper {
     struct settings settings;
     struct run_claim claim;
@@ -54,6 +71,10 @@ struct keeper {
     ARRAY(struct connection) connections;
     ARRAY(struct packed_image) finished;
     ARRAY(struct output) outputs;
+    ARRAY(struct telling) tellings;
+    struct pair_numbering told; /* launches, and the identities of their failures */
+    struct ending_reader reader;
+    memory_groups memory_groups;
     uint64_t unlisted_count, unlisted_cpu_ns;
     bool unsaved;
     uint64_t save_due_ns;
@@ -77,10 +98,21 @@ bool watched_supervised(const struct keeper *keeper);
 /* Looks at the process from outside. Returns false if it has ended. */
 bool watched_observe(struct keeper *keeper, struct watched *watched);
 struct packed_image watched_pack(struct watched *watched);
+void watched_unpack(const struct watched *watched, const struct process_info *info,
+                    struct image *image);
 
 /* Keeps the image as it is now. `state` applies unless the process has told of its own end. */
 void watched_finish(struct keeper *keeper, struct watched *watched, enum process_state state);
 void watched_remove(struct keeper *keeper, size_t index);
+
+/* deaths.c */
+void deaths_examine(const struct watched *watched, struct process_info *info);
+
+/* tracebacks.c. The first returns whether the ending is one to tell of. */
+bool tracebacks_queue(struct keeper *keeper, const struct watched *watched,
+                      const struct process_info *info);
+void tracebacks_tell_queued(struct keeper *keeper);
+bool tracebacks_print_requested(struct keeper *keeper, const struct watched *watched);
 
 /* blocked.c */
 void blocked_sample(struct watched *watched);
@@ -89,10 +121,13 @@ void blocked_free(struct blocked_sampler *blocked);
 /* records.c */
 void records_keep(struct keeper *keeper, struct packed_image image);
 void records_save(struct keeper *keeper, bool durably);
+const char *records_folder(const struct keeper *keeper, const struct process_info *info);
 
 /* job_log.c. A message is one line, without "hookline: " or a newline. */
 void job_log_print(const struct watched *watched, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+void job_log_write(int descriptor, const char *text);
+void job_log_find_standing(const struct keeper *keeper, struct watched *watched);
 void job_log_follow(struct watched *watched);
 void job_log_tell_unbalanced(struct keeper *keeper, const struct watched *watched);
 

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "keeper/keeper.h"
-#include "store/plumbing.h"
+#include "link/plumbing.h"
 
 /* A script may run a million commands. Beyond this many, the smallest are only counted. */
 enum { FINISHED_LIMIT = 1024 };
@@ -70,6 +70,12 @@ static const struct output *output_of(const struct keeper *keeper, const struct 
 {
     const struct output *output = find_output(keeper, info->launch);
     return output ? output : keeper->outputs.items;
+}
+
+const char *records_folder(const struct keeper *keeper, const struct process_info *info)
+{
+    const struct output *output = output_of(keeper, info);
+    return output ? output->folder : keeper->claim.folder;
 }
 
 /* An earlier keeper of this session may have left a record under the node's name. */

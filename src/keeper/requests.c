@@ -93,6 +93,7 @@ static void join(struct keeper *keeper, int pid, struct request *request)
     int earlier_log = watched->log_descriptor;
     watched->log_descriptor = request->descriptors[1];
     request->descriptors[1] = earlier_log;
+    job_log_find_standing(keeper, watched);
     if (request->kind == REQUEST_JOIN_LINKED)
         tell_linked_program(keeper, watched);
 }
@@ -115,13 +116,21 @@ static void end(struct keeper *keeper, struct connection *connection)
         bool urgent = end_must_be_saved(keeper, watched);
         job_log_tell_unbalanced(keeper, watched);
         watched_finish(keeper, watched, PROCESS_EXITED);
-        if (urgent) {
+        if (urgent || keeper->tellings.count) {
             connection->awaiting = REQUEST_END;
             keeper->save_due_ns = 0;
             return;
         }
     }
     hang_up(connection, &known, 1);
+}
+
+static void print_traceback(struct keeper *keeper, struct connection *connection)
+{
+    const struct watched *watched = watched_find(keeper, connection->pid);
+    char printed =
+        (char)(watched && watched->arena.header && tracebacks_print_requested(keeper, watched));
+    hang_up(connection, &printed, 1);
 }
 
 void requests_serve(struct keeper *keeper, struct connection *connection)
@@ -142,6 +151,9 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
         break;
     case REQUEST_END:
         end(keeper, connection);
+        break;
+    case REQUEST_TRACEBACK:
+        print_traceback(keeper, connection);
         break;
     case REQUEST_SAVE:
         connection->awaiting = REQUEST_SAVE;

@@ -96,7 +96,8 @@ bool watched_adopt_arena(struct keeper *keeper, struct watched *watched, int des
     watched->first_started_ns = header->info.first_started_ns;
     watched->seen = header->info.started;
     watched->seen_cpu = header->info.cpu_before;
-    watched->peak_resident_bytes = 0;
+    watched->resident_bytes = watched->peak_resident_bytes = 0;
+    watched->memory_group = memory_group_of(&keeper->memory_groups, watched->pid);
     watched->executable_inode = executable_inode(watched->pid);
     if (keeper->claim.folder && !header->run_folder[0])
         snprintf(header->run_folder, sizeof header->run_folder, "%s", keeper->claim.folder);
@@ -108,6 +109,10 @@ static void see(struct watched *watched, const struct proc_status *status)
     watched->seen = clock_moment(watched->arena.header->info.flags);
     if (status && cpu_time_ns(status->cpu) > cpu_time_ns(watched->seen_cpu))
         watched->seen_cpu = status->cpu;
+    if (status && status->resident_bytes)
+        watched->resident_bytes = status->resident_bytes;
+    if (watched->resident_bytes > watched->peak_resident_bytes)
+        watched->peak_resident_bytes = watched->resident_bytes;
 }
 
 bool watched_observe(struct keeper *keeper, struct watched *watched)
@@ -144,6 +149,7 @@ struct packed_image watched_pack(struct watched *watched)
     read_peak_memory(watched);
 
     struct packed_image image = {.info = watched->arena.header->info};
+    image.info.resident_bytes = watched->resident_bytes;
     image.info.peak_resident_bytes = watched->peak_resident_bytes;
     image.info.program[sizeof image.info.program - 1] = '\0';
     if (image.info.state == PROCESS_RUNNING) {
@@ -162,12 +168,26 @@ struct packed_image watched_pack(struct watched *watched)
     return image;
 }
 
+void watched_unpack(const struct watched *watched, const struct process_info *info,
+                    struct image *image)
+{
+    size_t capacity = arena_used_bytes(&watched->arena);
+    void *body = alloc_zeroed(capacity, 1);
+    image_unpack(image, info, body, arena_snapshot(&watched->arena, body, capacity));
+    image->info.program[sizeof info->program - 1] = '\0';
+    free(body);
+}
+
 void watched_finish(struct keeper *keeper, struct watched *watched, enum process_state state)
 {
     struct packed_image image = watched_pack(watched);
     if (image.info.state == PROCESS_RUNNING)
         image.info.state = state;
+    if (image.info.state == PROCESS_VANISHED)
+        deaths_examine(watched, &image.info);
     records_keep(keeper, image);
+    if (tracebacks_queue(keeper, watched, &image.info))
+        keeper->save_due_ns = 0;
     blocked_free(watched->blocked);
     watched->blocked = NULL;
     watched->done = true;
@@ -182,6 +202,12 @@ void watched_remove(struct keeper *keeper, size_t index)
         watched_finish(keeper, watched, PROCESS_VANISHED);
         if (!watched_supervised(keeper))
             keeper->save_due_ns = 0;
+    } else if (watched->arena.header) {
+        struct process_info *last = find_finished(keeper, watched);
+        if (last && last->state == PROCESS_REPLACED) {
+            deaths_examine(watched, last);
+            keeper->unsaved = true;
+        }
     }
     if (watched->arena.header)
         arena_unmap(&watched->arena);

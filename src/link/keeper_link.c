@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 
 #include "arch/clock.h"
 
 #define START_PATIENCE_NS (2 * NS_PER_S)
+#define WAKE_INTERVAL_NS (200 * NS_PER_MS)
 
 /* A keeper that dies as it starts, for want of a library or of descriptors, will do so again. */
 enum { START_LIMIT = 3 };
@@ -93,11 +95,15 @@ bool keeper_receive(struct keeper_link link, void *reply, size_t bytes, uint64_t
 {
     uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + patience_ns;
     for (;;) {
+        uint64_t left_ns = saturating_difference(deadline_ns, clock_ns(CLOCK_MONOTONIC));
         struct timespec left =
-            timespec_from_ns(saturating_difference(deadline_ns, clock_ns(CLOCK_MONOTONIC)));
+            timespec_from_ns(left_ns < WAKE_INTERVAL_NS ? left_ns : WAKE_INTERVAL_NS);
         struct pollfd waiting = {.fd = link.socket, .events = POLLIN};
         long ready = RAW_CALL(SYS_ppoll, &waiting, 1, &left, NULL, 0);
-        if (ready != -EINTR)
+        /* A stopped keeper would hold the job's log open for ever. */
+        if (ready == 0 && link.keeper_pid > 0)
+            RAW_CALL(SYS_kill, link.keeper_pid, SIGCONT);
+        if (ready != -EINTR && (ready != 0 || left_ns == 0))
             return ready > 0 && RAW_CALL(SYS_recvfrom, link.socket, reply, bytes) == (long)bytes;
     }
 }

@@ -43,6 +43,7 @@ static int become_keeper(void *argument)
         [KEEPER_START_FOLDER] = session->start_folder,
         [KEEPER_OUTPUT] = session->output,
         [KEEPER_PROGRAM] = session->program,
+        [KEEPER_WITHOUT_FILES] = session->without_files ? "without-files" : "",
     };
     RAW_CALL(SYS_setsid);
     arrange_descriptors(spawn->listener);

@@ -24,11 +24,19 @@ long proc_read(int pid, const char *name, char *text, size_t capacity)
 }
 
 /* As proc(5) numbers them. */
-enum { FIELD_PARENT = 4, FIELD_USER = 14, FIELD_SYSTEM = 15, FIELD_THREADS = 20, FIELD_START = 22 };
+enum {
+    FIELD_PARENT = 4,
+    FIELD_USER = 14,
+    FIELD_SYSTEM = 15,
+    FIELD_THREADS = 20,
+    FIELD_START = 22,
+    FIELD_RESIDENT = 24,
+    FIELD_STATUS = 52
+};
 
 bool proc_status(int pid, struct proc_status *status)
 {
-    char text[512];
+    char text[1200];
     proc_read(pid, "stat", text, sizeof text);
     /* The name before this bracket may hold blanks and brackets itself. */
     char *next = strrchr(text, ')');
@@ -36,14 +44,15 @@ bool proc_status(int pid, struct proc_status *status)
         return false;
     char state = next[2];
     next += 3;
-    uint64_t fields[FIELD_START + 1];
-    for (int field = FIELD_PARENT; field <= FIELD_START; field++)
+    uint64_t fields[FIELD_STATUS + 1];
+    for (int field = FIELD_PARENT; field <= FIELD_STATUS; field++)
         fields[field] = strtoull(next, &next, 10);
 
     uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
     *status = (struct proc_status){
         .ended = (state == 'Z' || state == 'X') && fields[FIELD_THREADS] <= 1,
-        .stopped = state == 'T',
+        .wait_status = state == 'Z' && fields[FIELD_THREADS] <= 1 ? (int)fields[FIELD_STATUS] : -1,
+        .resident_bytes = fields[FIELD_RESIDENT] * (uint64_t)sysconf(_SC_PAGESIZE),
         .parent_pid = (int)fields[FIELD_PARENT],
         .cpu = {fields[FIELD_USER] * tick_ns, fields[FIELD_SYSTEM] * tick_ns},
         .started_boot_ns = fields[FIELD_START] * tick_ns,

@@ -11,8 +11,9 @@
 long proc_read(int pid, const char *name, char *text, size_t capacity);
 
 struct proc_status {
-    bool ended; /* all of its threads have, though its parent may not know yet */
-    bool stopped;
+    bool ended;      /* all of its threads have, though its parent may not know yet */
+    int wait_status; /* once it has ended; -1 before */
+    uint64_t resident_bytes;
     int parent_pid;
     struct cpu_time cpu;
     uint64_t started_boot_ns;

@@ -19,6 +19,7 @@ enum keeper_argument {
     KEEPER_START_FOLDER,
     KEEPER_OUTPUT, /* empty to choose a name */
     KEEPER_PROGRAM,
+    KEEPER_WITHOUT_FILES, /* empty, or it claims no folder and only prints tracebacks */
     KEEPER_ARGUMENT_COUNT
 };
 
@@ -29,6 +30,7 @@ enum keeper_request {
     REQUEST_JOIN_LINKED, /* the same, where no `hookline run` has spoken to the user */
     REQUEST_END,         /* answered with one byte, 1 if the sender's data is safe */
     REQUEST_SAVE,        /* answered with a keeper_opening, once the records are written */
+    REQUEST_TRACEBACK,   /* answered with one byte, 1 once STREAM_TRACEBACK is printed */
 };
 
 enum opening_status {

@@ -39,7 +39,7 @@ static void begin(struct session *session, const struct session_request *request
     snprintf(session->output, sizeof session->output, "%s", request->output ? request->output : "");
     uint64_t id =
         launch->key && launch->rank_count != 1 ? launch->key : identify_process(session->node);
-    session->id = hash_bytes(id, session->output, strlen(session->output));
+    session->id = hash_bytes(id + request->without_files, session->output, strlen(session->output));
 }
 
 /* The keeper needs its libraries and its settings, and must not be recorded itself. */
@@ -81,6 +81,7 @@ void session_prepare(struct session *session, const struct session_request *requ
 {
     launch_node_name(session->node);
     session->inherited = request->inherit && inherit(session);
+    session->without_files = request->without_files;
     if (!session->inherited)
         begin(session, request);
     name_socket(session);

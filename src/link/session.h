@@ -18,7 +18,7 @@ enum { KEEPER_VARIABLE_LIMIT = 32 };
 /* All that is needed to reach the keeper or start it, prepared so that a handler can use it. */
 struct session {
     uint64_t id;
-    bool inherited;
+    bool inherited, without_files;
     char node[NODE_NAME_BYTES];
     struct sockaddr_un address;
     socklen_t address_bytes;
@@ -34,6 +34,7 @@ struct session_request {
     const char *program;
     const char *output; /* or NULL */
     const struct launch *launch;
+    bool without_files;
     bool inherit; /* whether to join the session in SESSION_VARIABLE, if there is one */
 };
 

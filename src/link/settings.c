@@ -113,6 +113,12 @@ static bool parse_quiet(const char *text, struct settings *settings)
     return true;
 }
 
+static bool parse_trap(const char *text, struct settings *settings)
+{
+    settings->trap_float_errors = means_on(text);
+    return true;
+}
+
 const struct setting setting_table[] = {
     {{"output", 'o', "RUN", "the folder to record in (default: hookline-PROGRAM-N)"},
      OUTPUT_VARIABLE,
@@ -134,6 +140,10 @@ const struct setting setting_table[] = {
      "HOOKLINE_CHECKPOINT",
      "a time from 0.1s to 24h, such as 90s or 5m",
      parse_checkpoint},
+    {{"trap-fpe", 0, NULL, "stop at an invalid operation, a division by zero or an overflow"},
+     "HOOKLINE_TRAP_FPE",
+     "1 or 0",
+     parse_trap},
     {{"quiet", 'q', NULL, "print only what went wrong; leave the merge to `hookline report`"},
      "HOOKLINE_QUIET",
      "1 or 0",

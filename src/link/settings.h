@@ -17,6 +17,7 @@ struct settings {
     uint64_t checkpoint_ns;
     bool timer_only;
     bool quiet;
+    bool trap_float_errors;
 };
 
 /* How an option looks on a command line. */

@@ -1,4 +1,4 @@
-add_library(hookline_merge STATIC cast.c contexts.c database.c image_costs.c merge.c naming.c
+add_library(hookline_merge STATIC cast.c contexts.c database.c ending_rows.c image_costs.c merge.c naming.c
                                   process_rows.c)
 hookline_tool_code(hookline_merge)
-target_link_libraries(hookline_merge PUBLIC hookline_store hookline_symbols external::sqlite)
+target_link_libraries(hookline_merge PUBLIC hookline_endings external::sqlite)

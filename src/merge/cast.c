@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "arch/clock.h"
-#include "store/plumbing.h"
+#include "link/plumbing.h"
 
 enum { OTHERS_LIMIT = 64 };
 

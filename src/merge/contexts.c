@@ -1,7 +1,6 @@
 #include "merge/contexts.h"
 
 #include "format/hash.h"
-#include "merge/naming.h"
 
 uint32_t contexts_module(struct contexts *contexts, const char *path,
                          const struct module_identity *identity)
@@ -45,7 +44,6 @@ void contexts_write(const struct contexts *contexts, struct database *database)
         DATABASE_INSERT(database, "contexts", NUMBER(context), NUMBER(key->first),
                         NUMBER(key->second));
     }
-    naming_write(contexts, database);
 }
 
 void contexts_free(struct contexts *contexts)

@@ -32,7 +32,6 @@ uint32_t contexts_code(struct contexts *contexts, uint32_t parent, uint32_t modu
 uint32_t contexts_region(struct contexts *contexts, uint32_t parent, const char *name);
 uint32_t contexts_marker(struct contexts *contexts, uint32_t parent, enum frame_marker marker);
 
-/* Writes the tree, and the names of all its locations. */
 void contexts_write(const struct contexts *contexts, struct database *database);
 void contexts_free(struct contexts *contexts);
 

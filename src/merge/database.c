@@ -25,6 +25,9 @@ static const char tables[] =
     "CREATE TABLE threads(process INTEGER, thread INTEGER, working INTEGER, wall_ns INTEGER,"
     " cpu_ns INTEGER, sampled_ns INTEGER, samples INTEGER, whole_samples INTEGER,"
     " timed_samples INTEGER, PRIMARY KEY(process, thread)) WITHOUT ROWID;"
+    "CREATE TABLE endings(process INTEGER PRIMARY KEY, cause TEXT, label TEXT, blame INTEGER,"
+    " epoch_ns INTEGER, facts INTEGER, stack INTEGER, other_threads INTEGER);"
+    "CREATE TABLE ending_parts(id INTEGER PRIMARY KEY, json TEXT);"
     "CREATE TABLE process_data(process INTEGER PRIMARY KEY, costs BLOB, timeline BLOB);";
 
 static void check(struct database *database, int status)

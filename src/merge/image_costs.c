@@ -193,7 +193,7 @@ static void add_slot(struct translation *translation, const struct module_map *o
     totals->samples += thread->samples;
     totals->whole_samples += thread->whole_samples;
     add_regions(translation);
-    totals->has_regions |= translation->region_count > 0;
+
     add_samples(translation, own_modules, totals);
     add_blocked(translation, keeper_modules, saturating_difference(wall_ns, thread->cpu_ns));
     free(translation->region_map);

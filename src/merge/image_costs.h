@@ -9,7 +9,6 @@
 struct slot_totals {
     uint64_t wall_ns, cpu_ns, sampled_ns;
     uint64_t samples, whole_samples, timed_samples;
-    bool has_regions;
 };
 
 /* Of one process. Until the threads are numbered, `thread` fields hold slots. */

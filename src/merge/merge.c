@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/progress.h"
+#include "merge/naming.h"
 #include "merge/process_rows.h"
 #include "store/outcome.h"
 #include "store/run_folder.h"
@@ -23,7 +24,7 @@ static int count_later_launches(const char *folder)
 }
 
 static void write_run(struct database *database, const char *folder, const record_files *files,
-                      const struct cast *cast)
+                      const struct cast *cast, const struct outcome *outcome)
 {
     uint64_t recorded_ns = cast->all_cpu_ns;
     uint64_t unlisted_count = cast->unlisted_count, unlisted_cpu_ns = cast->unlisted_cpu_ns;
@@ -35,17 +36,27 @@ static void write_run(struct database *database, const char *folder, const recor
         unlisted_count += file->header.unlisted_count;
         unlisted_cpu_ns += file->header.unlisted_cpu_ns;
     }
-    struct outcome outcome = {0};
-    bool supervised = outcome_read(folder, &outcome);
+    bool supervised = outcome;
+    const struct outcome seen = outcome ? *outcome : (struct outcome){0};
     int later_launches = count_later_launches(folder);
-    DATABASE_INSERT(database, "run", TEXT(HOOKLINE_VERSION), NUMBER(cast->expected_ranks),
-                    NUMBER_IF(supervised && !outcome.signal, outcome.exit_code),
-                    NUMBER_IF(outcome.signal, outcome.signal),
-                    NUMBER_IF(supervised && !later_launches,
-                              saturating_difference(outcome.cpu_ns, recorded_ns)),
-                    NUMBER(unlisted_count), NUMBER(unlisted_cpu_ns), NUMBER(later_launches),
-                    TEXT(outcome.problem));
-    free(outcome.problem);
+    DATABASE_INSERT(
+        database, "run", TEXT(HOOKLINE_VERSION), NUMBER(cast->expected_ranks),
+        NUMBER_IF(supervised && !seen.signal, seen.exit_code), NUMBER_IF(seen.signal, seen.signal),
+        NUMBER_IF(supervised && !later_launches, saturating_difference(seen.cpu_ns, recorded_ns)),
+        NUMBER(unlisted_count), NUMBER(unlisted_cpu_ns), NUMBER(later_launches),
+        TEXT(seen.problem));
+}
+
+/* `hookline run` knows how its child ended, also where the keeper could not tell or was lost. */
+static void add_parents_word(const record_places *places, const struct outcome *outcome)
+{
+    struct record_place *last = NULL;
+    ARRAY_EACH (place, places)
+        if (place->info.pid == outcome->pid && place->info.parent_pid == outcome->parent_pid &&
+            (!last || place->info.seen.ns > last->info.seen.ns))
+            last = place;
+    if (last && last->info.state != PROCESS_EXITED && last->info.state != PROCESS_SIGNALLED)
+        process_set_status(&last->info, outcome->exit_code, outcome->signal);
 }
 
 static void merge_records(struct database *database, const char *folder, record_files *files)
@@ -55,16 +66,24 @@ static void merge_records(struct database *database, const char *folder, record_
         progress_show("reading records", (size_t)(file - files->items), files->count);
         record_index(file, &places);
     }
+    struct outcome outcome = {0};
+    bool supervised = outcome_read(folder, &outcome);
+    if (supervised)
+        add_parents_word(&places, &outcome);
     struct cast cast = cast_choose(&places);
     struct contexts contexts = {0};
+    struct ending_writer endings = {0};
     size_t written = 0;
     ARRAY_EACH (member, &cast.members) {
         progress_show("merging processes", (size_t)(member - cast.members.items),
                       cast.members.count);
-        written += process_rows_write(database, &contexts, member, written);
+        written += process_rows_write(database, &contexts, &endings, member, written);
     }
     contexts_write(&contexts, database);
-    write_run(database, folder, files, &cast);
+    naming_write(&contexts, &endings.reader.shelf, database);
+    ending_writer_free(&endings);
+    write_run(database, folder, files, &cast, supervised ? &outcome : NULL);
+    free(outcome.problem);
     progress_end();
     contexts_free(&contexts);
     free(cast.members.items);

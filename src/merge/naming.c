@@ -41,18 +41,6 @@ static void write_frame(struct naming *naming, uint32_t location, size_t depth, 
                     file, NUMBER_IF(frame->line, frame->line));
 }
 
-static const char *marker_name(uint64_t marker)
-{
-    switch (marker) {
-    case MARKER_CUT_STACK:
-        return "(cut stack)";
-    case MARKER_DROPPED:
-        return "(dropped)";
-    default:
-        return "(unknown code)";
-    }
-}
-
 static int by_module_and_address(const void *first, const void *second, void *keys)
 {
     const struct number_pair *a = (struct number_pair *)keys + *(const uint32_t *)first;
@@ -60,19 +48,20 @@ static int by_module_and_address(const void *first, const void *second, void *ke
     return a->first != b->first ? COMPARE(a->first, b->first) : COMPARE(a->second, b->second);
 }
 
-static struct symbols *open_module(const struct contexts *contexts, struct database *database,
-                                   uint32_t number)
+static struct symbols *open_module(const struct contexts *contexts, struct symbol_shelf *shelf,
+                                   struct database *database, uint32_t number)
 {
     const struct merged_module *module = &contexts->modules.items[number];
-    struct symbols *symbols = symbols_open(module->path, &module->identity);
+    struct symbols *symbols = shelf_get(shelf, module->path, &module->identity);
     DATABASE_INSERT(database, "modules", NUMBER(number), TEXT(module->path),
                     BLOB(module->identity.build_id, module->identity.build_id_bytes),
                     NUMBER(symbols_state(symbols)));
     return symbols;
 }
 
-/* One module is open at a time: debug information can be large. */
-void naming_write(const struct contexts *contexts, struct database *database)
+/* Each module is closed before the next: debug information can be large. */
+void naming_write(const struct contexts *contexts, struct symbol_shelf *shelf,
+                  struct database *database)
 {
     struct naming naming = {.database = database};
     struct number_pair *keys = contexts->locations.keys.items;
@@ -93,18 +82,18 @@ void naming_write(const struct contexts *contexts, struct database *database)
         if (!is_code) {
             const char *name = module == LOCATION_REGION
                                    ? contexts->region_names.texts.items[address]
-                                   : marker_name(address);
+                                   : frame_marker_name(frame_marker(address));
             write_frame(&naming, location, 0, module, &(struct source_frame){.function = name});
             continue;
         }
         if (!symbols)
-            symbols = open_module(contexts, database, module);
+            symbols = open_module(contexts, shelf, database, module);
         const struct source_frame *frames;
         size_t frame_count = symbols_lookup(symbols, address, &frames);
         for (size_t depth = 0; depth < frame_count; depth++)
             write_frame(&naming, location, depth, module, &frames[depth]);
         if (i + 1 == count || keys[order[i + 1]].first != module) {
-            symbols_close(symbols);
+            shelf_close(shelf, symbols);
             symbols = NULL;
         }
     }

@@ -3,7 +3,9 @@
 #define HOOKLINE_MERGE_NAMING_H
 
 #include "merge/contexts.h"
+#include "symbols/shelf.h"
 
-void naming_write(const struct contexts *contexts, struct database *database);
+void naming_write(const struct contexts *contexts, struct symbol_shelf *shelf,
+                  struct database *database);
 
 #endif

@@ -2,41 +2,20 @@
 
 #include <zstd.h>
 
-#include "arch/clock.h"
 #include "base/alloc.h"
 #include "merge/image_costs.h"
 
-#define HELPER_CPU_NS (20 * NS_PER_MS)
-
-/* The helper threads of MPI use a few milliseconds, which is a fair share of a brief run. */
-static bool is_working(const struct slot_totals *slot, uint64_t busiest_ns)
+static void write_threads(struct database *database, const struct process_costs *costs,
+                          const thread_numbers *threads, size_t id)
 {
-    return slot->has_regions ||
-           slot->cpu_ns >= busiest_ns / (slot->cpu_ns < HELPER_CPU_NS ? 3 : 50);
-}
-
-/* The main thread is 0. Working threads follow in the order in which they started, and then the
- * idle helpers of MPI and other libraries. Returns the number of each slot. */
-static uint16_t *write_threads(struct database *database, const struct process_costs *costs,
-                               size_t id)
-{
-    uint64_t busiest_ns = 0;
-    ARRAY_EACH (slot, &costs->slots)
-        busiest_ns = slot->cpu_ns > busiest_ns ? slot->cpu_ns : busiest_ns;
-    uint16_t *numbers = alloc_zeroed(costs->slots.count, sizeof *numbers), next = 0;
-    for (int leading = 1; leading >= 0; leading--) {
-        ARRAY_EACH (slot, &costs->slots) {
-            bool working = is_working(slot, busiest_ns);
-            if ((working || slot == costs->slots.items) != leading)
-                continue;
-            DATABASE_INSERT(database, "threads", NUMBER(id), NUMBER(next), NUMBER(working),
-                            NUMBER(slot->wall_ns), NUMBER(slot->cpu_ns), NUMBER(slot->sampled_ns),
-                            NUMBER(slot->samples), NUMBER(slot->whole_samples),
-                            NUMBER(slot->timed_samples));
-            numbers[slot - costs->slots.items] = next++;
-        }
+    for (size_t i = 0; i < costs->slots.count; i++) {
+        const struct slot_totals *slot = &costs->slots.items[i];
+        const struct numbered_thread *thread = &threads->items[i];
+        DATABASE_INSERT(database, "threads", NUMBER(id), NUMBER(thread->number),
+                        NUMBER(thread->working), NUMBER(slot->wall_ns), NUMBER(slot->cpu_ns),
+                        NUMBER(slot->sampled_ns), NUMBER(slot->samples),
+                        NUMBER(slot->whole_samples), NUMBER(slot->timed_samples));
     }
-    return numbers;
 }
 
 static struct value compressed(const void *items, size_t bytes)
@@ -46,13 +25,13 @@ static struct value compressed(const void *items, size_t bytes)
     return BLOB(packed, ZSTD_compress(packed, bound, items, bytes, ZSTD_CLEVEL_DEFAULT));
 }
 
-static void write_costs(struct database *database, struct process_costs *costs, size_t id)
+static void write_costs(struct database *database, struct process_costs *costs,
+                        const thread_numbers *threads, size_t id)
 {
-    uint16_t *numbers = write_threads(database, costs, id);
     ARRAY_EACH (cost, &costs->costs)
-        cost->thread = numbers[cost->thread];
+        cost->thread = threads->items[cost->thread].number;
     ARRAY_EACH (sample, &costs->timeline)
-        sample->thread = numbers[sample->thread];
+        sample->thread = threads->items[sample->thread].number;
     struct value packed_costs =
         compressed(costs->costs.items, costs->costs.count * sizeof(struct cost));
     struct value packed_timeline =
@@ -60,7 +39,6 @@ static void write_costs(struct database *database, struct process_costs *costs, 
     DATABASE_INSERT(database, "process_data", NUMBER(id), packed_costs, packed_timeline);
     free((void *)packed_costs.bytes);
     free((void *)packed_timeline.bytes);
-    free(numbers);
 }
 
 static uint64_t larger(uint64_t a, uint64_t b)
@@ -102,15 +80,16 @@ static void write_process(struct database *database, const struct cast_member *m
         TEXT(member->leading->info.program), TEXT(command), NUMBER(whole->started_epoch_ns),
         NUMBER(saturating_difference(whole->seen.ns, whole->started.ns)),
         NUMBER(whole->cpu.user_ns), NUMBER(whole->cpu.system_ns), NUMBER(whole->state),
-        NUMBER_IF(whole->state == PROCESS_EXITED, whole->exit_code), NUMBER(whole->flags),
+        NUMBER_IF(process_exit_code_is_known(whole), whole->exit_code), NUMBER(whole->flags),
         NUMBER_IF(whole->peak_resident_bytes, whole->peak_resident_bytes),
         NUMBER(whole->recording_bytes), NUMBER(whole->sample_period_ns));
 }
 
 bool process_rows_write(struct database *database, struct contexts *contexts,
-                        const struct cast_member *member, size_t id)
+                        struct ending_writer *endings, const struct cast_member *member, size_t id)
 {
     struct process_costs costs = {.started_ns = member->images[0].info.started.ns};
+    thread_numbers threads = {0};
     char *command = NULL;
     for (const struct record_place *place = member->images;
          place < member->images + member->image_count; place++) {
@@ -120,14 +99,19 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
         image_costs_add(&costs, contexts, &image);
         if (place == member->leading && !command)
             command = image_command(&image);
+        thread_numbers_add(&threads, &image);
+        if (command && place == member->images + member->image_count - 1)
+            ending_rows_write(endings, database, &image, &threads, id);
         image_free(&image);
     }
     bool readable = command;
     if (readable) {
         struct process_info whole = combine_images(member, &costs);
         write_process(database, member, &whole, command, id);
-        write_costs(database, &costs, id);
+        write_threads(database, &costs, &threads, id);
+        write_costs(database, &costs, &threads, id);
     }
+    free(threads.items);
     free(command);
     free(costs.costs.items);
     free(costs.timeline.items);

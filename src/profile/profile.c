@@ -146,6 +146,7 @@ static bool read_process(struct profile *profile, struct row *row)
     process->peak_resident_bytes = number(row);
     process->recording_bytes = number(row);
     process->sample_period_ns = number(row);
+    process->ending = (struct profile_ending){"ending unknown", BLAME_NOT_ENDED, 0, NONE};
     return process->id + 1 == profile->processes.count;
 }
 
@@ -163,6 +164,19 @@ static bool read_thread(struct profile *profile, struct row *row)
     thread->samples = number(row);
     thread->whole_samples = number(row);
     thread->timed_samples = number(row);
+    return true;
+}
+
+static bool read_ending(struct profile *profile, struct row *row)
+{
+    uint64_t process = number(row);
+    if (process >= profile->processes.count)
+        return false;
+    struct profile_ending *ending = &profile->processes.items[process].ending;
+    ending->label = text_or(row, "");
+    ending->blame = (enum blame)number(row);
+    ending->epoch_ns = number(row);
+    ending->place = (uint32_t)number(row);
     return true;
 }
 
@@ -186,6 +200,7 @@ static const struct query {
     {"SELECT process, thread, working, wall_ns, cpu_ns, sampled_ns, samples, whole_samples,"
      " timed_samples FROM threads ORDER BY process, thread",
      read_thread},
+    {"SELECT process, label, blame, epoch_ns, stack FROM endings", read_ending},
 };
 
 static bool run_query(struct profile *profile, const struct query *query)
@@ -313,4 +328,25 @@ struct cost *profile_costs(struct profile *profile, const struct profile_process
             *count = 0, profile->costs_damaged = true;
     profile->costs_damaged |= !costs;
     return costs;
+}
+
+json_t *profile_ending(const struct profile *profile, const struct profile_process *process)
+{
+    json_t *ending = json_object();
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(profile->database,
+                       "SELECT json FROM endings, ending_parts WHERE process = ?"
+                       " AND id IN (facts, stack, other_threads)",
+                       -1, &statement, NULL);
+    sqlite3_bind_int64(statement, 1, process->id);
+    while (statement && sqlite3_step(statement) == SQLITE_ROW) {
+        json_t *part = json_loads((const char *)sqlite3_column_text(statement, 0), 0, NULL);
+        json_object_update(ending, part);
+        json_decref(part);
+    }
+    sqlite3_finalize(statement);
+    json_t *unknown = json_pack("{ss s[]}", "cause", "unknown", "stack");
+    json_object_update_missing(ending, unknown);
+    json_decref(unknown);
+    return ending;
 }

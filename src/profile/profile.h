@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 #include <stdbool.h>
 
+#include "base/json.h"
 #include "base/numbering.h"
 #include "format/process.h"
 #include "profile/module_role.h"
@@ -69,6 +70,14 @@ struct profile_thread {
     uint64_t samples, whole_samples, timed_samples;
 };
 
+/* Processes with equal labels and places ended alike. Equal labels are equal pointers. */
+struct profile_ending {
+    const char *label;
+    enum blame blame;
+    uint64_t epoch_ns;
+    uint32_t place;
+};
+
 struct profile_process {
     uint32_t id;
     int rank; /* or NO_RANK */
@@ -79,6 +88,7 @@ struct profile_process {
     enum process_state state;
     uint32_t flags;
     uint64_t peak_resident_bytes, recording_bytes, sample_period_ns;
+    struct profile_ending ending;
     ARRAY(struct profile_thread) threads;
 };
 
@@ -107,6 +117,9 @@ void profile_close(struct profile *profile);
 /* The caller frees them. Damage gives none, and sets `costs_damaged`. */
 struct cost *profile_costs(struct profile *profile, const struct profile_process *process,
                            size_t *count);
+
+/* A new object, as docs/endings.md describes it. Damage may leave any key out. */
+json_t *profile_ending(const struct profile *profile, const struct profile_process *process);
 
 static inline const struct profile_function *profile_function_of(const struct profile *profile,
                                                                  uint32_t call)

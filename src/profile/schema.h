@@ -31,6 +31,15 @@ enum metric {
     METRIC_COUNT
 };
 
+/* In this order the endings of a job are listed; time decides only after that. */
+enum blame {
+    BLAME_OWN = 0,        /* the process failed by itself */
+    BLAME_RECEIVED = 1,   /* something else ended it */
+    BLAME_NOT_ENDED = 2,  /* as far as is known */
+    BLAME_LEFT_EARLY = 3, /* exit 0 without MPI_Finalize: a failure if it brought others down */
+    BLAME_NONE = 4,
+};
+
 /* process_data.costs is a zstd frame of these. Equal keys add up. */
 struct cost {
     uint32_t context;

@@ -14,7 +14,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "store/plumbing.h"
+#include "link/plumbing.h"
 
 /* Returns 0, or why the file cannot be executed. */
 static int check_file(const char *path)

@@ -99,6 +99,8 @@ bool supervisor_run(int (*work)(void *), void *argument, struct outcome *outcome
     witness_stop(witness);
     while (sigtimedwait(&taken, NULL, &(struct timespec){0}) > 0)
         continue;
+    outcome->pid = child;
+    outcome->parent_pid = getpid();
     outcome->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     outcome->cpu_ns = ns_from_timeval(usage.ru_utime) + ns_from_timeval(usage.ru_stime);

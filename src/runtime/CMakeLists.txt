@@ -11,8 +11,11 @@ function(hookline_runtime_library target)
 endfunction()
 
 hookline_runtime_library(hookline
-  core/bytes.c core/finish.c core/own_record.c core/process.c core/text.c core/thread.c
-  core/thread_hooks.c
+  core/bytes.c core/process.c core/text.c core/thread.c core/thread_hooks.c
+  endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
+  endings/last_words.c endings/libraries.c endings/own_record.c endings/own_traceback.c
+  endings/requests.c
+  openmp/teams.c
   regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
   sample/sampler.c sample/sources.c sample/timeline.c
   signals/actions.c signals/mask.c signals/signal_stack.c)
@@ -22,6 +25,7 @@ target_link_libraries(hookline PRIVATE hookline_link_runtime)
 set_source_files_properties(core/bytes.c PROPERTIES COMPILE_OPTIONS
   "-fno-builtin;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
 
-hookline_runtime_library(hookline-preload mpi/mpi_lifetime.c mpi/mpi_symbol.c)
+hookline_runtime_library(hookline-preload
+  mpi/mpi_lifetime.c openmp/gomp.c openmp/ompt.c preload/real_symbol.c)
 target_link_libraries(hookline-preload PRIVATE hookline)
 set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)

@@ -16,6 +16,10 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_TIMELINE] = sizeof(struct timeline_item),
     [STREAM_REGION_NAMES] = sizeof(struct region_name),
     [STREAM_REGIONS] = sizeof(struct region_node),
+    [STREAM_ENDING] = sizeof(struct ending_item),
+    [STREAM_HANDLED_SIGNAL] = sizeof(struct ending_item),
+    [STREAM_TRACEBACK] = sizeof(struct ending_item),
+    [STREAM_LAST_STACKS] = sizeof(struct last_stack),
 };
 
 static struct image_owner *find_owner(struct image *image, uint32_t owner)
@@ -33,7 +37,8 @@ static struct image_owner *find_owner(struct image *image, uint32_t owner)
 static void add_chunk(struct image *image, const struct chunk *chunk, const char *items)
 {
     struct image_owner *owner = find_owner(image, chunk->owner);
-    if (!owner || chunk->kind == 0 || chunk->kind >= STREAM_KIND_COUNT || chunk->item_bytes == 0)
+    if (!owner || chunk->kind == 0 || chunk->kind >= STREAM_KIND_COUNT ||
+        chunk->item_bytes <= item_bytes[chunk->kind] / 16) /* no layout has grown that much */
         return;
     struct image_stream *stream = &owner->streams[chunk->kind];
     /* After a gap: the chunk before this one filled up while it was being copied. */

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 struct outcome {
+    int pid, parent_pid;
     int exit_code;
     int signal;      /* that ended it, or 0 */
     uint64_t cpu_ns; /* with the descendants that were waited for */

@@ -249,3 +249,21 @@ char *run_claim_launch(const char *folder, uint64_t launch)
         mkdir(candidate, 0777);
     }
 }
+
+int run_take_turn(const char *folder, uint64_t launch, uint64_t identity, int limit)
+{
+    char wanted[24], found[NAME_MAX + 2] = "";
+    snprintf(wanted, sizeof wanted, "%016" PRIx64, identity);
+    for (int turn = 1; turn <= limit && strcmp(found, wanted) != 0; turn++) {
+        char *path = alloc_format("%s/.told-%016" PRIx64 "-%d", folder, launch, turn);
+        int file = create_new(path);
+        bool taken = file < 0 && errno == EEXIST;
+        bool ours = file >= 0 && fill_and_close(file, path, wanted);
+        if (taken)
+            read_line(path, 0, found);
+        free(path);
+        if (!taken)
+            return ours ? turn : -1;
+    }
+    return 0;
+}

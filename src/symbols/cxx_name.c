@@ -133,3 +133,9 @@ void cxx_name_respell(char *name)
         }
     }
 }
+
+char *cxx_name_demangle_type(const char *name)
+{
+    int status;
+    return demangle(name, NULL, NULL, &status);
+}

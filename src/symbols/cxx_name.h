@@ -5,6 +5,9 @@
 /* NULL unless `symbol` is a mangled C++ name. The caller frees the result. */
 char *cxx_name_demangle(const char *symbol);
 
+/* The same for the name in a std::type_info. */
+char *cxx_name_demangle_type(const char *name);
+
 /* Turns a<int>::f<b<char> > into a<>::f<>. The caller frees the result. */
 char *cxx_name_without_arguments(const char *name);
 

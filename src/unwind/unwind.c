@@ -2,7 +2,7 @@
 
 #include "unwind/walk.h"
 
-enum { STACK_SWITCHES = 4 };
+enum { STACK_SWITCHES = 4, BATCH_LIMIT = 2048 };
 
 size_t unwinder_bytes(void)
 {
@@ -47,6 +47,31 @@ void unwind_blocked(struct unwinder *unwinder, uint64_t pc, uint64_t sp, struct 
     unwinder->registers = (struct registers){.pc = pc, .interrupted = true};
     registers_set(&unwinder->registers, REGISTER_SP, sp);
     unwind(unwinder, stack);
+}
+
+uint64_t unwind_all(struct unwinder *unwinder, const ucontext_t *context,
+                    const struct call_site *site, frame_receiver *receive, void *receiver_context)
+{
+    struct registers *registers = &unwinder->registers;
+    if (context) {
+        processor_load_context(registers, context);
+    } else {
+        *registers = (struct registers){.pc = processor_plain_address(site->return_address)};
+        registers_set(registers, REGISTER_SP, site->sp);
+        registers_set(registers, REGISTER_FP, site->frame_pointer);
+    }
+    begin(unwinder);
+    unwinder->stack_switches_left = STACK_SWITCHES;
+    for (int batch = 0; batch < BATCH_LIMIT; batch++) {
+        recovery_begin(unwinder, false);
+        bool reached_root = walk_stack(unwinder);
+        receive(receiver_context, unwinder->trail.frames, unwinder->trail.depth);
+        if (reached_root)
+            return registers->value[REGISTER_SP];
+        if (unwinder->trail.depth < TRAIL_FRAME_LIMIT)
+            break;
+    }
+    return 0;
 }
 
 uint64_t unwind_frame_at(struct unwinder *unwinder, uint64_t pc)

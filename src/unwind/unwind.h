@@ -60,6 +60,19 @@ void unwind_context(struct unwinder *unwinder, const ucontext_t *context, struct
 /* From all that the kernel tells of a thread that is blocked in another process. */
 void unwind_blocked(struct unwinder *unwinder, uint64_t pc, uint64_t sp, struct call_stack *stack);
 
+/* A call that is still in progress, maybe on another thread. */
+struct call_site {
+    uint64_t return_address, sp, frame_pointer;
+};
+
+typedef void frame_receiver(void *context, const uint64_t *frames, uint32_t count);
+
+/* For last words: gives every frame of a stack of any depth, innermost first, a batch at a time. It
+ * starts from `context`, or from `site` if that is NULL. Returns the stack pointer of the root, or
+ * 0 if the stack is cut. */
+uint64_t unwind_all(struct unwinder *unwinder, const ucontext_t *context,
+                    const struct call_site *site, frame_receiver *receive, void *receiver_context);
+
 /* The frame of one code address. In that same rare case it is MARKER_UNKNOWN_CODE. */
 uint64_t unwind_frame_at(struct unwinder *unwinder, uint64_t pc);
 

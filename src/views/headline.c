@@ -7,32 +7,18 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-struct figure headline_ending(const struct profile_process *process)
-{
-    struct figure figure;
-    if (process->state == PROCESS_EXITED)
-        snprintf(figure.text, sizeof figure.text, "exit %d", process->exit_code);
-    else
-        snprintf(figure.text, sizeof figure.text, "%s",
-                 process->state == PROCESS_RUNNING    ? "unfinished"
-                 : process->state == PROCESS_REPLACED ? "replaced by exec"
-                                                      : "ended abnormally");
-    return figure;
-}
-
-/* The command's own status where that was seen; otherwise that of the first rank that failed. */
+/* The first failure says more than the status that a launcher or a script makes of it. */
 static char *describe_ending(const struct report *report)
 {
     const struct profile_run *run = &report->profile->run;
-    if (run->signal)
-        return alloc_format("ended by signal %d (%s)", run->signal, strsignal(run->signal));
-    if (run->exit_code >= 0 && !report->selection.request->pid)
-        return alloc_format("exit %d", run->exit_code);
-    const struct profile_process *telling = report->selection.processes.items[0];
-    ARRAY_EACH (process, &report->selection.processes)
-        if (telling->exit_code == 0 && (*process)->exit_code != 0)
-            telling = *process;
-    return alloc_text(headline_ending(telling).text);
+    const struct selection_request *request = report->selection.request;
+    const struct profile_process *telling = endings_most_telling(report);
+    if (telling->ending.blame <= BLAME_RECEIVED || request->pid || request->ranks.count ||
+        (!run->signal && run->exit_code < 0))
+        return alloc_text(telling->ending.label);
+    return run->signal
+               ? alloc_format("ended by signal %d (%s)", run->signal, strsignal(run->signal))
+               : alloc_format("exit %d", run->exit_code);
 }
 
 void headline_print(struct page *page, const struct report *report)
@@ -66,7 +52,9 @@ void headline_print_next_step(struct page *page, const struct report *report)
     page_gap(page);
     if (report->just_recorded)
         page_say(page, STYLE_PLAIN, "Saved in %s.", report->run_name);
-    char *line = alloc_format("Next: hookline report %s --view tree", report->run_name);
+    char *line = alloc_format(
+        "Next: hookline report %s --view %s", report->run_name,
+        endings_most_telling(report)->ending.blame <= BLAME_RECEIVED ? "endings" : "tree");
     page_put(page, STYLE_PLAIN, line);
     page_end_line(page);
     free(line);

@@ -8,7 +8,4 @@ json_t *headline_data(const struct report *report);
 void headline_print(struct page *page, const struct report *report);
 void headline_print_next_step(struct page *page, const struct report *report);
 
-/* How one process ended, in a few words. */
-struct figure headline_ending(const struct profile_process *process);
-
 #endif

@@ -108,6 +108,8 @@ static void note_flags(json_t *notes, const struct report *report)
          " were nested too deeply, so the deepest were counted but not timed. Is an end missing?"},
         {PROCESS_SIGNAL_YIELDED, -1, true, LOUD, "signal-yielded",
          "Sampling stopped on a thread of ", ", which waits for SIGURG itself."},
+        {PROCESS_NO_FLOAT_TRAPS, -1, true, LOUD, "no-float-traps", "--trap-fpe did nothing for ",
+         ": this processor cannot trap floating-point exceptions."},
         {PROCESS_TIMER_REFUSED, -1, true, QUIET, "timer-refused", "CPU timers were refused to ",
          " (see ulimit -i), so system time is not sampled."},
         {PROCESS_PERF_REFUSED, -1, true, QUIET, "perf-refused", "Perf events were refused to ",

@@ -1,5 +1,4 @@
 #include "base/alloc.h"
-#include "views/headline.h"
 #include "views/view.h"
 
 static void fill_row(json_t *row, const struct report *report,
@@ -21,7 +20,7 @@ static void fill_row(json_t *row, const struct report *report,
     row_set_count_if(row, "peak_resident_bytes", process->peak_resident_bytes,
                      process->peak_resident_bytes);
     row_set_count_if(row, "exit_code", process->exit_code >= 0, (uint64_t)process->exit_code);
-    row_set_text(row, "ending", headline_ending(process).text);
+    row_set_text(row, "ending", process->ending.label);
 }
 
 static json_t *make_rows(const struct report *report)

@@ -136,6 +136,7 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
 {
     struct report whole = *filtered, *report = &whole;
     whole.functions = NULL;
+    endings_print_brief(page, report);
     answer_print(page, report, rows);
     print_top(page, report, rows, "Self CPU time, s", FUNCTIONS_SHOWN);
     json_t *regions = regions_view.rows(report);

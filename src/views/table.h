@@ -2,8 +2,7 @@
 #ifndef HOOKLINE_VIEWS_TABLE_H
 #define HOOKLINE_VIEWS_TABLE_H
 
-#include <jansson.h>
-
+#include "base/json.h"
 #include "profile/tally.h"
 #include "views/page.h"
 
@@ -42,20 +41,8 @@ struct column {
     }
 #define SPREAD_KEYS "min_s,mean_s,max_s,slowest_rank"
 
-json_t *table_add_row(json_t *rows);
-
-/* A NULL text becomes null. */
-void row_set_text(json_t *row, const char *key, const char *text);
-void row_set_count(json_t *row, const char *key, uint64_t count);
-void row_set_count_if(json_t *row, const char *key, bool known, uint64_t count);
-void row_set_seconds(json_t *row, const char *key, uint64_t ns);
-void row_set_share(json_t *row, const char *key, uint64_t part, uint64_t whole);
-
 /* Sets the SPREAD_KEYS. */
 void row_set_spread(json_t *row, const struct tally *tally, size_t key, size_t column);
-
-double row_number(const json_t *row, const char *key);
-const char *row_text(const json_t *row, const char *key);
 
 /* Shows the first `row_limit` rows, and returns how many that was. */
 size_t table_print_text(struct page *page, const json_t *rows, const struct column *columns,

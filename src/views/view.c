@@ -6,9 +6,9 @@
 
 enum { ROWS_SHOWN = 40 };
 
-const struct view *const views[] = {&summary_view, &functions_view, &tree_view,
-                                    &callers_view, &lines_view,     &regions_view,
-                                    &ranks_view,   &libraries_view, NULL};
+const struct view *const views[] = {
+    &summary_view, &functions_view, &tree_view,      &callers_view, &lines_view,
+    &regions_view, &ranks_view,     &libraries_view, &endings_view, NULL};
 
 void view_print_table(struct page *page, const struct report *report, const json_t *rows,
                       const struct column *columns, const char *meaning, const char *spread_of)
@@ -37,8 +37,8 @@ static void print_json(FILE *out, const struct report *report, const struct view
 {
     json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
     if (view == &summary_view) {
-        const struct view *const sections[] = {&functions_view, &regions_view, &libraries_view,
-                                               &ranks_view, NULL};
+        const struct view *const sections[] = {&endings_view,   &functions_view, &regions_view,
+                                               &libraries_view, &ranks_view,     NULL};
         for (size_t i = 0; sections[i]; i++)
             json_object_set_new(document, sections[i]->name, sections[i]->rows(report));
     } else {

@@ -23,7 +23,7 @@ struct view {
 };
 
 extern const struct view summary_view, functions_view, tree_view, callers_view, lines_view,
-    regions_view, ranks_view, libraries_view;
+    regions_view, ranks_view, libraries_view, endings_view;
 
 /* The list ends with NULL. */
 extern const struct view *const views[];
@@ -54,6 +54,12 @@ static inline uint32_t report_call_of(const struct report *report, const struct 
  * names the column whose min, mean and max are shown. */
 void view_print_table(struct page *page, const struct report *report, const json_t *rows,
                       const struct column *columns, const char *meaning, const char *spread_of);
+
+/* The summary's lines on a job that failed. */
+void endings_print_brief(struct page *page, const struct report *report);
+
+/* The process whose ending stands for the job's: the first to fail, if any did. */
+const struct profile_process *endings_most_telling(const struct report *report);
 
 /* The rows of `other_processes` in JSON. */
 json_t *ranks_other_processes(const struct report *report);

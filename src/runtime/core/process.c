@@ -14,10 +14,11 @@
 #include "link/keeper_link.h"
 #include "link/proc.h"
 #include "runtime/core/export.h"
-#include "runtime/core/finish.h"
 #include "runtime/core/internal.h"
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
+#include "runtime/endings/endings.h"
+#include "runtime/endings/float_traps.h"
 #include "runtime/regions/constants.h"
 
 struct process process;
@@ -71,6 +72,7 @@ static size_t arena_bytes(void)
 static void stamp_start(struct process_info *info)
 {
     info->pid = process.pid;
+    info->parent_pid = (int32_t)RAW_CALL(SYS_getppid);
     info->started = info->seen = clock_moment(info->flags);
     info->first_started_ns = info->started.ns;
     info->started_epoch_ns = clock_ns(CLOCK_REALTIME);
@@ -126,6 +128,7 @@ static void leave_parents_recording(void)
     if (process.state == RECORDING_ON) {
         memcpy(first_header.run_folder, process.arena.header->run_folder, PATH_MAX);
         threads_forget();
+        endings_forget();
         module_list_close(&process.modules);
         arena_unmap(&process.arena);
     } else if (process.state != RECORDING_FORKED) {
@@ -170,17 +173,17 @@ static void describe_process(const struct launch *launch)
     loader_anchors_find(&first_header.anchors);
 }
 
-static bool prepare(void)
+static void prepare_session(bool only_tracebacks)
 {
-    if (!settings_switch_is_on(SWITCH_VARIABLE))
-        return false;
     const struct setting *unreadable = settings_from_environment(&process.settings);
     /* Valgrind gives up at the kind of thread that opens a task clock. */
     const char *preloaded = getenv("LD_PRELOAD");
     process.settings.timer_only |= preloaded && strstr(preloaded, "vgpreload");
     struct launch launch = launch_detect();
     describe_process(&launch);
-    if (unreadable)
+    if (only_tracebacks)
+        first_header.info.flags |= PROCESS_ONLY_TRACEBACKS;
+    else if (unreadable)
         warn(unreadable->variable, " is ignored: it should be ", unreadable->expected);
 
     static char executable[PATH_MAX];
@@ -190,15 +193,36 @@ static bool prepare(void)
                                               .program = first_header.info.program,
                                               .output = process.settings.output,
                                               .launch = &launch,
-                                              .inherit = true});
+                                              .without_files = only_tracebacks,
+                                              .inherit = !only_tracebacks});
     if (process.session.inherited)
         memcpy(first_header.run_folder, process.session.output, PATH_MAX);
-    join_request = process.session.inherited ? REQUEST_JOIN : REQUEST_JOIN_LINKED;
+    join_request =
+        process.session.inherited || only_tracebacks ? REQUEST_JOIN : REQUEST_JOIN_LINKED;
+}
 
+static bool prepare(void)
+{
+    if (!settings_switch_is_on(SWITCH_VARIABLE))
+        return false;
+    prepare_session(false);
     constants_find();
-    finish_install();
+    endings_install();
     pthread_atfork(NULL, NULL, leave_parents_recording);
     return threads_prepare();
+}
+
+bool process_open_for_tracebacks(void)
+{
+    static atomic_int opened_by;
+    int pid = getpid();
+    if (process.state == RECORDING_OFF && atomic_exchange(&opened_by, pid) != pid) {
+        arena_unmap(&process.arena); /* a parent's */
+        endings_forget();
+        prepare_session(true);
+        open_recording();
+    }
+    return process.pid == pid && process.arena.header && process.modules.space;
 }
 
 bool process_ensure_started(void)
@@ -214,6 +238,8 @@ bool process_ensure_started(void)
     bool on = (state == RECORDING_FORKED || prepare()) && open_recording();
     if (on)
         thread_adopt_first();
+    if (on && state == RECORDING_UNDECIDED && process.settings.trap_float_errors)
+        float_traps_enable();
     process.state = on ? RECORDING_ON : RECORDING_OFF;
     errno = saved_errno;
     return on;

@@ -34,6 +34,10 @@ extern struct process process __attribute__((visibility("hidden")));
  * once the state is decided. */
 bool process_ensure_started(void);
 
+/* Where recording is off, makes an arena and finds a keeper that writes no files. Returns whether
+ * this process has an arena. */
+bool process_open_for_tracebacks(void);
+
 /* Whether this is the recorded process, and not a child that vfork or clone made behind our back.
  */
 static inline bool process_is_recorded(void)

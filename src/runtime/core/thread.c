@@ -10,8 +10,8 @@ extern void *__libc_stack_end;
 
 _Thread_local struct thread *thread_current;
 
-/* Where this thread's stack can be read directly. It outlasts a fork. */
-static _Thread_local uint64_t stack_low, stack_high;
+/* It outlasts a fork. */
+static _Thread_local struct stack_extent stack;
 
 static struct thread *_Atomic slots[SLOT_LIMIT];
 static atomic_uint slot_count;
@@ -33,14 +33,23 @@ static void thread_leave(void *unused)
     thread_release(thread);
 }
 
+/* The program may change the main thread's limit at any time. */
+struct stack_extent thread_stack_extent(void)
+{
+    const uint64_t most_bytes = 1ULL << 36;
+    struct rlimit limit = {0};
+    if (stack.top == (uint64_t)__libc_stack_end &&
+        RAW_CALL(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit) == 0)
+        return (struct stack_extent){stack.top,
+                                     limit.rlim_cur < most_bytes ? limit.rlim_cur : most_bytes};
+    return stack;
+}
+
 bool threads_prepare(void)
 {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_STACK, &limit);
     if (RAW_CALL(SYS_gettid) == process.pid) {
-        const uint64_t most_bytes = 1ULL << 36;
-        stack_high = (uint64_t)__libc_stack_end;
-        stack_low = stack_high - (limit.rlim_cur < most_bytes ? limit.rlim_cur : most_bytes);
+        stack.top = (uint64_t)__libc_stack_end;
+        stack = thread_stack_extent();
     }
     return pthread_key_create(&ending_key, thread_leave) == 0 && sampler_prepare();
 }
@@ -93,7 +102,9 @@ static void record_thread(struct thread *thread, uint64_t started_ticks)
     thread->item->tid = (int32_t)RAW_CALL(SYS_gettid);
     pthread_setspecific(ending_key, thread);
     signal_stack_install(thread->signal_stack);
-    sampler_start(&thread->sampler, thread->item, stack_low, stack_high);
+    const uint64_t margin_bytes = 16384;
+    sampler_start(&thread->sampler, thread->item,
+                  stack.top - saturating_difference(stack.bytes, margin_bytes), stack.top);
     atomic_signal_fence(memory_order_seq_cst);
     thread_current = thread;
     sample_signal_unblock();
@@ -102,11 +113,7 @@ static void record_thread(struct thread *thread, uint64_t started_ticks)
 void thread_enter(struct thread *thread)
 {
     /* glibc keeps the thread's descriptor at the top of its stack, within the size asked for. */
-    const size_t margin_bytes = 16384;
-    if (thread->start.stack_bytes > margin_bytes) {
-        stack_high = (uint64_t)pthread_self();
-        stack_low = stack_high - thread->start.stack_bytes + margin_bytes;
-    }
+    stack = (struct stack_extent){(uint64_t)pthread_self(), thread->start.stack_bytes};
     sample_signal_inherit(thread->start.blocks_sample_signal);
     record_thread(thread, process_ticks());
 }
@@ -133,11 +140,17 @@ bool threads_were_several(void)
     return slot_count > 1;
 }
 
+struct thread *thread_in_slot(uint32_t slot)
+{
+    struct thread *thread = slots[slot];
+    return thread && thread->item->tid ? thread : NULL;
+}
+
 void threads_settle(void)
 {
     for (uint32_t slot = 0; slot < slot_count; slot++) {
-        struct thread *thread = slots[slot];
-        if (thread && thread->item->tid)
+        struct thread *thread = thread_in_slot(slot);
+        if (thread)
             sampler_settle(&thread->sampler, thread->item);
     }
 }
@@ -146,6 +159,7 @@ void threads_forget(void)
 {
     thread_current = NULL;
     regions_forget();
+    teams_forget();
     for (uint32_t slot = 0; slot < slot_count; slot++)
         slots[slot] = NULL;
     slot_count = 0;

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "runtime/openmp/teams.h"
 #include "runtime/regions/regions.h"
 #include "runtime/sample/sampler.h"
 
@@ -22,6 +23,7 @@ struct thread {
     struct thread_item *item;
     struct thread_start start;
     char *signal_stack;
+    struct teams teams;
     struct sampler sampler;
 };
 
@@ -44,6 +46,16 @@ void thread_adopt_first(void);
 struct thread *thread_adopt(void);
 
 bool threads_were_several(void);
+
+/* NULL for a slot that no thread has now. */
+struct thread *thread_in_slot(uint32_t slot);
+
+/* Of the calling thread. The size is 0 if it is unknown. */
+struct stack_extent {
+    uint64_t top, bytes;
+};
+
+struct stack_extent thread_stack_extent(void);
 
 /* Brings every thread's CPU time up to date, as the process ends. */
 void threads_settle(void);

@@ -9,6 +9,7 @@
 #include "arch/clock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
+#include "runtime/endings/endings.h"
 #include "runtime/sample/sources.h"
 #include "runtime/signals/signals.h"
 
@@ -77,6 +78,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, struct
     item->samples++;
     item->whole_samples += stack.whole;
     uint64_t ticks = process.cycle_counter ? arch_counter() : clock_ns(CLOCK_MONOTONIC);
+    item->last_sample_ticks = ticks;
     struct timeline_item stamp = {ticks, item->last_sample,
                                   (uint32_t)(cpu_time_ns(weight) / NS_PER_US)};
     timeline_add(&sampler->timeline, stamp, &item->timeline_stride);
@@ -100,10 +102,10 @@ static void stop_sources(struct sampler *sampler)
     sampler->task_clock = NULL;
 }
 
-static void pass_to_program(int number, siginfo_t *info, void *context)
+static void pass_to_program(siginfo_t *info, void *context)
 {
     if (!sample_signal_is_blocked(context)) {
-        signal_forward(number, info, context);
+        sample_signal_forward(info, context);
         return;
     }
     if (thread_current) {
@@ -115,10 +117,13 @@ static void pass_to_program(int number, siginfo_t *info, void *context)
 
 static void on_sample_signal(int number, siginfo_t *info, void *context)
 {
+    (void)number;
+    if (endings_halt_if_asked(context))
+        return;
     enum signal_source source = signal_source_of(info);
     struct thread *thread = thread_current;
     if (source == SOURCE_FOREIGN) {
-        pass_to_program(number, info, context);
+        pass_to_program(info, context);
     } else if (thread) {
         struct sampler *sampler = &thread->sampler;
         struct cpu_time weight = {0};
@@ -153,7 +158,7 @@ bool sampler_prepare(void)
     tick_ns = clamp(tick.tv_nsec, NS_PER_MS, 10 * NS_PER_MS);
     period_ns = (int64_t)(NS_PER_S / process.settings.rate_hz);
     timer_clock = timers_wait_for_system_calls() ? THREAD_TICKS_ALL : THREAD_TICKS_USER;
-    return signal_take(SAMPLE_SIGNAL, on_sample_signal);
+    return sample_signal_take(on_sample_signal);
 }
 
 bool sampler_open(struct sampler *sampler, uint32_t slot)

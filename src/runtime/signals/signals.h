@@ -12,13 +12,34 @@
 
 typedef void signal_handler(int number, siginfo_t *info, void *context);
 
-/* Installs `handler`. From then on the program's action for that signal is only remembered. */
-bool signal_take(int number, signal_handler *handler);
-bool signal_is_taken(int number);
+/* Installs `handler` for good. From then on the program's action is only remembered. */
+bool sample_signal_take(signal_handler *handler);
 
-/* Runs the program's handler for a taken signal, as the kernel would. Returns false, having done
- * nothing, if its action is the default. */
-bool signal_forward(int number, siginfo_t *info, void *context);
+/* Runs the program's handler, if it has one, as the kernel would. */
+void sample_signal_forward(siginfo_t *info, void *context);
+
+/* When our handler stands in for the program's action. It never does for SIG_IGN. */
+enum signal_cover {
+    COVER_NONE,
+    COVER_DEFAULT,
+    COVER_HANDLER_TOO, /* then with the program's mask and flags */
+    COVER_FAULT,       /* the same, but always on the alternate stack */
+};
+
+void signal_cover(int number, enum signal_cover cover, signal_handler *handler);
+
+struct covered_action {
+    signal_handler *handler; /* NULL for the default action */
+    bool on_alternate_stack;
+};
+
+/* The program's action, for a covered signal that has just arrived. A one-shot action is used up.
+ */
+struct covered_action signal_take_action(int number);
+
+/* Restores the default action and sends the signal again, as it was. It arrives when our handler
+ * returns, so a core dump shows the place that it interrupted. */
+void signal_resend_uncovered(int number, siginfo_t *info, void *context);
 
 /* After the program has set an alternate stack that has no room for a sample. */
 void signals_avoid_alternate_stacks(void);

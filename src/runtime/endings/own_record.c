@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 
 #include "arch/clock.h"
-#include "runtime/core/finish.h"
 #include "runtime/core/process.h"
 #include "runtime/core/text.h"
+#include "runtime/endings/without_keeper.h"
 
 struct own_record {
     char path[PATH_MAX], unfinished_path[PATH_MAX];

@@ -1,4 +1,4 @@
-#include "store/plumbing.h"
+#include "link/plumbing.h"
 
 #include <fnmatch.h>
 

@@ -1,6 +1,6 @@
 /* The programs that only start others. They are never what a user wants measured. */
-#ifndef HOOKLINE_STORE_PLUMBING_H
-#define HOOKLINE_STORE_PLUMBING_H
+#ifndef HOOKLINE_LINK_PLUMBING_H
+#define HOOKLINE_LINK_PLUMBING_H
 
 #include <stdbool.h>
 

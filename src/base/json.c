@@ -1,0 +1,62 @@
+#include "base/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+json_t *table_add_row(json_t *rows)
+{
+    json_t *row = alloc_checked(json_object());
+    json_array_append_new(rows, row);
+    return row;
+}
+
+json_t *json_from_text(const char *text)
+{
+    char *valid = text ? text_valid(text) : NULL;
+    json_t *value = valid ? json_string(valid) : json_null();
+    free(valid);
+    return value;
+}
+
+void row_set_text(json_t *row, const char *key, const char *text)
+{
+    json_object_set_new(row, key, json_from_text(text));
+}
+
+void row_set_count(json_t *row, const char *key, uint64_t count)
+{
+    json_object_set_new(row, key, json_integer((json_int_t)count));
+}
+
+void row_set_count_if(json_t *row, const char *key, bool known, uint64_t count)
+{
+    json_object_set_new(row, key, known ? json_integer((json_int_t)count) : json_null());
+}
+
+void row_set_seconds(json_t *row, const char *key, uint64_t ns)
+{
+    json_object_set_new(row, key, json_real((double)ns / 1e9));
+}
+
+void row_set_share(json_t *row, const char *key, uint64_t part, uint64_t whole)
+{
+    json_object_set_new(row, key, json_real(whole ? (double)part / (double)whole : 0));
+}
+
+double row_number(const json_t *row, const char *key)
+{
+    return json_number_value(json_object_get(row, key));
+}
+
+const char *row_text(const json_t *row, const char *key)
+{
+    return json_string_value(json_object_get(row, key));
+}
+
+bool row_text_is(const json_t *row, const char *key, const char *text)
+{
+    return text && row_text(row, key) && strcmp(row_text(row, key), text) == 0;
+}

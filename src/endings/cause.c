@@ -1,0 +1,156 @@
+#include "endings/cause.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "symbols/cxx_name.h"
+#include "views/page.h"
+
+bool cause_frames_have(const json_t *frames, const char *key, const char *pattern)
+{
+    JSON_EACH (frame, frames)
+        if (row_text(frame, key) && fnmatch(pattern, row_text(frame, key), FNM_EXTMATCH) == 0)
+            return true;
+    return false;
+}
+
+static bool passes_through(const json_t *frames, const char *pattern)
+{
+    return cause_frames_have(frames, "function", pattern);
+}
+
+static struct verdict of_exception(const struct ending_item *ending)
+{
+    char *type = cxx_name_demangle_type(ending->type);
+    char *text =
+        alloc_format("Uncaught C++ exception%s%s%s%s", *ending->type ? " " : "",
+                     type ? type : ending->type, *ending->message ? ": " : "", ending->message);
+    free(type);
+    return (struct verdict){"exception", text, NULL};
+}
+
+static struct verdict of_exit(const struct facts *facts, const json_t *frames)
+{
+    int code = facts->ending.exit_code;
+    if (passes_through(frames, "_gfortran_?(caf_)error_stop*"))
+        return (struct verdict){"error-stop", alloc_format("ERROR STOP, with exit status %d", code),
+                                NULL};
+    bool stopped = passes_through(frames, "@(_gfortran_stop_*|_gfortran_exit_*)");
+    if (code && !stopped &&
+        (cause_frames_have(frames, "module", "*/libgfortran*") ||
+         passes_through(
+             frames,
+             "@(_gfortran_@(runtime_error|os_error|generate_error)*|for__issue_diagnostic)")))
+        return (struct verdict){
+            "runtime-error",
+            alloc_format(
+                "Fortran runtime error, with exit status %d; its message is in the job's log",
+                code),
+            NULL};
+    if (code && cause_frames_have(frames, "role", "mpi"))
+        return (struct verdict){"mpi-abort",
+                                alloc_format("MPI aborted the job, with exit status %d%s", code,
+                                             passes_through(frames, "?(P)MPI_Abort")
+                                                 ? ""
+                                                 : "; its message is in the job's log"),
+                                NULL};
+    if (facts_blame(facts) == BLAME_LEFT_EARLY)
+        return (struct verdict){"exit", alloc_text("Exit status 0, without MPI_Finalize"), NULL};
+    return (struct verdict){"exit", alloc_format("Exit status %d", code), NULL};
+}
+
+static struct verdict of_out_of_memory(const struct process_info *info)
+{
+    char *limit =
+        info->memory_limit_bytes
+            ? alloc_format(", whose limit is %s,", figure_bytes(info->memory_limit_bytes).text)
+            : alloc_text("");
+    char *text = alloc_format(
+        "Out of memory. This is inferred: its control group%s counted such a kill as it died",
+        limit);
+    free(limit);
+    return (struct verdict){"out-of-memory", text,
+                            alloc_text("Ask for more memory, or put fewer ranks on each node.")};
+}
+
+static struct verdict of_silence(const struct process_info *info)
+{
+    const char *text =
+        info->state == PROCESS_RUNNING
+            ? "No ending was recorded: it still runs, or was killed together with its keeper"
+        : info->state == PROCESS_REPLACED
+            ? "It was replaced, by exec, with a program whose ending was not recorded"
+            : "It ended without a word, and the cause cannot be known. SIGKILL looks like this";
+    return (struct verdict){"unknown", alloc_text(text), NULL};
+}
+
+static struct verdict judge(const struct facts *facts, const json_t *frames)
+{
+    const struct ending_item *ending = &facts->ending;
+    if (ending->flags & ENDING_ABORT_CALLED)
+        return (struct verdict){"abort",
+                                alloc_format("Aborted by the program%s%s",
+                                             *ending->message ? ": " : "", ending->message),
+                                NULL};
+    if (ending->kind == ENDING_TRACEBACK)
+        return (struct verdict){NULL, alloc_text("Traceback, as the program asked"), NULL};
+    if (facts->info->flags & PROCESS_OUT_OF_MEMORY)
+        return of_out_of_memory(facts->info);
+    if (ending->flags & ENDING_EXCEPTION ||
+        (ending->signal == SIGABRT && passes_through(frames, "@(__cxa_throw|__cxa_rethrow)")))
+        return of_exception(ending);
+    switch (ending->kind) {
+    case ENDING_EXIT:
+        return of_exit(facts, frames);
+    case ENDING_SIGNAL:
+        return cause_of_signal(facts, frames);
+    case ENDING_MPI_ABORT:
+        return (struct verdict){"mpi-abort",
+                                alloc_format("MPI_Abort, with code %d", ending->exit_code), NULL};
+    default:
+        return of_silence(facts->info);
+    }
+}
+
+/* A few words, which are the same for ranks that ended alike. */
+static char *label_of(const char *cause, const struct ending_item *ending)
+{
+    if (!cause)
+        return NULL;
+    if (strcmp(cause, "terminated") == 0)
+        return alloc_format("terminated by %s", cause_signal_name(ending->signal));
+    if (strcmp(cause, "exit") == 0)
+        return alloc_format("exit %d", ending->exit_code);
+    static const char *const labels[][2] = {{"arithmetic", "arithmetic error"},
+                                            {"exception", "uncaught exception"},
+                                            {"error-stop", "ERROR STOP"},
+                                            {"mpi-abort", "MPI abort"},
+                                            {"abort", "aborted"},
+                                            {"unknown", "ending unknown"}};
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (strcmp(cause, labels[i][0]) == 0)
+            return alloc_text(labels[i][1]);
+    char *label = alloc_text(cause);
+    for (char *hyphen = label; (hyphen = strchr(hyphen, '-'));)
+        *hyphen = ' ';
+    return label;
+}
+
+void cause_explain(json_t *ending, const struct facts *facts, const json_t *frames)
+{
+    struct verdict verdict = judge(facts, frames);
+    bool after = facts->earlier_signal;
+    char *text = alloc_format("%s%s%s%s", verdict.text, after ? ", after it had handled " : "",
+                              after ? cause_signal_name(facts->earlier_signal) : "",
+                              facts->handler_failed ? "; it then died in its own handler" : "");
+    row_set_text(ending, "cause", verdict.cause);
+    char *label = label_of(verdict.cause, &facts->ending);
+    row_set_text(ending, "label", label);
+    free(label);
+    row_set_text(ending, "text", text);
+    row_set_text(ending, "advice", verdict.advice);
+    free(text);
+    free(verdict.text);
+    free(verdict.advice);
+}

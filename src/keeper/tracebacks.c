@@ -1,0 +1,162 @@
+/* Tells the job's log of failures: each distinct one once, and only a few, however many ranks fail.
+ */
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "keeper/keeper.h"
+#include "link/plumbing.h"
+#include "store/run_notice.h"
+#include "views/traceback.h"
+
+enum { FAILURES_TOLD = 6 };
+
+/* A script's small commands fail all the time, and a child's standard error may be its parent's
+ * data. */
+static bool is_worth_telling(const struct watched *watched, const struct image *image)
+{
+    const struct process_info *info = &image->info;
+    const struct ending_item *ending = image_item(&image->process, STREAM_ENDING, 0);
+    if (watched->log_descriptor < 0 || info->flags & PROCESS_ONLY_TRACEBACKS ||
+        info->exit_signal == SIGPIPE || info->state == PROCESS_REPLACED ||
+        plumbing_includes(info->program))
+        return false;
+    if (watched->standing == STANDING_PROGRAM || info->flags & PROCESS_MPI_STARTED ||
+        (ending && ending->flags & ENDING_ABORT_CALLED))
+        return true;
+    return watched->has_jobs_log &&
+           ((ending && ending_is_crash(ending)) ||
+            (watched->standing == STANDING_SCRIPTED && process_did_work(info)));
+}
+
+bool tracebacks_queue(struct keeper *keeper, const struct watched *watched,
+                      const struct process_info *info)
+{
+    bool clean = info->state == PROCESS_EXITED && info->exit_code == 0 &&
+                 (!(info->flags & PROCESS_MPI_STARTED) || info->flags & PROCESS_MPI_FINALIZED);
+    if (clean)
+        return false;
+    struct telling telling;
+    watched_unpack(watched, info, &telling.image);
+    if (ending_blame(&telling.image) > BLAME_RECEIVED ||
+        !is_worth_telling(watched, &telling.image)) {
+        image_free(&telling.image);
+        return false;
+    }
+    telling.log_descriptor = dup(watched->log_descriptor);
+    ARRAY_PUSH(&keeper->tellings, telling);
+    return true;
+}
+
+static void print(const struct keeper *keeper, int log, const struct image *image,
+                  const json_t *ending, enum traceback_detail detail, bool with_pointer)
+{
+    char *text;
+    size_t length;
+    struct page page = {.out = alloc_checked(open_memstream(&text, &length))};
+    char *who = alloc_format("%s, rank %d on %s", image->info.program,
+                             image->info.rank > 0 ? image->info.rank : 0, keeper->node);
+    page_say(&page, STYLE_PLAIN, "hookline: %s.", row_text(ending, "text"));
+    traceback_print(&page, ending, who, detail);
+    if (with_pointer && keeper->claim.folder && !watched_supervised(keeper)) {
+        char *name =
+            run_short_name(records_folder(keeper, &image->info), keeper->claim.start_folder);
+        char *line =
+            alloc_format("  All ranks and threads: hookline report %s --view endings", name);
+        page_put(&page, STYLE_PLAIN, line);
+        page_end_line(&page);
+        free(line);
+        free(name);
+    }
+    fclose(page.out);
+    job_log_write(log, text);
+    free(who);
+    free(text);
+}
+
+/* Returns which of the launch's tracebacks this would be, from 1, or 0 if it is not to be told. The
+ * nodes agree through the run folder; each also remembers, which saves looking. */
+static int take_turn(struct keeper *keeper, uint64_t launch, uint64_t identity, int limit)
+{
+    size_t known = keeper->told.keys.count;
+    if (pair_number(&keeper->told, launch, identity) < known)
+        return 0;
+    int turn = 0;
+    for (size_t i = 0; i <= known; i++)
+        turn += keeper->told.keys.items[i].first == launch;
+    if (turn > limit)
+        return 0;
+    int agreed =
+        keeper->claim.folder ? run_take_turn(keeper->claim.folder, launch, identity, limit) : -1;
+    return agreed < 0 ? turn : agreed;
+}
+
+static uint64_t identity_of(const json_t *ending)
+{
+    json_t *parts =
+        json_pack("[OO]", json_object_get(ending, "label"), json_object_get(ending, "stack"));
+    char *text = alloc_checked(json_dumps(parts, JSON_COMPACT));
+    uint64_t identity = hash_bytes(0, text, strlen(text));
+    free(text);
+    json_decref(parts);
+    return identity;
+}
+
+/* A signal from outside is told of only as the job's first news: after a failure, it is the
+ * launcher's. */
+static void tell(struct keeper *keeper, const struct telling *telling)
+{
+    const struct image *image = &telling->image;
+    bool received = ending_blame(image) == BLAME_RECEIVED;
+    if (received && !take_turn(keeper, image->info.launch, 0, 1))
+        return;
+    thread_numbers threads = {0};
+    thread_numbers_add(&threads, image);
+    json_t *ending = ending_describe(&keeper->reader, image, &threads);
+    bool returned_from_main =
+        row_text_is(ending, "cause", "exit") && !json_array_size(json_object_get(ending, "stack"));
+    int turn = returned_from_main ? 0
+               : received
+                   ? 1
+                   : take_turn(keeper, image->info.launch, identity_of(ending), FAILURES_TOLD + 1);
+    if (turn > FAILURES_TOLD)
+        job_log_write(telling->log_descriptor, "hookline: more processes fail in other ways; "
+                                               "hookline report --view endings has them\n");
+    else if (turn)
+        print(keeper, telling->log_descriptor, image, ending,
+              received ? TRACEBACK_WITH_THREADS : TRACEBACK_SHORT, turn == 1);
+    json_decref(ending);
+    free(threads.items);
+}
+
+void tracebacks_tell_queued(struct keeper *keeper)
+{
+    for (int blame = BLAME_OWN; blame <= BLAME_RECEIVED; blame++)
+        ARRAY_EACH (telling, &keeper->tellings)
+            if ((int)ending_blame(&telling->image) == blame)
+                tell(keeper, telling);
+    ARRAY_EACH (telling, &keeper->tellings) {
+        image_free(&telling->image);
+        close(telling->log_descriptor);
+    }
+    keeper->tellings.count = 0;
+}
+
+bool tracebacks_print_requested(struct keeper *keeper, const struct watched *watched)
+{
+    struct image image;
+    watched_unpack(watched, &watched->arena.header->info, &image);
+    thread_numbers threads = {0};
+    thread_numbers_add(&threads, &image);
+    json_t *traceback = watched->log_descriptor < 0
+                            ? NULL
+                            : ending_describe_request(&keeper->reader, &image, &threads);
+    bool printed = traceback;
+    if (printed)
+        print(keeper, watched->log_descriptor, &image, traceback, TRACEBACK_SHORT, false);
+    json_decref(traceback);
+    free(threads.items);
+    image_free(&image);
+    return printed;
+}

@@ -1,0 +1,68 @@
+/* Endings by a call. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/core/export.h"
+#include "runtime/core/internal.h"
+#include "runtime/core/process.h"
+#include "runtime/endings/endings.h"
+#include "runtime/endings/last_words.h"
+
+INTERPOSED(_exit)
+INTERPOSED(quick_exit)
+
+/* It is safe in a signal handler, from which programs call _exit. */
+static void end_by_call(enum ending_kind kind, enum ending_manner manner, int exit_code)
+{
+    static struct ending_item ending;
+    ucontext_t context;
+    if (!process_is_recorded())
+        return;
+    int saved_errno = errno;
+    getcontext(&context);
+    if (ending_claim(manner, &context)) {
+        /* A process's first unwinding takes a millisecond, which a small command is spared. */
+        struct process_info now = process.arena.header->info;
+        now.cpu = process_cpu_time();
+        bool worth_a_stack = kind != ENDING_EXIT || exit_code & 0xff || process_did_work(&now);
+        last_words_draft(&ending, kind, worth_a_stack ? &context : NULL);
+        ending.exit_code = kind == ENDING_EXIT ? exit_code & 0xff : exit_code;
+        ending_conclude(&ending, exit_code, 0);
+    }
+    errno = saved_errno;
+}
+
+static void end_on_exit(int exit_code, void *unused)
+{
+    (void)unused;
+    end_by_call(ENDING_EXIT, MANNER_ORDERLY, exit_code);
+}
+
+/* Registered before main, it runs after the program's own handlers and destructors. */
+void exits_install(void)
+{
+    on_exit(end_on_exit, NULL);
+}
+
+EXPORT void _exit(int status)
+{
+    end_by_call(ENDING_EXIT, MANNER_ABRUPT, status);
+    next__exit()(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status) __attribute__((alias("_exit"), nothrow, leaf));
+
+EXPORT void quick_exit(int status)
+{
+    end_by_call(ENDING_EXIT, MANNER_ORDERLY, status);
+    next_quick_exit()(status);
+    __builtin_unreachable();
+}
+
+/* Before MPI hears of it: the launcher kills every rank at once. */
+EXPORT void hookline_internal_mpi_abort(int code)
+{
+    end_by_call(ENDING_MPI_ABORT, MANNER_ORDERLY, code);
+}

@@ -1,0 +1,212 @@
+/* How each rank ended: the first failure, then the ranks that ended alike, together. */
+#include <string.h>
+
+#include "base/alloc.h"
+#include "format/hash.h"
+#include "views/traceback.h"
+#include "views/view.h"
+
+enum { BRIEF_ENTRIES = 3 };
+
+struct placed {
+    const struct profile_process *process;
+    enum blame blame;
+};
+
+/* Leaving without MPI_Finalize is a failure only if some rank fared worse afterwards. */
+static enum blame blame_in_job(const struct profile_process *process, uint64_t last_failure_ns)
+{
+
+    if (process->ending.blame != BLAME_LEFT_EARLY)
+        return process->ending.blame;
+    return process->ending.epoch_ns < last_failure_ns ? BLAME_OWN : BLAME_NONE;
+}
+
+static int failures_first(const void *first, const void *second)
+{
+    const struct placed *a = first, *b = second;
+    int order = COMPARE(a->blame, b->blame);
+    if (!order && a->blame <= BLAME_RECEIVED)
+        order = COMPARE(a->process->ending.epoch_ns, b->process->ending.epoch_ns);
+    return order ? order : COMPARE(a->process->id, b->process->id);
+}
+
+static json_t *make_entry(const struct report *report, const struct placed *placed, bool first)
+{
+    const struct profile_process *process = placed->process;
+    json_t *entry = json_pack("{s[] sb sb}", "ranks", "first_failure", first, "failed",
+                              placed->blame <= BLAME_RECEIVED);
+    json_t *ending = profile_ending(report->selection.profile, process);
+    json_object_update_missing(entry, ending);
+    json_decref(ending);
+    row_set_text(entry, "node", process->node);
+    row_set_text(entry, "program", process->program);
+    row_set_count_if(entry, "example_rank", process->rank != NO_RANK, (uint64_t)process->rank);
+    row_set_seconds(entry, "after_s",
+                    saturating_difference(process->ending.epoch_ns, process->started_epoch_ns));
+    const json_t *users = traceback_users_frame(entry);
+    const char *const keys[] = {"function", "file", "line", NULL};
+    for (const char *const *key = keys; *key; key++)
+        json_object_set(entry, *key,
+                        json_object_get(users, *key) ? json_object_get(users, *key) : json_null());
+    return entry;
+}
+
+static int by_rank(const void *first, const void *second)
+{
+    return COMPARE(((const struct number_pair *)first)->second,
+                   ((const struct number_pair *)second)->second);
+}
+
+static json_t *make_rows(const struct report *report)
+{
+    uint64_t last_failure_ns = 0;
+    ARRAY_EACH (process, &report->selection.processes)
+        if ((*process)->ending.blame <= BLAME_RECEIVED &&
+            (*process)->ending.epoch_ns > last_failure_ns)
+            last_failure_ns = (*process)->ending.epoch_ns;
+    ARRAY(struct placed) order = {0};
+    ARRAY_EACH (process, &report->selection.processes)
+        ARRAY_PUSH(&order, (struct placed){*process, blame_in_job(*process, last_failure_ns)});
+    ARRAY_SORT(&order, failures_first);
+
+    json_t *rows = json_array();
+    struct pair_numbering kinds = {0};
+    ARRAY(struct number_pair) members = {0};
+    ARRAY_EACH (placed, &order) {
+        const struct profile_ending *ending = &placed->process->ending;
+        bool first = placed == order.items && placed->blame <= BLAME_RECEIVED;
+        uint32_t entry = pair_number(
+            &kinds, first ? 0 : hash_word((uintptr_t)ending->label, placed->blame), ending->place);
+        if (entry == json_array_size(rows))
+            json_array_append_new(rows, make_entry(report, placed, first));
+        if (placed->process->rank != NO_RANK)
+            ARRAY_PUSH(&members, (struct number_pair){entry, (uint64_t)placed->process->rank});
+    }
+    ARRAY_SORT(&members, by_rank);
+    ARRAY_EACH (member, &members)
+        json_array_append_new(json_object_get(json_array_get(rows, member->first), "ranks"),
+                              json_integer((json_int_t)member->second));
+    free(members.items);
+    pair_numbering_free(&kinds);
+    free(order.items);
+    return rows;
+}
+
+static char *describe_ranks(const json_t *entry)
+{
+    number_list ranks = {0};
+    JSON_EACH (rank, json_object_get(entry, "ranks"))
+        number_list_add(&ranks, json_integer_value(rank), json_integer_value(rank));
+    char *text = ranks.count ? number_list_describe(&ranks, "Rank") : alloc_text("The process");
+    free(ranks.items);
+    return text;
+}
+
+static void say_cause(struct page *page, const struct report *report, const json_t *entry,
+                      enum style style)
+{
+    const char *text =
+        row_text(entry, "text") ? row_text(entry, "text") : "The ending cannot be read";
+    char *ranks = describe_ranks(entry);
+    if (report->profile->run.expected_ranks <= 1)
+        page_say(page, style, "%s.", text);
+    else if (json_is_true(json_object_get(entry, "first_failure")) &&
+             report_has_several_ranks(report))
+        page_say(page, style, "%s failed first. %s.", ranks, text);
+    else
+        page_say(page, style, "%s: %s.", ranks, text);
+    free(ranks);
+}
+
+static void print_traceback(struct page *page, const json_t *entry, enum traceback_detail detail)
+{
+    char *who = alloc_format("%s, rank %.0f on %s", row_text(entry, "program"),
+                             row_number(entry, "example_rank"), row_text(entry, "node"));
+    traceback_print(page, entry, who, detail);
+    free(who);
+}
+
+static bool has_failed(const json_t *entry)
+{
+    return json_is_true(json_object_get(entry, "failed"));
+}
+
+static void print(struct page *page, const struct report *report, json_t *rows)
+{
+    JSON_EACH (entry, rows) {
+        page_gap(page);
+        say_cause(page, report, entry, has_failed(entry) ? STYLE_WARNING : STYLE_STRONG);
+        if (has_failed(entry) || json_array_size(json_object_get(entry, "stack")))
+            print_traceback(page, entry, TRACEBACK_WHOLE);
+    }
+}
+
+static void say_briefly(struct page *page, const json_t *entry)
+{
+    char *ranks = describe_ranks(entry), *place = traceback_place(entry);
+    bool sampled = json_is_true(json_object_get(entry, "sampled"));
+    page_say(page, STYLE_PLAIN, "%s: %s%s%s.", ranks,
+             row_text(entry, "label") ? row_text(entry, "label") : "unknown",
+             !place    ? ""
+             : sampled ? ", last sampled in "
+                       : ", in ",
+             place ? place : "");
+    free(place);
+    free(ranks);
+}
+
+/* Right after the run, the job's log has the traceback already. */
+static void print_first_failure(struct page *page, const struct report *report, const json_t *entry)
+{
+    say_cause(page, report, entry, STYLE_WARNING);
+    char *place = traceback_place(entry);
+    if (!report->just_recorded)
+        print_traceback(page, entry, TRACEBACK_SHORT);
+    else if (place)
+        page_say(page, STYLE_PLAIN, "  %s %s.",
+                 json_is_true(json_object_get(entry, "sampled")) ? "Last sampled in" : "In", place);
+    free(place);
+}
+
+/* A plain non-zero status, with no place to show, is in the headline already. */
+static bool is_worth_telling(const json_t *rows)
+{
+    const json_t *first = json_array_get(rows, 0);
+    return has_failed(first) &&
+           (json_array_size(rows) > 1 || !row_text_is(first, "cause", "exit") ||
+            json_array_size(json_object_get(first, "stack")));
+}
+
+void endings_print_brief(struct page *page, const struct report *report)
+{
+    json_t *rows = make_rows(report);
+    if (is_worth_telling(rows)) {
+        page_gap(page);
+        print_first_failure(page, report, json_array_get(rows, 0));
+        size_t shown = 1;
+        for (; shown <= BRIEF_ENTRIES && shown < json_array_size(rows); shown++)
+            say_briefly(page, json_array_get(rows, shown));
+        if (shown < json_array_size(rows))
+            page_say(page, STYLE_PLAIN,
+                     "The other ranks ended in %zu more ways; --view endings has them.",
+                     json_array_size(rows) - shown);
+    }
+    json_decref(rows);
+}
+
+const struct profile_process *endings_most_telling(const struct report *report)
+{
+    struct placed first = {NULL, BLAME_NONE};
+    ARRAY_EACH (process, &report->selection.processes) {
+        struct placed placed = {*process, blame_in_job(*process, 0)};
+        if (!first.process || failures_first(&placed, &first) < 0)
+            first = placed;
+    }
+    return first.process;
+}
+
+const struct view endings_view = {
+    "endings", "why and where each rank ended", make_rows,
+    "ranks,cause,text,first_failure,signal,exit_code,node,thread,after_s,function,file,line",
+    print};
