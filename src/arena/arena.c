@@ -6,6 +6,9 @@
 
 #include "arch/arch.h"
 
+/* A scan of a stack that lies just below stops here. Reading on would make the arena resident. */
+enum { GUARD_BYTES = 65536 };
+
 _Static_assert(sizeof(struct arena_header) <= ARENA_FIRST_CHUNK, "the header must fit");
 
 int arena_create(struct arena *arena, size_t bytes)
@@ -29,9 +32,16 @@ bool arena_map(struct arena *arena, int descriptor, size_t bytes)
 {
     if (bytes <= ARENA_FIRST_CHUNK || bytes > UINT32_MAX)
         return false;
-    long address = RAW_CALL(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (raw_call_failed(address))
+    long guard = RAW_CALL(SYS_mmap, 0, GUARD_BYTES + bytes, PROT_NONE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (raw_call_failed(guard))
         return false;
+    long address = RAW_CALL(SYS_mmap, guard + GUARD_BYTES, bytes, PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_FIXED, descriptor, 0);
+    if (raw_call_failed(address)) {
+        pages_free((void *)guard, GUARD_BYTES + bytes);
+        return false;
+    }
     RAW_CALL(SYS_madvise, address, bytes, MADV_DONTDUMP);
     *arena = (struct arena){(struct arena_header *)address, bytes};
     return true;
@@ -39,7 +49,8 @@ bool arena_map(struct arena *arena, int descriptor, size_t bytes)
 
 void arena_unmap(struct arena *arena)
 {
-    pages_free(arena->header, arena->bytes);
+    if (arena->header)
+        pages_free((char *)arena->header - GUARD_BYTES, GUARD_BYTES + arena->bytes);
     *arena = (struct arena){0};
 }
 

@@ -1,10 +1,57 @@
 #include "merge/merge.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/run_lookup.h"
 #include "store/record_reader.h"
 #include "store/run_folder.h"
+
+/* Returns the path of a module that has names in the first profile and none in the second, or NULL.
+ */
+static char *find_lost_names(const char *earlier_path, const char *later_path)
+{
+    struct profile earlier, later;
+    bool both = profile_open(&earlier, earlier_path) == PROFILE_OPENED;
+    both &= profile_open(&later, later_path) == PROFILE_OPENED;
+    char *lost = NULL;
+    ARRAY_EACH (now, &later.modules) {
+        bool was_lost = false, was_named = false;
+        ARRAY_EACH (then, &earlier.modules) {
+            bool same = both && now->path && then->path && strcmp(now->path, then->path) == 0;
+            was_named |= same && then->state < SYMBOLS_REBUILT;
+            was_lost |= same && then->state >= SYMBOLS_REBUILT;
+        }
+        if (!lost && now->state >= SYMBOLS_REBUILT && was_named && !was_lost)
+            lost = alloc_text(now->path);
+    }
+    profile_close(&earlier);
+    profile_close(&later);
+    return lost;
+}
+
+/* The profile may hold the only names of a program that has been rebuilt since. */
+static bool replace_profile(const char *run, const char *path)
+{
+    char *new_path = alloc_format("%s.new", path), *problem = merge_run(run, new_path);
+    char *lost = problem ? NULL : find_lost_names(path, new_path);
+    bool replaced = !problem && !lost && rename(new_path, path) == 0;
+    if (lost)
+        complain("%s has changed or is gone, so a new merge would lose its names; put it back, or "
+                 "remove %s first",
+                 lost, path);
+    else if (!replaced)
+        complain("cannot write %s: %s", path, problem ? problem : strerror(errno));
+    unlink(new_path);
+    free(lost);
+    free(problem);
+    free(new_path);
+    return replaced;
+}
 
 static bool merge_folder(const char *run)
 {
@@ -15,13 +62,11 @@ static bool merge_folder(const char *run)
         complain("%s has no records to merge; name a folder that hookline run made", run);
         return false;
     }
-    char *path = alloc_format("%s/" PROFILE_FILE, run), *problem = merge_run(run, path);
-    bool merged = !problem;
+    char *path = alloc_format("%s/" PROFILE_FILE, run);
+    bool merged = replace_profile(run, path);
     if (merged)
         printf("Merged %zu record%s into %s\n", record_count, record_count == 1 ? "" : "s", path);
-    else
-        complain("cannot write %s: %s", path, problem);
-    free(problem);
+
     free(path);
     return merged;
 }

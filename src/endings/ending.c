@@ -161,11 +161,16 @@ static void add_other_thread(json_t *others, const struct describing *describing
     json_decref(frames);
 }
 
-/* Where no thread told of the ending, the main one stands for the process, if it is still there. */
+/* A signal to the whole process may land on any thread. Then, and where no thread told of the
+ * ending, the main one stands for the process, if it is still there. */
 static uint32_t leading_slot(const struct describing *describing)
 {
-    if (describing->facts.has_stack)
-        return describing->facts.ending.stack.slot;
+    const struct ending_item *item = &describing->facts.ending;
+    bool to_process = item->kind == ENDING_SIGNAL &&
+                      (item->signal_code == SI_USER || item->signal_code == SI_TIMER ||
+                       (item->signal_code == SI_KERNEL && !ending_is_crash(item)));
+    if (describing->facts.has_stack && (!to_process || item->flags & ENDING_OWN_SIGNAL))
+        return item->stack.slot;
     for (uint32_t slot = 0; slot < describing->image->slots.count; slot++)
         if (live_thread(describing->image, slot) &&
             describing->image->info.state != PROCESS_REPLACED)

@@ -193,8 +193,9 @@ static const char *reason_for(const struct ending_item *ending)
     default:
         if (ending->flags & ENDING_AT_TIME_LIMIT || strcmp(ending->sender, "timeout") == 0)
             return ": its time limit was reached";
-        return ending->signal == SIGTERM && !plumbing_is_launcher(ending->sender)
-                   ? "; batch systems send it at a time limit, or to cancel a job"
+        return ending->signal == SIGTERM && !plumbing_is_launcher(ending->sender) &&
+                       ending->signal_code != SI_TIMER && !(ending->flags & ENDING_OWN_SIGNAL)
+                   ? "; a batch job may have reached its time limit"
                    : "";
     }
 }

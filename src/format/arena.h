@@ -18,7 +18,9 @@
 struct arena_header {
     struct process_info info;
     struct loader_anchors anchors;
-    uint64_t free_hint;        /* the offset of a chunk, or of the free space after the last */
+    uint64_t
+        executable;     /* as proc_executable gives it; another means that the process has exec'd */
+    uint64_t free_hint; /* the offset of a chunk, or of the free space after the last */
     char run_folder[PATH_MAX]; /* where the process writes its own record if the keeper is lost */
 };
 

@@ -119,17 +119,19 @@ static void look_at_processes(struct keeper *keeper, struct schedule *schedule)
 static void save_if_due(struct keeper *keeper, struct schedule *schedule)
 {
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-    if (now_ns >= schedule->checkpoint_due_ns) {
+    bool checkpoint = now_ns >= schedule->checkpoint_due_ns;
+    bool due = checkpoint || now_ns >= requests_save_due_ns(keeper);
+    if (checkpoint) {
         records_save(keeper, schedule->checkpoint_interval_ns > 4 * FIRST_CHECKPOINT_NS);
         schedule->checkpoint_interval_ns =
             least(2 * schedule->checkpoint_interval_ns, keeper->settings.checkpoint_ns);
         schedule->checkpoint_due_ns =
             now_ns + staggered(schedule, schedule->checkpoint_interval_ns);
-    } else if (now_ns >= keeper->save_due_ns) {
+    } else if (due) {
         records_save(keeper, false);
     }
     tracebacks_tell_queued(keeper);
-    requests_answer_waiting(keeper);
+    requests_answer_waiting(keeper, due);
 }
 
 static bool is_idle(const struct keeper *keeper)
@@ -146,9 +148,9 @@ static void serve(struct keeper *keeper, int listener, int signals)
     schedule.look_due_ns = schedule.started_ns + LOOK_INTERVAL_NS / 2;
     poll(&(struct pollfd){listener, POLLIN, 0}, 1, FIRST_CLIENT_PATIENCE_NS / NS_PER_MS);
     do {
-        wait_and_serve(
-            keeper, listener, signals,
-            least(least(schedule.look_due_ns, schedule.checkpoint_due_ns), keeper->save_due_ns));
+        wait_and_serve(keeper, listener, signals,
+                       least(least(schedule.look_due_ns, schedule.checkpoint_due_ns),
+                             requests_save_due_ns(keeper)));
         if (clock_ns(CLOCK_MONOTONIC) >= schedule.look_due_ns)
             look_at_processes(keeper, &schedule);
         save_if_due(keeper, &schedule);

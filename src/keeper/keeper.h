@@ -35,7 +35,7 @@ struct watched {
     bool supervising;
     bool done; /* its image is packed, or it never had one */
     struct arena arena;
-    uint64_t executable_inode;
+
     struct moment seen;
     struct cpu_time seen_cpu;
     uint64_t resident_bytes, peak_resident_bytes;
@@ -48,6 +48,7 @@ struct connection {
     int descriptor;
     int pid;
     uint32_t awaiting; /* 0, or the request to answer once the records are written */
+    uint64_t linger_until_ns;
 };
 
 /* The record of one launch, or with launch 0 of all else. */
@@ -87,7 +88,8 @@ int keeper_main(int argument_count, char **arguments);
 /* requests.c */
 void requests_accept(struct keeper *keeper, int listener);
 void requests_serve(struct keeper *keeper, struct connection *connection);
-void requests_answer_waiting(struct keeper *keeper);
+uint64_t requests_save_due_ns(const struct keeper *keeper);
+void requests_answer_waiting(struct keeper *keeper, bool just_saved);
 
 /* watched.c */
 struct watched *watched_find(const struct keeper *keeper, int pid);

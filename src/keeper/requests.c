@@ -4,10 +4,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "arch/clock.h"
 #include "base/text.h"
 #include "keeper/keeper.h"
 #include "link/proc.h"
 #include "store/run_notice.h"
+
+/* A launcher may exit before the ranks that it has killed are gone. */
+#define LINGER_NS (500 * NS_PER_MS)
 
 struct request {
     uint32_t kind;
@@ -22,7 +26,7 @@ void requests_accept(struct keeper *keeper, int listener)
         socklen_t bytes = sizeof peer;
         if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &bytes) == 0 &&
             peer.uid == geteuid())
-            ARRAY_PUSH(&keeper->connections, (struct connection){descriptor, peer.pid, 0});
+            ARRAY_PUSH(&keeper->connections, (struct connection){descriptor, peer.pid, 0, 0});
         else
             close(descriptor);
     }
@@ -157,7 +161,7 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
         break;
     case REQUEST_SAVE:
         connection->awaiting = REQUEST_SAVE;
-        keeper->save_due_ns = 0;
+        connection->linger_until_ns = clock_ns(CLOCK_MONOTONIC) + LINGER_NS;
         break;
     default:
         hang_up(connection, NULL, 0);
@@ -167,14 +171,34 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
             close(request.descriptors[i]);
 }
 
-void requests_answer_waiting(struct keeper *keeper)
+static bool lingers(const struct keeper *keeper, const struct connection *connection)
+{
+    ARRAY_EACH (watched, &keeper->watched)
+        if (!(*watched)->done && (*watched)->arena.header->info.launch)
+            return clock_ns(CLOCK_MONOTONIC) < connection->linger_until_ns;
+    return false;
+}
+
+uint64_t requests_save_due_ns(const struct keeper *keeper)
+{
+    uint64_t due_ns = keeper->save_due_ns;
+    ARRAY_EACH (connection, &keeper->connections) {
+        uint64_t wanted_ns = lingers(keeper, connection) ? connection->linger_until_ns : 0;
+        if (connection->awaiting == REQUEST_SAVE && connection->descriptor >= 0 &&
+            wanted_ns < due_ns)
+            due_ns = wanted_ns;
+    }
+    return due_ns;
+}
+
+void requests_answer_waiting(struct keeper *keeper, bool just_saved)
 {
     size_t kept = 0;
     ARRAY_EACH (connection, &keeper->connections) {
         char saved = (char)!keeper->save_problem;
         if (connection->awaiting == REQUEST_END)
             hang_up(connection, &saved, 1);
-        else if (connection->awaiting == REQUEST_SAVE)
+        else if (connection->awaiting == REQUEST_SAVE && just_saved && !lingers(keeper, connection))
             answer_with_opening(keeper, connection);
         if (connection->descriptor >= 0)
             keeper->connections.items[kept++] = *connection;

@@ -44,15 +44,6 @@ struct watched *watched_add(struct keeper *keeper, int pid)
     return watched;
 }
 
-/* Returns 0 if it cannot be told. */
-static uint64_t executable_inode(int pid)
-{
-    char path[32];
-    struct stat status;
-    snprintf(path, sizeof path, "/proc/%d/exe", pid);
-    return stat(path, &status) == 0 ? hash_word(status.st_dev, status.st_ino) : 0;
-}
-
 static struct process_info *find_finished(const struct keeper *keeper,
                                           const struct watched *watched)
 {
@@ -98,7 +89,7 @@ bool watched_adopt_arena(struct keeper *keeper, struct watched *watched, int des
     watched->seen_cpu = header->info.cpu_before;
     watched->resident_bytes = watched->peak_resident_bytes = 0;
     watched->memory_group = memory_group_of(&keeper->memory_groups, watched->pid);
-    watched->executable_inode = executable_inode(watched->pid);
+
     if (keeper->claim.folder && !header->run_folder[0])
         snprintf(header->run_folder, sizeof header->run_folder, "%s", keeper->claim.folder);
     return true;
@@ -115,6 +106,12 @@ static void see(struct watched *watched, const struct proc_status *status)
         watched->peak_resident_bytes = watched->resident_bytes;
 }
 
+static bool runs_another_program(const struct watched *watched)
+{
+    uint64_t then = watched->arena.header->executable, now = proc_executable(watched->pid);
+    return then && now && then != now;
+}
+
 bool watched_observe(struct keeper *keeper, struct watched *watched)
 {
     struct proc_status status;
@@ -124,8 +121,7 @@ bool watched_observe(struct keeper *keeper, struct watched *watched)
     if (watched->done)
         return !status.ended;
     see(watched, &status);
-    uint64_t inode = executable_inode(watched->pid);
-    if (inode && watched->executable_inode && inode != watched->executable_inode) {
+    if (runs_another_program(watched)) {
         arena_set_flag(&watched->arena, PROCESS_SUCCESSOR_UNRECORDED); /* until it joins */
         watched_finish(keeper, watched, PROCESS_REPLACED);
     }
@@ -137,7 +133,7 @@ static void read_peak_memory(struct watched *watched)
     char text[4096];
     proc_read(watched->pid, "status", text, sizeof text);
     const char *line = strstr(text, "\nVmHWM:");
-    if (line && executable_inode(watched->pid) == watched->executable_inode)
+    if (line && !runs_another_program(watched))
         watched->peak_resident_bytes = strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024;
 }
 

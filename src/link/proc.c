@@ -4,9 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "arch/clock.h"
+#include "format/hash.h"
 
 long proc_read(int pid, const char *name, char *text, size_t capacity)
 {
@@ -21,6 +23,16 @@ long proc_read(int pid, const char *name, char *text, size_t capacity)
     if (length > 0)
         text[length] = '\0';
     return length;
+}
+
+uint64_t proc_executable(int pid)
+{
+    char path[32];
+    struct stat status = {0};
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    return RAW_CALL(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0
+               ? hash_word(status.st_dev, status.st_ino)
+               : 0;
 }
 
 /* As proc(5) numbers them. */

@@ -10,6 +10,9 @@
 /* Reads the start of /proc/PID/NAME and adds a NUL. Returns the length, or -errno. */
 long proc_read(int pid, const char *name, char *text, size_t capacity);
 
+/* Identifies the file that a process runs. Returns 0 if it cannot be told. */
+uint64_t proc_executable(int pid);
+
 struct proc_status {
     bool ended;      /* all of its threads have, though its parent may not know yet */
     int wait_status; /* once it has ended; -1 before */

@@ -125,9 +125,10 @@ static void leave_out_minor_others(struct cast *cast)
     ARRAY_EACH (member, &cast->members) {
         const struct process_info *info = &member->leading->info;
         if (member->rank == NO_RANK) {
-            if (!process_did_work(info) || weight_of(info, member->cpu_ns) < 0)
+            if (plumbing_is_launcher(info->program))
                 continue;
-            if (++others > OTHERS_LIMIT) {
+            if (!process_did_work(info) || weight_of(info, member->cpu_ns) < 0 ||
+                ++others > OTHERS_LIMIT) {
                 cast->unlisted_count++;
                 cast->unlisted_cpu_ns += member->cpu_ns;
                 continue;

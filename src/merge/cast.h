@@ -16,7 +16,7 @@ struct cast_member {
 struct cast {
     ARRAY(struct cast_member) members; /* the ranks in order, then the others, largest first */
     int expected_ranks;
-    uint64_t unlisted_count, unlisted_cpu_ns; /* others that did real work, but are too many */
+    uint64_t unlisted_count, unlisted_cpu_ns; /* others that are small, or too many */
     uint64_t all_cpu_ns;                      /* of every process, from its very start */
 };
 

@@ -8,7 +8,8 @@
 static const char tables[] =
     "CREATE TABLE run(hookline_version TEXT, expected_ranks INTEGER, exit_code INTEGER,"
     " signal INTEGER, unrecorded_cpu_ns INTEGER, unlisted_processes INTEGER,"
-    " unlisted_cpu_ns INTEGER, later_launches INTEGER, problem TEXT);"
+    " unlisted_cpu_ns INTEGER, later_launches INTEGER, problem TEXT,"
+    " wall_ns INTEGER);"
     "CREATE TABLE records(name TEXT, node TEXT, checksum INTEGER, bytes INTEGER, damage TEXT);"
     "CREATE TABLE modules(id INTEGER PRIMARY KEY, path TEXT, build_id BLOB, state INTEGER);"
     "CREATE TABLE files(id INTEGER PRIMARY KEY, path TEXT);"

@@ -43,8 +43,8 @@ static void write_run(struct database *database, const char *folder, const recor
         database, "run", TEXT(HOOKLINE_VERSION), NUMBER(cast->expected_ranks),
         NUMBER_IF(supervised && !seen.signal, seen.exit_code), NUMBER_IF(seen.signal, seen.signal),
         NUMBER_IF(supervised && !later_launches, saturating_difference(seen.cpu_ns, recorded_ns)),
-        NUMBER(unlisted_count), NUMBER(unlisted_cpu_ns), NUMBER(later_launches),
-        TEXT(seen.problem));
+        NUMBER(unlisted_count), NUMBER(unlisted_cpu_ns), NUMBER(later_launches), TEXT(seen.problem),
+        NUMBER_IF(supervised, seen.wall_ns));
 }
 
 /* `hookline run` knows how its child ended, also where the keeper could not tell or was lost. */

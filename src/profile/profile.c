@@ -56,6 +56,7 @@ static bool read_run(struct profile *profile, struct row *row)
     run->unlisted_cpu_ns = number(row);
     run->later_launches = (int)number(row);
     run->problem = text_or(row, NULL);
+    run->wall_ns = number(row);
     return true;
 }
 
@@ -185,7 +186,7 @@ static const struct query {
     bool (*read)(struct profile *profile, struct row *row);
 } queries[] = {
     {"SELECT expected_ranks, exit_code, signal, unrecorded_cpu_ns, unlisted_processes,"
-     " unlisted_cpu_ns, later_launches, problem FROM run",
+     " unlisted_cpu_ns, later_launches, problem, wall_ns FROM run",
      read_run},
     {"SELECT name, node, checksum, damage FROM records", read_record},
     {"SELECT id, path, state FROM modules", read_module},

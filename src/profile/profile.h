@@ -18,6 +18,7 @@ struct profile_run {
     int expected_ranks;
     int exit_code; /* of the command; -1 if it was not seen, or a signal ended it */
     int signal;
+    uint64_t wall_ns; /* of the command, or 0 */
     uint64_t unrecorded_cpu_ns;
     uint64_t unlisted_processes, unlisted_cpu_ns;
     int later_launches;

@@ -90,12 +90,14 @@ bool supervisor_run(int (*work)(void *), void *argument, struct outcome *outcome
         return false;
     let_go_of_files();
     struct witness witness = witness_start();
+    uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
     kill(child, SIGCHLD);
     int status = 0;
     struct rusage usage = {0};
     for (siginfo_t info; wait4(child, &status, WNOHANG, &usage) == 0;)
         if (sigwaitinfo(&taken, &info) > 0 && info.si_signo != SIGCHLD)
             pass_on(&info, child, witness);
+    outcome->wall_ns = clock_ns(CLOCK_MONOTONIC) - started_ns;
     witness_stop(witness);
     while (sigtimedwait(&taken, NULL, &(struct timespec){0}) > 0)
         continue;

@@ -11,7 +11,7 @@ function(hookline_runtime_library target)
 endfunction()
 
 hookline_runtime_library(hookline
-  core/bytes.c core/process.c core/text.c core/thread.c core/thread_hooks.c
+  core/bytes.c core/memory_lock.c core/process.c core/text.c core/thread.c core/thread_hooks.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
   endings/last_words.c endings/libraries.c endings/own_record.c endings/own_traceback.c
   endings/requests.c

@@ -13,10 +13,10 @@ bool outcome_write(const char *folder, const struct outcome *outcome)
 {
     char *path = alloc_format(OUTCOME_PATH_FORMAT, folder), *draft_path = file_draft_path(path);
     char *problem = outcome->problem ? text_valid(outcome->problem) : NULL;
-    json_t *object =
-        json_pack("{si si si si sI ss*}", "pid", outcome->pid, "parent_pid", outcome->parent_pid,
-                  "exit_code", outcome->exit_code, "signal", outcome->signal, "cpu_ns",
-                  (json_int_t)outcome->cpu_ns, "problem", problem);
+    json_t *object = json_pack("{si si si si sI sI ss*}", "pid", outcome->pid, "parent_pid",
+                               outcome->parent_pid, "exit_code", outcome->exit_code, "signal",
+                               outcome->signal, "wall_ns", (json_int_t)outcome->wall_ns, "cpu_ns",
+                               (json_int_t)outcome->cpu_ns, "problem", problem);
     FILE *draft = fopen(draft_path, "wxe");
     if (draft)
         json_dumpf(object, draft, 0);
@@ -32,11 +32,13 @@ bool outcome_read(const char *folder, struct outcome *outcome)
 {
     char *path = alloc_format(OUTCOME_PATH_FORMAT, folder);
     json_t *object = json_load_file(path, 0, NULL);
-    json_int_t cpu_ns = 0;
+    json_int_t wall_ns = 0, cpu_ns = 0;
     const char *problem = NULL;
-    bool found = json_unpack(object, "{si si si si sI s?s}", "pid", &outcome->pid, "parent_pid",
+    bool found = json_unpack(object, "{si si si si sI sI s?s}", "pid", &outcome->pid, "parent_pid",
                              &outcome->parent_pid, "exit_code", &outcome->exit_code, "signal",
-                             &outcome->signal, "cpu_ns", &cpu_ns, "problem", &problem) == 0;
+                             &outcome->signal, "wall_ns", &wall_ns, "cpu_ns", &cpu_ns, "problem",
+                             &problem) == 0;
+    outcome->wall_ns = (uint64_t)wall_ns;
     outcome->cpu_ns = (uint64_t)cpu_ns;
     outcome->problem = found && problem ? alloc_text(problem) : NULL;
     json_decref(object);

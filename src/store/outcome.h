@@ -8,7 +8,8 @@
 struct outcome {
     int pid, parent_pid;
     int exit_code;
-    int signal;      /* that ended it, or 0 */
+    int signal; /* that ended it, or 0 */
+    uint64_t wall_ns;
     uint64_t cpu_ns; /* with the descendants that were waited for */
     char *problem;   /* why something went unrecorded, or NULL; the reader's caller frees it */
 };

@@ -111,8 +111,8 @@ static void claim_named(struct run_claim *claim)
     if (ownership == OWNED && (claim->folder = realpath(folder, NULL)))
         claim->problem = NULL;
     else if (ownership == FOREIGN)
-        claim->problem = alloc_format("%s holds another run; name a new folder, or remove that one",
-                                      claim->output);
+        claim->problem =
+            alloc_format("%s holds another run; remove it, or name a new folder", claim->output);
     else
         claim->problem = alloc_format("cannot write in %s: %s; name another folder", claim->output,
                                       strerror(errno));

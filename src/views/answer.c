@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-enum { NAME_WIDTH = 50, NAME_IN_SENTENCE_WIDTH = 65 };
+enum { NAME_WIDTH = 50, NAME_IN_SENTENCE_WIDTH = 65, FEWEST_SAMPLES = 5 };
 enum { SYSTEM, OFF_CPU, COLUMN_COUNT };
 
 /* A site is a call into the system or MPI, together with its caller in the user's code. */
@@ -80,15 +80,16 @@ static void say_off_cpu(struct page *page, const struct sites *sites, const stru
     uint64_t off_cpu_ns = sites->report->totals.off_cpu_ns;
     struct figure share = figure_percent((double)off_cpu_ns, all_ns);
     char *site = describe_top_site(sites, tally, OFF_CPU, off_cpu_ns);
+    const char *whose = sites->report->totals.working_threads > 1 ? "threads' time" : "time";
     bool looked = !(sites->report->selection.processes.items[0]->flags &
                     (PROCESS_OUTSIDE_REFUSED | PROCESS_KEEPER_LOST));
     if (looked && column_sum(tally, OFF_CPU) < off_cpu_ns / 2)
         page_say(
             page, STYLE_PLAIN,
-            "%s of the time is spent off the CPU, mostly not asleep: the cores may be overloaded.",
-            share.text);
+            "%s of the %s is spent off the CPU, mostly not asleep: the cores may be overloaded.",
+            share.text, whose);
     else
-        page_say(page, STYLE_PLAIN, "%s of the time is spent off the CPU%s%s.", share.text,
+        page_say(page, STYLE_PLAIN, "%s of the %s is spent off the CPU%s%s.", share.text, whose,
                  site ? "; " : "", site ? site : "");
     free(site);
 }
@@ -124,11 +125,14 @@ void answer_print(struct page *page, const struct report *report, const json_t *
     tally_run(&tally, &report->selection, sites.keys.keys.count, COLUMN_COUNT, add_to_site, &sites);
     double all_ns = (double)(cpu_time_ns(totals->cpu) + totals->off_cpu_ns);
     bool sleeps = is_notable(report, totals->off_cpu_ns, (uint64_t)all_ns);
-    bool mostly_sleeps = sleeps && totals->off_cpu_ns > cpu_time_ns(totals->cpu);
+    /* Threads that wait while others work do not make an idle program. */
+    bool mostly_sleeps =
+        sleeps && 2 * cpu_time_ns(totals->cpu) <
+                      selection_wall_ns(&report->selection) * report->selection.processes.count;
     page_gap(page);
     if (mostly_sleeps)
         say_off_cpu(page, &sites, &tally, all_ns);
-    if (json_array_size(rows))
+    if (json_array_size(rows) && totals->samples >= FEWEST_SAMPLES)
         say_hottest(page, report, json_array_get(rows, 0));
     if (sleeps && !mostly_sleeps)
         say_off_cpu(page, &sites, &tally, all_ns);

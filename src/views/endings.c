@@ -113,7 +113,8 @@ static void say_cause(struct page *page, const struct report *report, const json
         page_say(page, style, "%s.", text);
     else if (json_is_true(json_object_get(entry, "first_failure")) &&
              report_has_several_ranks(report))
-        page_say(page, style, "%s failed first. %s.", ranks, text);
+        page_say(page, style, "%s %s first. %s.", ranks,
+                 row_text_is(entry, "cause", "terminated") ? "was stopped" : "failed", text);
     else
         page_say(page, style, "%s: %s.", ranks, text);
     free(ranks);

@@ -13,12 +13,12 @@ static char *describe_ending(const struct report *report)
     const struct profile_run *run = &report->profile->run;
     const struct selection_request *request = report->selection.request;
     const struct profile_process *telling = endings_most_telling(report);
-    if (telling->ending.blame <= BLAME_RECEIVED || request->pid || request->ranks.count ||
-        (!run->signal && run->exit_code < 0))
-        return alloc_text(telling->ending.label);
-    return run->signal
-               ? alloc_format("ended by signal %d (%s)", run->signal, strsignal(run->signal))
-               : alloc_format("exit %d", run->exit_code);
+    bool differs = telling->ending.blame > BLAME_RECEIVED && !request->pid && !request->ranks.count;
+    if (differs && run->signal)
+        return alloc_format("%s (the command: signal %d)", telling->ending.label, run->signal);
+    if (differs && run->exit_code >= 0 && run->exit_code != telling->exit_code)
+        return alloc_format("%s (the command: exit %d)", telling->ending.label, run->exit_code);
+    return alloc_text(telling->ending.label);
 }
 
 void headline_print(struct page *page, const struct report *report)

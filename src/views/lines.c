@@ -103,6 +103,10 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         unplaced += file ? 0 : row_number(row, "share");
         free(place);
     }
+    /* Of a whole program, the lines that only call others would bury the rest. */
+    for (size_t i = json_array_size(rows); i > 0 && !report->functions && !report->all &&
+                                           !row_number(json_array_get(rows, i - 1), "self_s");)
+        json_array_remove(rows, --i);
     if (unplaced >= 0.05)
         page_say(page, STYLE_PLAIN,
                  "No source lines for %s of the time: that code has no debug information (build it "

@@ -5,6 +5,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/overall.h"
 
 enum { LOUD = true, QUIET = false, NAMED_LIMIT = 3, FEW_SAMPLES = 50 };
 
@@ -143,12 +144,12 @@ static void note_sampling(json_t *notes, const struct report *report)
     uint64_t cpu_ns = cpu_time_ns(totals->cpu);
     uint64_t missed_ns = saturating_difference(cpu_ns, totals->sampled_ns);
     if (missed_ns > cpu_ns / 20 + expected_shortfall_ns(report))
-        add_note(
-            notes, "low-coverage", LOUD,
-            "Samples cover only %s of the CPU time used: %s is in no function below. Threads may "
-            "have been started, or signals blocked, without going through libc.",
-            figure_percent((double)totals->sampled_ns, (double)cpu_ns).text,
-            figure_time((double)missed_ns).text);
+        add_note(notes, "low-coverage", LOUD,
+                 "Samples cover only %s of the CPU time used: %s is in no function below. Threads "
+                 "may be very brief, or have been started or had their signals blocked without "
+                 "going through libc.",
+                 figure_percent((double)totals->sampled_ns, (double)cpu_ns).text,
+                 figure_time((double)missed_ns).text);
     uint64_t cut = saturating_difference(totals->samples, totals->whole_samples);
     if (cut > 2 && cut > totals->samples / 50)
         add_note(
@@ -170,6 +171,26 @@ static void note_sampling(json_t *notes, const struct report *report)
             "%s of CPU time went to processes of which there is no record: static, setuid or very "
             "brief ones, or ones started with a cleared environment.",
             figure_time((double)unrecorded_ns).text);
+}
+
+/* A script's programs, or a pool of workers, of which the report shows only the busiest. */
+static void note_minority(json_t *notes, const struct report *report)
+{
+    const struct selection_request *request = report->selection.request;
+    struct other_work others = overall_other_work(report->profile);
+    uint64_t cpu_ns = cpu_time_ns(report->totals.cpu), wall_ns = report->profile->run.wall_ns;
+    if (request->pid || request->ranks.count || request->threads.count ||
+        !report->selection.processes.count ||
+        report->selection.processes.items[0]->flags & PROCESS_MPI_STARTED ||
+        others.cpu_ns < cpu_ns / 2 + 50 * NS_PER_MS)
+        return;
+    add_note(notes, "other-processes", LOUD,
+             "This is only %s of the command's CPU time%s%s. The rest is in %llu other process%s; "
+             "--view ranks lists "
+             "the largest, and --pid shows one.",
+             figure_percent((double)cpu_ns, (double)(cpu_ns + others.cpu_ns)).text,
+             wall_ns ? "; the command took " : "", wall_ns ? figure_time((double)wall_ns).text : "",
+             (unsigned long long)others.count, others.count == 1 ? "" : "es");
 }
 
 static void note_symbols(json_t *notes, const struct report *report)
@@ -241,6 +262,7 @@ json_t *notes_gather(const struct report *filtered)
     note_missing_ranks(notes, report.profile);
     note_flags(notes, &report);
     note_sampling(notes, &report);
+    note_minority(notes, &report);
     note_symbols(notes, &report);
     note_unbalanced(notes, &report);
     int later = report.profile->run.later_launches;

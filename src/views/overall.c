@@ -75,25 +75,30 @@ static void print_memory(struct page *page, const struct report *report)
         page_say(page, STYLE_PLAIN, "Memory   peak %s resident", peak.text);
 }
 
-static void print_others(struct page *page, const struct report *report)
+struct other_work overall_other_work(const struct profile *profile)
 {
-    const struct profile_run *run = &report->profile->run;
-    uint64_t count = run->unlisted_processes, cpu_ns = run->unlisted_cpu_ns;
-    const struct profile_process *largest = NULL;
-    ARRAY_EACH (process, &report->profile->processes) {
+    struct other_work others = {profile->run.unlisted_processes, profile->run.unlisted_cpu_ns,
+                                NULL};
+    ARRAY_EACH (process, &profile->processes) {
         if (process->rank != NO_RANK)
             continue;
-        count++;
-        cpu_ns += cpu_time_ns(process->cpu);
-        largest = largest ? largest : process;
+        others.count++;
+        others.cpu_ns += cpu_time_ns(process->cpu);
+        others.largest = others.largest ? others.largest : process;
     }
-    if (largest && !report->selection.request->pid &&
-        cpu_ns >= cpu_time_ns(report->totals.cpu) / report->selection.processes.count / 20)
+    return others;
+}
+
+static void print_others(struct page *page, const struct report *report)
+{
+    struct other_work others = overall_other_work(report->profile);
+    if (others.largest && !report->selection.request->pid &&
+        others.cpu_ns >= cpu_time_ns(report->totals.cpu) / report->selection.processes.count / 20)
         page_say(page, STYLE_PLAIN,
                  "Others   %s of CPU in %llu other process%s, not counted above; the largest is %s "
                  "(--pid %d)",
-                 figure_time((double)cpu_ns).text, (unsigned long long)count,
-                 count == 1 ? "" : "es", largest->program, largest->pid);
+                 figure_time((double)others.cpu_ns).text, (unsigned long long)others.count,
+                 others.count == 1 ? "" : "es", others.largest->program, others.largest->pid);
 }
 
 void overall_print(struct page *page, const struct report *report)

@@ -12,14 +12,27 @@ struct summary {
     uint32_t *charged_call; /* by call */
 };
 
-/* MPI's internals mean nothing to its users, so their time goes to the call that led there. */
-static uint32_t *charge_mpi_calls(const struct profile *profile)
+/* The internals of MPI, libc and libm mean nothing to their users, so their time goes to the
+ * function that the program called. All of an OpenMP runtime counts as one. */
+static uint32_t *charge_entry_points(const struct profile *profile)
 {
     uint32_t *charged = alloc_zeroed(profile->calls.count, sizeof *charged);
+    bool *entered = alloc_zeroed(profile->calls.count, sizeof *entered);
+    uint32_t openmp = 0;
     for (uint32_t call = 1; call < profile->calls.count; call++) {
-        uint32_t above = charged[profile->calls.items[call].parent];
-        charged[call] = above && profile_is_mpi_call(profile, above) ? above : call;
+        uint32_t parent = profile->calls.items[call].parent, above = charged[parent];
+        enum module_role role = profile_role(profile, profile_function_of(profile, call));
+        /* A program's first function is called by libc's start-up, which _start is no user of. */
+        bool from_user = parent &&
+                         profile_role(profile, profile_function_of(profile, parent)) == ROLE_USER &&
+                         profile->calls.items[parent].parent;
+        openmp = !openmp && role == ROLE_OPENMP ? call : openmp;
+        bool inside = above && (profile_is_mpi_call(profile, above) ||
+                                (role == ROLE_SYSTEM && (entered[above] || above == openmp)));
+        charged[call] = inside ? above : role == ROLE_OPENMP ? openmp : call;
+        entered[call] = role == ROLE_SYSTEM && from_user;
     }
+    free(entered);
     return charged;
 }
 
@@ -69,6 +82,10 @@ static void set_name(json_t *row, const struct profile *profile, const struct ta
                      uint32_t key, uint64_t self_ns)
 {
     const struct profile_function *function = &profile->functions.items[key];
+    if (profile_role(profile, function) == ROLE_OPENMP) {
+        row_set_text(row, "name", "(OpenMP runtime: waiting and scheduling)");
+        return;
+    }
     const char *caller = function->kind == FUNCTION_UNNAMED
                              ? usual_named_caller(profile, by_call, key, self_ns)
                              : NULL;
@@ -80,7 +97,7 @@ static void set_name(json_t *row, const struct profile *profile, const struct ta
 static json_t *make_rows(const struct report *report)
 {
     const struct profile *profile = report->profile;
-    struct summary summary = {report, charge_mpi_calls(profile)};
+    struct summary summary = {report, charge_entry_points(profile)};
     struct tally tally, by_call;
     tally_run(&by_call, &report->selection, profile->calls.count, COLUMN_COUNT, add_to_call,
               report);

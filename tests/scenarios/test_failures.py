@@ -53,15 +53,10 @@ def test_keeper_is_killed(recording, scratch):
     assert "keeper-lost" in harness.note_kinds(assert_holds_work(seconds=0.24))
 
 
-@pytest.mark.slow
-def test_keeper_is_stopped(program, scratch):
-    with contextlib.ExitStack() as afterwards, open("log", "w") as log:
-        with midway(harness.HOOKLINE, "run", "-o", "run", program, "twice", stderr=log):
-            keeper = only_keeper(scratch)
-            afterwards.callback(os.kill, keeper, signal.SIGCONT)
-            os.kill(keeper, signal.SIGSTOP)
-        assert "keeper" in (scratch / "log").read_text()
-        assert "keeper-lost" in harness.note_kinds(assert_holds_work(seconds=0.24))
+def test_stopped_keeper_is_woken_and_lets_go_of_the_log(recording, scratch):
+    with midway(*recording):
+        os.kill(only_keeper(scratch), signal.SIGSTOP)
+    assert "keeper-lost" not in harness.note_kinds(assert_holds_work(seconds=0.24))
 
 
 def test_run_folder_is_removed(recording, scratch):

@@ -85,6 +85,7 @@ static void fill_header(void)
     header->info = first_header.info;
     header->info.recording_bytes = recording_bytes;
     header->anchors = first_header.anchors;
+    header->executable = first_header.executable;
     memcpy(header->run_folder, first_header.run_folder, sizeof header->run_folder);
     struct stream arguments = stream_open(&process.arena, STREAM_COMMAND, OWNER_PROCESS, 1);
     stream_append(&arguments, command, command_bytes, NEED_ESSENTIAL);
@@ -171,6 +172,7 @@ static void describe_process(const struct launch *launch)
     long length = proc_read(process.pid, "cmdline", command, sizeof command);
     command_bytes = length > 0 ? (size_t)length : 0;
     loader_anchors_find(&first_header.anchors);
+    first_header.executable = proc_executable(process.pid);
 }
 
 static void prepare_session(bool only_tracebacks)

@@ -52,7 +52,10 @@ EXPORT void _exit(int status)
     __builtin_unreachable();
 }
 
-EXPORT void _Exit(int status) __attribute__((alias("_exit"), nothrow, leaf));
+EXPORT void _Exit(int status)
+{
+    _exit(status);
+}
 
 EXPORT void quick_exit(int status)
 {
