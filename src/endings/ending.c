@@ -207,6 +207,8 @@ static json_t *describe(struct describing *describing, enum stream_kind kind)
     json_t *ending = json_object(), *others = json_array();
     uint32_t leading = leading_slot(describing);
     describe_leading_thread(ending, describing, leading);
+    if (describing->blame == BLAME_LEFT_EARLY)
+        row_set_text(ending, "label", "exit 0 without MPI_Finalize");
     row_set_count_if(ending, "signal", item->signal, (uint64_t)item->signal);
     row_set_count_if(ending, "exit_code", process_exit_code_is_known(info),
                      (uint64_t)info->exit_code);

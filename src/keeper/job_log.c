@@ -1,4 +1,6 @@
 /* Writing to a watched process's standard error, which is the job's log. */
+#include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -75,15 +77,42 @@ void job_log_find_standing(const struct keeper *keeper, struct watched *watched)
     watched->standing = top ? STANDING_PROGRAM : scripted ? STANDING_SCRIPTED : STANDING_HELPER;
 }
 
-/* Once the program has let go of a pipe, so must we, or its reader would wait for the end. */
-void job_log_follow(struct watched *watched)
+static bool has_as_log(int thread, const struct stat *log)
 {
     char path[32];
-    struct stat ours, theirs;
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", watched->pid, STDERR_FILENO);
-    if (watched->log_descriptor < 0 || fstat(watched->log_descriptor, &ours) != 0 ||
-        S_ISREG(ours.st_mode) ||
-        (stat(path, &theirs) == 0 && theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino))
+    struct stat theirs;
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", thread, STDERR_FILENO);
+    return stat(path, &theirs) == 0 && theirs.st_dev == log->st_dev && theirs.st_ino == log->st_ino;
+}
+
+/* A thread that is ending shows no descriptors either, but it has given up its memory before. */
+static bool lives_on_without(int pid, const struct stat *log)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *threads = opendir(path);
+    if (!threads)
+        return errno != ENOENT;
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(threads));) {
+        int thread = (int)strtol(entry->d_name, NULL, 10);
+        struct proc_status status;
+        if (thread && has_as_log(thread, log))
+            break;
+        found = thread && proc_status(thread, &status) && status.resident_bytes;
+    }
+    closedir(threads);
+    return found;
+}
+
+/* Once the program has let go of a pipe, so must we, or its reader would wait for the end. But we
+ * still have to tell of a death. */
+void job_log_follow(struct watched *watched)
+{
+    struct stat log;
+    if (watched->log_descriptor < 0 || fstat(watched->log_descriptor, &log) != 0 ||
+        S_ISREG(log.st_mode) || has_as_log(watched->pid, &log) ||
+        !lives_on_without(watched->pid, &log))
         return;
     close(watched->log_descriptor);
     watched->log_descriptor = -1;

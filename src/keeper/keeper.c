@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -74,11 +75,9 @@ static void wait_and_serve(struct keeper *keeper, int listener, int signals, uin
     ARRAY(struct pollfd) waiting = {0};
     ARRAY_PUSH(&waiting, (struct pollfd){signals, POLLIN, 0});
     ARRAY_PUSH(&waiting, (struct pollfd){listener, POLLIN, 0});
+    ARRAY_PUSH(&waiting, (struct pollfd){keeper->deaths, POLLIN, 0});
     ARRAY_EACH (connection, &keeper->connections)
         ARRAY_PUSH(&waiting, (struct pollfd){connection->descriptor, POLLIN, 0});
-    size_t first_death = waiting.count;
-    ARRAY_EACH (watched, &keeper->watched)
-        ARRAY_PUSH(&waiting, (struct pollfd){(*watched)->death_descriptor, POLLIN, 0});
     struct timespec left =
         timespec_from_ns(saturating_difference(until_ns, clock_ns(CLOCK_MONOTONIC)));
     ppoll(waiting.items, waiting.count, &left, NULL);
@@ -90,22 +89,17 @@ static void wait_and_serve(struct keeper *keeper, int listener, int signals, uin
     requests_accept(keeper, listener);
     ARRAY_EACH (connection, &keeper->connections)
         requests_serve(keeper, connection);
-    for (size_t i = waiting.count; i-- > first_death;)
-        if (waiting.items[i].revents)
-            watched_remove(keeper, i - first_death);
+    watched_remove_dead(keeper);
     free(waiting.items);
 }
 
 static void look_at_processes(struct keeper *keeper, struct schedule *schedule)
 {
     uint64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    for (size_t i = keeper->watched.count; i-- > 0;) {
-        struct watched *watched = keeper->watched.items[i];
-        if (!watched_observe(keeper, watched))
-            watched_remove(keeper, i);
-        else if (!watched->done)
-            blocked_sample(watched);
-    }
+    watched_observe_all(keeper);
+    ARRAY_EACH (watched, &keeper->watched)
+        if (!(*watched)->done)
+            blocked_sample(*watched);
     memory_groups_watch(&keeper->memory_groups);
     schedule->looking_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
     uint64_t affordable_ns =
@@ -178,6 +172,9 @@ static void release(struct keeper *keeper)
     ending_reader_free(&keeper->reader);
     pair_numbering_free(&keeper->told);
     memory_groups_free(&keeper->memory_groups);
+    ARRAY_EACH (leaver, &keeper->leavers)
+        image_free(leaver);
+    free(keeper->leavers.items);
     free(keeper->tellings.items);
     free(keeper->finished.items);
     free(keeper->outputs.items);
@@ -204,7 +201,9 @@ int keeper_main(int argument_count, char **arguments)
     launch_node_name(keeper.node);
     if (!arguments[KEEPER_WITHOUT_FILES][0])
         run_claim(&keeper.claim);
-    serve(&keeper, KEEPER_LISTENER_DESCRIPTOR, detach());
+    int signals = detach();
+    keeper.deaths = epoll_create1(EPOLL_CLOEXEC);
+    serve(&keeper, KEEPER_LISTENER_DESCRIPTOR, signals);
     release(&keeper);
     return 0;
 }

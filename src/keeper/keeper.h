@@ -31,6 +31,7 @@ struct watched {
     int death_descriptor; /* readable once it has ended; -1 on kernels without pidfd */
     int log_descriptor;   /* its standard error, or -1 */
     enum standing standing;
+    bool death_is_polled;
     bool has_jobs_log; /* its standard error is that of the program above it */
     bool supervising;
     bool done; /* its image is packed, or it never had one */
@@ -69,11 +70,13 @@ struct keeper {
     struct run_claim claim;
     char node[NODE_NAME_BYTES];
     ARRAY(struct watched *) watched;
+    int deaths; /* an epoll set of their death descriptors, which keeps the order of the deaths */
     ARRAY(struct connection) connections;
     ARRAY(struct packed_image) finished;
     ARRAY(struct output) outputs;
     ARRAY(struct telling) tellings;
-    struct pair_numbering told; /* launches, and the identities of their failures */
+    ARRAY(struct image) leavers; /* of each launch, the first to exit without MPI_Finalize */
+    struct pair_numbering told;  /* launches, and the identities of their failures */
     struct ending_reader reader;
     memory_groups memory_groups;
     uint64_t unlisted_count, unlisted_cpu_ns;
@@ -97,15 +100,15 @@ struct watched *watched_add(struct keeper *keeper, int pid);
 bool watched_adopt_arena(struct keeper *keeper, struct watched *watched, int descriptor);
 bool watched_supervised(const struct keeper *keeper);
 
-/* Looks at the process from outside. Returns false if it has ended. */
-bool watched_observe(struct keeper *keeper, struct watched *watched);
+/* Looks at the processes from outside, and removes those that have ended. */
+void watched_observe_all(struct keeper *keeper);
+void watched_remove_dead(struct keeper *keeper);
 struct packed_image watched_pack(struct watched *watched);
 void watched_unpack(const struct watched *watched, const struct process_info *info,
                     struct image *image);
 
 /* Keeps the image as it is now. `state` applies unless the process has told of its own end. */
 void watched_finish(struct keeper *keeper, struct watched *watched, enum process_state state);
-void watched_remove(struct keeper *keeper, size_t index);
 
 /* deaths.c */
 void deaths_examine(const struct watched *watched, struct process_info *info);

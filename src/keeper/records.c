@@ -158,9 +158,7 @@ static void note_failure(struct keeper *keeper, const struct output *output)
 /* What a process did up to now, or all of it if it has just died. */
 static void add_live_images(struct keeper *keeper, packed_images *images)
 {
-    for (size_t i = keeper->watched.count; i-- > 0;)
-        if (!watched_observe(keeper, keeper->watched.items[i]))
-            watched_remove(keeper, i);
+    watched_observe_all(keeper);
     ARRAY_EACH (watched, &keeper->watched)
         if (!(*watched)->done)
             ARRAY_PUSH(images, watched_pack(*watched));

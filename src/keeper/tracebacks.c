@@ -30,6 +30,14 @@ static bool is_worth_telling(const struct watched *watched, const struct image *
             (watched->standing == STANDING_SCRIPTED && process_did_work(info)));
 }
 
+static const struct image *find_leaver(const struct keeper *keeper, uint64_t launch)
+{
+    ARRAY_EACH (leaver, &keeper->leavers)
+        if (leaver->info.launch == launch)
+            return leaver;
+    return NULL;
+}
+
 bool tracebacks_queue(struct keeper *keeper, const struct watched *watched,
                       const struct process_info *info)
 {
@@ -39,8 +47,12 @@ bool tracebacks_queue(struct keeper *keeper, const struct watched *watched,
         return false;
     struct telling telling;
     watched_unpack(watched, info, &telling.image);
-    if (ending_blame(&telling.image) > BLAME_RECEIVED ||
-        !is_worth_telling(watched, &telling.image)) {
+    enum blame blame = ending_blame(&telling.image);
+    if (blame == BLAME_LEFT_EARLY && info->launch && !find_leaver(keeper, info->launch)) {
+        ARRAY_PUSH(&keeper->leavers, telling.image);
+        return false;
+    }
+    if (blame > BLAME_RECEIVED || !is_worth_telling(watched, &telling.image)) {
         image_free(&telling.image);
         return false;
     }
@@ -80,12 +92,10 @@ static void print(const struct keeper *keeper, int log, const struct image *imag
 static int take_turn(struct keeper *keeper, uint64_t launch, uint64_t identity, int limit)
 {
     size_t known = keeper->told.keys.count;
-    if (pair_number(&keeper->told, launch, identity) < known)
-        return 0;
-    int turn = 0;
-    for (size_t i = 0; i <= known; i++)
-        turn += keeper->told.keys.items[i].first == launch;
-    if (turn > limit)
+    int turn = 1;
+    ARRAY_EACH (told, &keeper->told.keys)
+        turn += told->first == launch;
+    if (turn > limit || pair_number(&keeper->told, launch, identity) < known)
         return 0;
     int agreed =
         keeper->claim.folder ? run_take_turn(keeper->claim.folder, launch, identity, limit) : -1;
@@ -104,25 +114,26 @@ static uint64_t identity_of(const json_t *ending)
 }
 
 /* A signal from outside is told of only as the job's first news: after a failure, it is the
- * launcher's. */
+ * launcher's. If a rank has left without MPI_Finalize, that is the news. */
 static void tell(struct keeper *keeper, const struct telling *telling)
 {
     const struct image *image = &telling->image;
     bool received = ending_blame(image) == BLAME_RECEIVED;
     if (received && !take_turn(keeper, image->info.launch, 0, 1))
         return;
+    const struct image *leaver = received ? find_leaver(keeper, image->info.launch) : NULL;
+    image = leaver ? leaver : image;
     thread_numbers threads = {0};
     thread_numbers_add(&threads, image);
     json_t *ending = ending_describe(&keeper->reader, image, &threads);
     bool returned_from_main =
         row_text_is(ending, "cause", "exit") && !json_array_size(json_object_get(ending, "stack"));
-    int turn = returned_from_main ? 0
-               : received
-                   ? 1
-                   : take_turn(keeper, image->info.launch, identity_of(ending), FAILURES_TOLD + 1);
+    int turn = received;
+    if (!received && !returned_from_main)
+        turn = take_turn(keeper, image->info.launch, identity_of(ending), FAILURES_TOLD + 1);
     if (turn > FAILURES_TOLD)
-        job_log_write(telling->log_descriptor, "hookline: more processes fail in other ways; "
-                                               "hookline report --view endings has them\n");
+        job_log_write(telling->log_descriptor, "hookline: more processes failed in other ways; see "
+                                               "hookline report --view endings\n");
     else if (turn)
         print(keeper, telling->log_descriptor, image, ending,
               received ? TRACEBACK_WITH_THREADS : TRACEBACK_SHORT, turn == 1);

@@ -1,5 +1,6 @@
 /* The life of a watched process: its arena comes, it is looked at, it ends. */
 #include <stdio.h>
+#include <sys/epoll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -40,6 +41,8 @@ struct watched *watched_add(struct keeper *keeper, int pid)
                                 .death_descriptor = (int)syscall(SYS_pidfd_open, pid, 0),
                                 .log_descriptor = -1,
                                 .done = true};
+    watched->death_is_polled = epoll_ctl(keeper->deaths, EPOLL_CTL_ADD, watched->death_descriptor,
+                                         &(struct epoll_event){EPOLLIN, {.ptr = watched}}) == 0;
     ARRAY_PUSH(&keeper->watched, watched);
     return watched;
 }
@@ -112,7 +115,8 @@ static bool runs_another_program(const struct watched *watched)
     return then && now && then != now;
 }
 
-bool watched_observe(struct keeper *keeper, struct watched *watched)
+/* Returns false if the process has ended. */
+static bool observe(struct keeper *keeper, struct watched *watched)
 {
     struct proc_status status;
     if (!proc_status(watched->pid, &status))
@@ -189,7 +193,7 @@ void watched_finish(struct keeper *keeper, struct watched *watched, enum process
     watched->done = true;
 }
 
-void watched_remove(struct keeper *keeper, size_t index)
+static void remove_at(struct keeper *keeper, size_t index)
 {
     struct watched *watched = keeper->watched.items[index];
     if (!watched->done) {
@@ -213,4 +217,26 @@ void watched_remove(struct keeper *keeper, size_t index)
         close(watched->log_descriptor);
     free(watched);
     keeper->watched.items[index] = keeper->watched.items[--keeper->watched.count];
+}
+
+/* In the order of their deaths: a launcher kills the other ranks within a millisecond. */
+void watched_remove_dead(struct keeper *keeper)
+{
+    for (struct epoll_event death; epoll_wait(keeper->deaths, &death, 1, 0) == 1;) {
+        size_t index = 0;
+        while (keeper->watched.items[index] != death.data.ptr)
+            index++;
+        epoll_ctl(keeper->deaths, EPOLL_CTL_DEL, keeper->watched.items[index]->death_descriptor,
+                  NULL);
+        remove_at(keeper, index);
+    }
+}
+
+void watched_observe_all(struct keeper *keeper)
+{
+    for (size_t i = keeper->watched.count; i-- > 0;)
+        if (!observe(keeper, keeper->watched.items[i]) &&
+            !keeper->watched.items[i]->death_is_polled)
+            remove_at(keeper, i);
+    watched_remove_dead(keeper);
 }

@@ -32,7 +32,8 @@ static void arrange_descriptors(int listener)
     }
 }
 
-static int become_keeper(void *argument)
+/* It never returns, so AddressSanitizer's marks on its stack would fall to a later mapping. */
+__attribute__((no_sanitize_address)) static int become_keeper(void *argument)
 {
     struct spawn *spawn = argument;
     const struct session *session = spawn->session;

@@ -10,14 +10,15 @@ static const struct {
     const char *pattern;
 } roles[] = {
     [ROLE_USER] = {"user", NULL},
-    [ROLE_SYSTEM] = {"system", "@(@(libc|libm|libmvec|libpthread|libdl|librt|libstdc++|libc++|"
-                               "libc++abi|libgcc_s|libunwind|libgfortran|libquadmath|libifcore*|"
-                               "libimf|libsvml|libintlc|libflang*|libnvf|lib?san|libubsan)[.-]*so*|"
-                               "ld-*.so*|\\[vdso])"},
+    [ROLE_SYSTEM] = {"system",
+                     "@(@(libc|libm|libmvec|libpthread|libdl|librt|libstdc++|libc++|"
+                     "libc++abi|libgcc_s|libunwind|libgfortran|libquadmath|libifcore*|"
+                     "libevent*|libimf|libsvml|libintlc|libflang*|libnvf|lib?san|libubsan)[.-]*so*|"
+                     "ld-*.so*|\\[vdso])"},
     [ROLE_MPI] = {"mpi",
                   "@(libmpi|libmpi_*|libmpich*|libmpifort*|libmpicxx|libopen-pal|libopen-rte|"
                   "libpmix|libpmi|libpmi2|libmca_*|mca_*|libuc[mpst]|libuct_*|libfabric|"
-                  "libpsm*|libhcoll|libucc).so*"},
+                  "libpsm*|libinfinipath|libhcoll|libucc).so*"},
     [ROLE_OPENMP] = {"openmp", "@(libgomp|libomp|libomp5|libiomp5|libnvomp)?(-*).so*"},
     [ROLE_HOOKLINE] = {"hookline", "libhookline*.so*"},
 };

@@ -1,6 +1,7 @@
 /* How each rank ended: the first failure, then the ranks that ended alike, together. */
 #include <string.h>
 
+#include "arch/clock.h"
 #include "base/alloc.h"
 #include "format/hash.h"
 #include "views/traceback.h"
@@ -8,18 +9,23 @@
 
 enum { BRIEF_ENTRIES = 3 };
 
+/* A silent death is timed only when its keeper notices it, and on that node's clock. */
+#define CERTAIN_LEAD_NS (NS_PER_S / 2)
+
 struct placed {
     const struct profile_process *process;
     enum blame blame;
 };
 
-/* Leaving without MPI_Finalize is a failure only if some rank fared worse afterwards. */
+typedef ARRAY(struct placed) placings;
+
+/* Leaving without MPI_Finalize is a failure only if some rank fared worse afterwards. It explains
+ * why the launcher ended the others, but not why one of them crashed. */
 static enum blame blame_in_job(const struct profile_process *process, uint64_t last_failure_ns)
 {
-
     if (process->ending.blame != BLAME_LEFT_EARLY)
         return process->ending.blame;
-    return process->ending.epoch_ns < last_failure_ns ? BLAME_OWN : BLAME_NONE;
+    return process->ending.epoch_ns < last_failure_ns ? BLAME_RECEIVED : BLAME_LEFT_EARLY;
 }
 
 static int failures_first(const void *first, const void *second)
@@ -31,11 +37,57 @@ static int failures_first(const void *first, const void *second)
     return order ? order : COMPARE(a->process->id, b->process->id);
 }
 
-static json_t *make_entry(const struct report *report, const struct placed *placed, bool first)
+static placings place_chosen(const struct report *report)
+{
+    uint64_t last_failure_ns = 0;
+    ARRAY_EACH (process, &report->profile->processes)
+        if (process->rank != NO_RANK && process->ending.blame <= BLAME_RECEIVED &&
+            process->ending.epoch_ns > last_failure_ns)
+            last_failure_ns = process->ending.epoch_ns;
+    placings order = {0};
+    ARRAY_EACH (process, &report->selection.processes)
+        ARRAY_PUSH(&order, (struct placed){*process, blame_in_job(*process, last_failure_ns)});
+    ARRAY_SORT(&order, failures_first);
+    return order;
+}
+
+/* How the leading one of the chosen ranks stands among all: --rank must not make a bystander the
+ * first failure. */
+struct lead {
+    bool first;     /* it is the job's first failure */
+    bool shared;    /* others got the same signal from outside */
+    bool uncertain; /* it died without a word, and others did so at nearly the same time */
+};
+
+static bool died_silently(const struct profile_process *process)
+{
+    return process->ending.blame == BLAME_RECEIVED && process->state != PROCESS_SIGNALLED &&
+           process->state != PROCESS_EXITED;
+}
+
+static struct lead judge_lead(const struct report *report, const struct placed *leading)
+{
+    const struct profile_process *ours = leading->process;
+    struct lead lead = {.first = leading->blame <= BLAME_RECEIVED};
+    ARRAY_EACH (process, &report->profile->processes) {
+        if (process == ours || process->rank == NO_RANK || ours->rank == NO_RANK)
+            continue;
+        struct placed other = {process, blame_in_job(process, ours->ending.epoch_ns)};
+        lead.first &= failures_first(leading, &other) < 0;
+        lead.shared |= ours->ending.blame == BLAME_RECEIVED && ours->state == PROCESS_SIGNALLED &&
+                       process->ending.label == ours->ending.label;
+        lead.uncertain |= died_silently(ours) && died_silently(process) &&
+                          process->ending.epoch_ns < ours->ending.epoch_ns + CERTAIN_LEAD_NS;
+    }
+    return lead;
+}
+
+static json_t *make_entry(const struct report *report, const struct placed *placed, bool first,
+                          bool uncertain)
 {
     const struct profile_process *process = placed->process;
-    json_t *entry = json_pack("{s[] sb sb}", "ranks", "first_failure", first, "failed",
-                              placed->blame <= BLAME_RECEIVED);
+    json_t *entry = json_pack("{s[] sb sb sb}", "ranks", "first_failure", first, "order_uncertain",
+                              uncertain, "failed", placed->blame <= BLAME_RECEIVED);
     json_t *ending = profile_ending(report->selection.profile, process);
     json_object_update_missing(entry, ending);
     json_decref(ending);
@@ -58,28 +110,21 @@ static int by_rank(const void *first, const void *second)
                    ((const struct number_pair *)second)->second);
 }
 
-static json_t *make_rows(const struct report *report)
+/* People need not read that one rank got the whole job's signal a moment before the rest. */
+static json_t *group(const struct report *report, bool for_people)
 {
-    uint64_t last_failure_ns = 0;
-    ARRAY_EACH (process, &report->selection.processes)
-        if ((*process)->ending.blame <= BLAME_RECEIVED &&
-            (*process)->ending.epoch_ns > last_failure_ns)
-            last_failure_ns = (*process)->ending.epoch_ns;
-    ARRAY(struct placed) order = {0};
-    ARRAY_EACH (process, &report->selection.processes)
-        ARRAY_PUSH(&order, (struct placed){*process, blame_in_job(*process, last_failure_ns)});
-    ARRAY_SORT(&order, failures_first);
-
+    placings order = place_chosen(report);
+    struct lead lead = order.count ? judge_lead(report, order.items) : (struct lead){0};
     json_t *rows = json_array();
     struct pair_numbering kinds = {0};
     ARRAY(struct number_pair) members = {0};
     ARRAY_EACH (placed, &order) {
         const struct profile_ending *ending = &placed->process->ending;
-        bool first = placed == order.items && placed->blame <= BLAME_RECEIVED;
+        bool first = placed == order.items && lead.first && !(for_people && lead.shared);
         uint32_t entry = pair_number(
             &kinds, first ? 0 : hash_word((uintptr_t)ending->label, placed->blame), ending->place);
         if (entry == json_array_size(rows))
-            json_array_append_new(rows, make_entry(report, placed, first));
+            json_array_append_new(rows, make_entry(report, placed, first, first && lead.uncertain));
         if (placed->process->rank != NO_RANK)
             ARRAY_PUSH(&members, (struct number_pair){entry, (uint64_t)placed->process->rank});
     }
@@ -91,6 +136,11 @@ static json_t *make_rows(const struct report *report)
     pair_numbering_free(&kinds);
     free(order.items);
     return rows;
+}
+
+static json_t *make_rows(const struct report *report)
+{
+    return group(report, false);
 }
 
 static char *describe_ranks(const json_t *entry)
@@ -111,8 +161,12 @@ static void say_cause(struct page *page, const struct report *report, const json
     char *ranks = describe_ranks(entry);
     if (report->profile->run.expected_ranks <= 1)
         page_say(page, style, "%s.", text);
-    else if (json_is_true(json_object_get(entry, "first_failure")) &&
-             report_has_several_ranks(report))
+    else if (json_is_true(json_object_get(entry, "order_uncertain")))
+        page_say(
+            page, style,
+            "%s was seen to end first, but others died with it, so the order is uncertain. %s.",
+            ranks, text);
+    else if (json_is_true(json_object_get(entry, "first_failure")))
         page_say(page, style, "%s %s first. %s.", ranks,
                  row_text_is(entry, "cause", "terminated") ? "was stopped" : "failed", text);
     else
@@ -133,14 +187,17 @@ static bool has_failed(const json_t *entry)
     return json_is_true(json_object_get(entry, "failed"));
 }
 
-static void print(struct page *page, const struct report *report, json_t *rows)
+static void print(struct page *page, const struct report *report, json_t *unused)
 {
+    (void)unused;
+    json_t *rows = group(report, true);
     JSON_EACH (entry, rows) {
         page_gap(page);
         say_cause(page, report, entry, has_failed(entry) ? STYLE_WARNING : STYLE_STRONG);
         if (has_failed(entry) || json_array_size(json_object_get(entry, "stack")))
             print_traceback(page, entry, TRACEBACK_WHOLE);
     }
+    json_decref(rows);
 }
 
 static void say_briefly(struct page *page, const json_t *entry)
@@ -181,7 +238,7 @@ static bool is_worth_telling(const json_t *rows)
 
 void endings_print_brief(struct page *page, const struct report *report)
 {
-    json_t *rows = make_rows(report);
+    json_t *rows = group(report, true);
     if (is_worth_telling(rows)) {
         page_gap(page);
         print_first_failure(page, report, json_array_get(rows, 0));
@@ -190,24 +247,29 @@ void endings_print_brief(struct page *page, const struct report *report)
             say_briefly(page, json_array_get(rows, shown));
         if (shown < json_array_size(rows))
             page_say(page, STYLE_PLAIN,
-                     "The other ranks ended in %zu more ways; --view endings has them.",
-                     json_array_size(rows) - shown);
+                     "The other ranks ended in %zu more way%s; see --view endings.",
+                     json_array_size(rows) - shown, plural(json_array_size(rows) - shown));
     }
     json_decref(rows);
 }
 
 const struct profile_process *endings_most_telling(const struct report *report)
 {
-    struct placed first = {NULL, BLAME_NONE};
-    ARRAY_EACH (process, &report->selection.processes) {
-        struct placed placed = {*process, blame_in_job(*process, 0)};
-        if (!first.process || failures_first(&placed, &first) < 0)
-            first = placed;
-    }
-    return first.process;
+    placings order = place_chosen(report);
+    const struct profile_process *first = order.count ? order.items[0].process : NULL;
+    free(order.items);
+    return first;
 }
 
-const struct view endings_view = {
-    "endings", "why and where each rank ended", make_rows,
-    "ranks,cause,text,first_failure,signal,exit_code,node,thread,after_s,function,file,line",
-    print};
+bool endings_any_failed(const struct report *report)
+{
+    ARRAY_EACH (process, &report->selection.processes)
+        if ((*process)->ending.blame <= BLAME_RECEIVED)
+            return true;
+    return false;
+}
+
+const struct view endings_view = {"endings", "why and where each rank ended", make_rows,
+                                  "ranks,cause,text,first_failure,order_uncertain,signal,exit_code,"
+                                  "node,thread,after_s,function,file,line",
+                                  print};

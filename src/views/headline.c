@@ -13,7 +13,7 @@ static char *describe_ending(const struct report *report)
     const struct profile_run *run = &report->profile->run;
     const struct selection_request *request = report->selection.request;
     const struct profile_process *telling = endings_most_telling(report);
-    bool differs = telling->ending.blame > BLAME_RECEIVED && !request->pid && !request->ranks.count;
+    bool differs = !endings_any_failed(report) && !request->pid && !request->ranks.count;
     if (differs && run->signal)
         return alloc_format("%s (the command: signal %d)", telling->ending.label, run->signal);
     if (differs && run->exit_code >= 0 && run->exit_code != telling->exit_code)
@@ -52,9 +52,8 @@ void headline_print_next_step(struct page *page, const struct report *report)
     page_gap(page);
     if (report->just_recorded)
         page_say(page, STYLE_PLAIN, "Saved in %s.", report->run_name);
-    char *line = alloc_format(
-        "Next: hookline report %s --view %s", report->run_name,
-        endings_most_telling(report)->ending.blame <= BLAME_RECEIVED ? "endings" : "tree");
+    char *line = alloc_format("Next: hookline report %s --view %s", report->run_name,
+                              endings_any_failed(report) ? "endings" : "tree");
     page_put(page, STYLE_PLAIN, line);
     page_end_line(page);
     free(line);

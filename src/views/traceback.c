@@ -127,8 +127,8 @@ static void print_other_threads(struct page *page, const json_t *others, bool wh
 {
     for (size_t i = 0; i < json_array_size(others); i++) {
         if (!whole && i == OTHER_PLACES) {
-            page_say(page, STYLE_FAINT, "  Threads were in %zu more places.",
-                     json_array_size(others) - i);
+            page_say(page, STYLE_FAINT, "  Threads were in %zu more place%s.",
+                     json_array_size(others) - i, plural(json_array_size(others) - i));
             return;
         }
         const json_t *place = json_array_get(others, i);
@@ -156,8 +156,10 @@ void traceback_print(struct page *page, const json_t *ending, const char *who,
                      ? alloc_format(", when last sampled, %s earlier",
                                     figure_time(row_number(ending, "sample_age_s") * 1e9).text)
                      : NULL;
-    page_say(page, STYLE_PLAIN, "  In %s%s%s%s", who, thread ? thread : "", when ? when : "",
-             has_stack ? ":" : ".");
+    /* Ranks that share a stack may still differ in their messages, regions and threads. */
+    bool one_of_many = json_array_size(json_object_get(ending, "ranks")) > 1;
+    page_say(page, STYLE_PLAIN, "  %s %s%s%s%s", one_of_many ? "For example, in" : "In", who,
+             thread ? thread : "", when ? when : "", has_stack ? ":" : ".");
     print_place(page, ending, detail == TRACEBACK_WHOLE);
     if (detail != TRACEBACK_SHORT)
         print_other_threads(page, json_object_get(ending, "other_threads"),

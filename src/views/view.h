@@ -60,6 +60,7 @@ void endings_print_brief(struct page *page, const struct report *report);
 
 /* The process whose ending stands for the job's: the first to fail, if any did. */
 const struct profile_process *endings_most_telling(const struct report *report);
+bool endings_any_failed(const struct report *report);
 
 /* The rows of `other_processes` in JSON. */
 json_t *ranks_other_processes(const struct report *report);
