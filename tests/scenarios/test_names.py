@@ -109,3 +109,18 @@ def test_a_read_only_run_is_merged_elsewhere(program, scratch):
     assert result.returncode == 0, result.stderr
     assert PHASES <= set(result.stdout.split())
     assert not os.path.exists("run/profile.db") and not os.listdir("temporary")
+
+
+@pytest.mark.parametrize("fate", ["rebuilt", "missing"])
+def test_merging_again_refuses_to_lose_names(build, program, fate):
+    record(program, SECONDS)
+    before, files = report("run"), sorted(os.listdir("run"))
+    os.rename(program, "kept")
+    if fate == "rebuilt":
+        shutil.copy(build("measured/split.c", "-O1"), program)
+    result = hookline("merge", "run")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert str(program) in result.stderr and "would lose its names" in result.stderr
+    assert (report("run"), sorted(os.listdir("run"))) == (before, files)
+    os.rename("kept", program)
+    assert hookline("merge", "run").returncode == 0

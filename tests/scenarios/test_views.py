@@ -12,7 +12,8 @@ import pytest
 
 from answers import calls, names, self_measured
 from harness import (ENVIRONMENT, HOOKLINE, LINKED, MPIS, hookline, named, record, report,
-                     report_text, require, started)
+                     report_text, require, run, started, unwrapped)
+from jobs import as_rank, causes, endings, marked_line, rank_program
 
 TABLES = ["functions", "tree", "callers", "lines", "regions", "ranks", "libraries"]
 
@@ -214,3 +215,81 @@ def test_a_mistake_gets_one_line_and_status_2(folder, scratch, words, cause):
     result = hookline(*(folder if word == "RUN" else word for word in words.split()))
     assert (result.returncode, result.stdout) == (2, "")
     assert re.fullmatch(f"hookline: .*{re.escape(cause)}.*\n", result.stderr)
+
+
+def test_endings_in_every_format_and_by_rank(build):
+    for rank, way in [(2, ["segv"]), (0, ["exit", 4]), (1, ["exit", 4]), (3, ["return"])]:
+        run(rank_program(build), *way, env=as_rank(rank, 4))
+    rows, table = endings(), csv_rows("run", "--view", "endings")
+    assert causes(rows) == [([2], "segfault"), ([0, 1], "exit"), ([3], "exit")]
+    assert rows == report("run")["endings"]
+    text = unwrapped(report_text("run", "--view", "endings"))
+    assert len(table) == len(rows)
+    for row, cells in zip(rows, table):
+        assert row["text"] in text
+        assert re.findall(r"\d+", cells["ranks"]) == [str(rank) for rank in row["ranks"]]
+        for key in ("cause", "text", "function", "line", "exit_code", "node"):
+            assert cells[key] == ("" if row[key] is None else str(row[key]))
+    assert "Rank 2 failed first." in text and "Ranks 0-1: Exit status 4. For example, in" in text
+    assert "{} | {}".format(*marked_line("jobs/rank.c", "exit")) in text
+    assert causes(endings("--rank", "0-1")) == [([0, 1], "exit")]
+    assert "first" not in report_text("run", "--view", "endings", "--rank", "0-1")
+    assert endings("--rank", "2")[0]["first_failure"]
+
+
+def endings_as_text():
+    return [report_text("run", "--view", view, "--format", form)
+            for view in ("summary", "endings") for form in ("text", "csv")]
+
+
+def test_any_bytes_may_be_in_a_last_message(build):
+    message = os.fsdecode(b'"a,b" %n \033[31m\r\nbad\xff gr\xc3\xb6\xc3\x9fe ' + b"x" * 2000)
+    log = hookline("run", "-o", "run", rank_program(build), "abort", message).stderr
+    assert '"a,b" %n \033[31m\r\nbad\ufffd größe x' in endings()[0]["text"]
+    assert "größe" in log
+    assert all(text.replace("\n", "").isprintable() for text in [log, *endings_as_text()])
+
+
+@pytest.fixture
+def crash(build, scratch):
+    """Builds a program of one line that crashes, from a source that the test may change."""
+    def crash(before=b"", comment=b"", after=b"\n"):
+        source = scratch / "crash.c"
+        source.write_bytes(before + b"int main(void) { return *(volatile int *)8; }" + comment
+                           + after)
+        return source, build(source)
+    return crash
+
+
+@pytest.mark.parametrize("before, comment, after, shown", [
+    (b"// one\r\n\r\n\t ", b"\t// two", b"\r\n", " // two"),
+    (b"", b" // \033[2J\a caf\xe9", b"", " // \033[2J\a caf\ufffd"),
+    pytest.param(b"\xef\xbb\xbf", b"", b"\n", "", marks=pytest.mark.xfail(reason="it is kept")),
+], ids=["crlf-and-tabs", "controls-and-latin-1", "bom"])
+def test_any_bytes_may_be_in_a_source_line(crash, before, comment, after, shown):
+    log = hookline("run", "-o", "run", crash(before, comment, after)[1]).stderr
+    assert endings()[0]["stack"][0]["source"] == (
+        "int main(void) { return *(volatile int *)8; }" + shown)
+    assert "| int main" in log
+    assert all(text.replace("\n", "").isprintable() for text in [log, *endings_as_text()])
+
+
+@pytest.mark.parametrize("fate", ["missing", "changed"])
+def test_a_source_that_is_not_the_one_built(crash, fate):
+    source, program = crash()
+    source.unlink()
+    if fate == "changed":
+        source.write_text("something else\n")
+        os.utime(source, (program.stat().st_mtime + 60,) * 2)
+    log = hookline("run", "-o", "run", program).stderr
+    for text in (log, report_text("run", "--view", "endings")):
+        assert "crash.c:1" in text
+        assert ("1 | " in text) == ("has changed since the build" in text) == (fate == "changed")
+
+
+@pytest.mark.parametrize("copies", [1, 4])
+def test_a_warning_when_the_program_shown_is_a_minority_of_the_work(build, copies):
+    summary = record("sh", "-c", '"$0" work work return; ' * copies, rank_program(build)).stderr
+    notes = [note for note in report("run")["notes"] if note["kind"] == "other-processes"]
+    assert [note["loud"] for note in notes] == [True] * (copies > 1)
+    assert ("WARNING: This is only" in summary) == (copies > 1)

@@ -1,0 +1,5 @@
+/* The smallest successor of an exec. */
+int main(void)
+{
+    return 3;
+}
