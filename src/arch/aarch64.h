@@ -65,4 +65,38 @@ static inline void arch_end_untrapped_step(ucontext_t *context)
     (void)context;
 }
 
+/* Where the kernel's signal frame begins, given the handler's arguments. */
+static inline char *arch_signal_frame(void *info, ucontext_t *context)
+{
+    (void)context;
+    return info;
+}
+
+/* Enters a handler as the kernel does, with a copy of the signal frame that lies `shift` away. */
+static inline _Noreturn void arch_enter_handler(uintptr_t handler, int number, char *info,
+                                                char *context, intptr_t shift, void *trampoline)
+{
+    /* Wide vector registers are saved in extra space, to which one record points. */
+    const uint32_t extra_magic = 0x45585401;
+    ucontext_t *copy = (ucontext_t *)(context + shift);
+    struct record {
+        uint32_t magic, bytes;
+        char *extra;
+    } *record = (struct record *)copy->uc_mcontext.__reserved;
+    for (; record->magic; record = (struct record *)((char *)record + record->bytes))
+        if (record->magic == extra_magic)
+            record->extra += shift;
+    register long x0 __asm__("x0") = number;
+    register char *x1 __asm__("x1") = info + shift;
+    register ucontext_t *x2 __asm__("x2") = copy;
+    register void *x3 __asm__("x3") = trampoline;
+    register uint64_t x4 __asm__("x4") = copy->uc_mcontext.regs[29];
+    register uintptr_t x16 __asm__("x16") = handler;
+    __asm__ volatile("mov sp, x1; mov x30, x3; mov x29, x4; br x16"
+                     :
+                     : "r"(x0), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x16)
+                     : "memory");
+    __builtin_unreachable();
+}
+
 #endif

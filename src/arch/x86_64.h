@@ -67,4 +67,26 @@ static inline void arch_end_untrapped_step(ucontext_t *context)
     context->uc_mcontext.gregs[REG_EFL] &= ~(greg_t)ARCH_SINGLE_STEP;
 }
 
+/* Where the kernel's signal frame begins, given the handler's arguments. */
+static inline char *arch_signal_frame(void *info, ucontext_t *context)
+{
+    (void)info;
+    return (char *)context - sizeof(void *);
+}
+
+/* Enters a handler as the kernel does, with a copy of the signal frame that lies `shift` away. */
+static inline _Noreturn void arch_enter_handler(uintptr_t handler, int number, char *info,
+                                                char *context, intptr_t shift, void *trampoline)
+{
+    (void)trampoline; /* the frame has it */
+    ucontext_t *copy = (ucontext_t *)(context + shift);
+    copy->uc_mcontext.fpregs = (fpregset_t)((char *)copy->uc_mcontext.fpregs + shift);
+    __asm__ volatile("mov %0, %%rsp; jmp *%1"
+                     :
+                     : "r"(arch_signal_frame(info, copy)), "r"(handler), "D"(number),
+                       "S"(info + shift), "d"(copy), "a"(0)
+                     : "memory");
+    __builtin_unreachable();
+}
+
 #endif

@@ -53,10 +53,9 @@ static char *advise_stack(const struct ending_item *ending, const json_t *frames
 
 static char *size_in_binary_units(uint64_t bytes)
 {
-    return bytes < MEBIBYTE
-               ? alloc_format("%" PRIu64 " KiB", bytes / 1024)
-               : alloc_format("%.4g MiB", (double)(bytes / (MEBIBYTE / 8)) /
-                                              8); // NOLINT(bugprone-integer-division): in eighths
+    uint64_t tenths = bytes * 10 / MEBIBYTE;
+    return bytes < MEBIBYTE ? alloc_format("%" PRIu64 " KiB", bytes / 1024)
+                            : alloc_format("%.12g MiB", (double)tenths / 10);
 }
 
 static struct verdict of_overflow(const struct ending_item *ending, const json_t *frames)
@@ -112,6 +111,9 @@ static struct verdict explain_fault(const struct ending_item *ending)
     case SIGSEGV:
         return (struct verdict){.text = describe_segfault(ending)};
     case SIGBUS:
+        if (ending->signal_code == SI_KERNEL)
+            return (struct verdict){
+                .text = alloc_text("the stack pointer or frame pointer holds garbage")};
         return (struct verdict){
             .text = alloc_format(ending->signal_code == BUS_ADRALN
                                      ? "address 0x%" PRIx64 " is misaligned"
@@ -205,7 +207,7 @@ struct verdict cause_of_signal(const struct facts *facts, const json_t *frames)
     const struct ending_item *ending = &facts->ending;
     if (ending->flags & ENDING_STACK_OVERFLOW)
         return of_overflow(ending, frames);
-    if (ending->signal > 0 && ending_is_crash(&(struct ending_item){.signal = ending->signal}))
+    if (signal_is_crash(ending->signal))
         return of_crash(facts);
     if (ending->signal == SIGKILL)
         return (struct verdict){

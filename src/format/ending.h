@@ -58,13 +58,17 @@ struct ending_item {
     struct last_stack stack;
 };
 
-/* A fault, or an abort, as opposed to an exit or a signal that asks the process to end. */
+/* A fault, or an abort, as opposed to a signal that asks the process to end. */
+static inline bool signal_is_crash(int number)
+{
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+           number == SIGABRT || number == SIGTRAP || number == SIGSYS;
+}
+
 static inline bool ending_is_crash(const struct ending_item *ending)
 {
-    int number = ending->signal;
     return ending->kind == ENDING_MPI_ABORT || ending->flags & ENDING_EXCEPTION ||
-           number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
-           number == SIGABRT || number == SIGTRAP || number == SIGSYS;
+           signal_is_crash(ending->signal);
 }
 
 #endif

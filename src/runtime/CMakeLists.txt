@@ -14,11 +14,11 @@ hookline_runtime_library(hookline
   core/bytes.c core/memory_lock.c core/process.c core/text.c core/thread.c core/thread_hooks.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
   endings/last_words.c endings/libraries.c endings/own_record.c endings/own_traceback.c
-  endings/requests.c
+  endings/requests.c endings/untrusted_call.c
   openmp/teams.c
   regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
   sample/sampler.c sample/sources.c sample/timeline.c
-  signals/actions.c signals/mask.c signals/signal_stack.c)
+  signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(hookline PRIVATE hookline_link_runtime)
 # Otherwise the compiler would turn these loops into calls of themselves.

@@ -8,6 +8,8 @@
 #include "runtime/core/process.h"
 #include "runtime/endings/endings.h"
 #include "runtime/endings/last_words.h"
+#include "runtime/signals/signal_set.h"
+#include "runtime/signals/signals.h"
 
 INTERPOSED(_exit)
 INTERPOSED(quick_exit)
@@ -22,6 +24,8 @@ static void end_by_call(enum ending_kind kind, enum ending_manner manner, int ex
     int saved_errno = errno;
     getcontext(&context);
     if (ending_claim(manner, &context)) {
+        /* The profile is of the program, not of the unwinding below. */
+        uint64_t mask = signal_mask_change(SIG_BLOCK, signal_bit(SAMPLE_SIGNAL));
         /* A process's first unwinding takes a millisecond, which a small command is spared. */
         struct process_info now = process.arena.header->info;
         now.cpu = process_cpu_time();
@@ -29,6 +33,7 @@ static void end_by_call(enum ending_kind kind, enum ending_manner manner, int ex
         last_words_draft(&ending, kind, worth_a_stack ? &context : NULL);
         ending.exit_code = kind == ENDING_EXIT ? exit_code & 0xff : exit_code;
         ending_conclude(&ending, exit_code, 0);
+        signal_mask_change(SIG_SETMASK, mask);
     }
     errno = saved_errno;
 }

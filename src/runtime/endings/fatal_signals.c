@@ -19,7 +19,7 @@
 #define HANDLED_INTERVAL_NS (10 * NS_PER_MS)
 
 enum { HANDLED_WITHOUT_LIMIT = 100, TIME_LIMIT_MARGIN_S = 90 };
-enum { BELOW_SP_BYTES = 65536, SIGNAL_FRAME_BYTES = 2048 };
+enum { BELOW_SP_BYTES = 65536 };
 
 static uint64_t job_end_epoch_s;
 static char watchdog_mark;
@@ -27,22 +27,16 @@ static char watchdog_mark;
 /* What the claimant will die of, whatever befalls it on the way. */
 static siginfo_t last_signal;
 
-/* The call fails, or stores a few bytes where nothing lives: below the stack pointer's red zone. */
-static bool has_room_for_a_handler(const ucontext_t *context)
-{
-    uint64_t place = (arch_context_sp(context) - SIGNAL_FRAME_BYTES) & -(uint64_t)16;
-    return RAW_CALL(SYS_rt_sigprocmask, SIG_BLOCK, NULL, place, sizeof(uint64_t)) == 0;
-}
-
 /* A huge automatic array takes the stack pointer far past the guard page, maybe into other memory.
  * So the test is whether it has left the stack on which its callers are. */
-static void note_overflow(struct ending_item *ending, const ucontext_t *context, uint64_t root_sp)
+static void note_overflow(struct ending_item *ending, siginfo_t *info, ucontext_t *context,
+                          uint64_t root_sp)
 {
     const uint64_t farthest_bytes = 1ULL << 44;
     struct stack_extent stack = thread_stack_extent();
     uint64_t sp = arch_context_sp(context), used_bytes = stack.top - sp;
     bool at_sp = ending->address - (sp - BELOW_SP_BYTES) < 2 * BELOW_SP_BYTES;
-    bool no_room = !has_room_for_a_handler(context);
+    bool no_room = !handler_has_room(info, context);
     bool own_stack = root_sp ? stack.top - root_sp + BELOW_SP_BYTES < stack.bytes + BELOW_SP_BYTES
                              : no_room && used_bytes < farthest_bytes;
     bool in_frames = ending->address - (sp - BELOW_SP_BYTES) < used_bytes + BELOW_SP_BYTES;
@@ -71,7 +65,7 @@ static void name_sender(struct ending_item *ending, int pid)
     RAW_CALL(SYS_close, file);
 }
 
-static void draft(struct ending_item *ending, const siginfo_t *info, const ucontext_t *context)
+static void draft(struct ending_item *ending, siginfo_t *info, ucontext_t *context)
 {
     uint64_t root_sp = last_words_draft(ending, ENDING_SIGNAL, context);
     ending->signal = info->si_signo;
@@ -84,7 +78,7 @@ static void draft(struct ending_item *ending, const siginfo_t *info, const ucont
     if (info->si_code > 0)
         ending->address = (uintptr_t)info->si_addr;
     if (info->si_code > 0 && (info->si_signo == SIGSEGV || info->si_signo == SIGBUS))
-        note_overflow(ending, context, root_sp);
+        note_overflow(ending, info, context, root_sp);
     if (job_end_epoch_s && ending->epoch_ns / NS_PER_S + TIME_LIMIT_MARGIN_S >= job_end_epoch_s)
         ending->flags |= ENDING_AT_TIME_LIMIT;
     if (info->si_signo == SIGFPE && process.settings.trap_float_errors)
@@ -93,7 +87,7 @@ static void draft(struct ending_item *ending, const siginfo_t *info, const ucont
 
 /* A fault in the program's handler kills the process without calling ours, so the signal is noted
  * first. Some programs take thousands of faults a second on purpose; few of those are noted. */
-static void note_handled(const siginfo_t *info, const ucontext_t *context)
+static void note_handled(siginfo_t *info, ucontext_t *context)
 {
     static atomic_int writer;
     static struct ending_item handled;
@@ -130,6 +124,9 @@ static void start_watchdog(int number)
 static void die(siginfo_t *info, ucontext_t *context)
 {
     static struct ending_item ending;
+    /* A child that was just forked has no recording yet, and only a crash is worth one. */
+    if (process.state == RECORDING_FORKED && signal_is_crash(info->si_signo))
+        process_ensure_started();
     signal_mask_change(SIG_SETMASK, UINT64_MAX);
     if (ending_claim(MANNER_ABRUPT, context)) {
         draft(&ending, info, context);
@@ -142,7 +139,7 @@ static void die(siginfo_t *info, ucontext_t *context)
 
 /* Returns the handler to go on to, if any. */
 static __attribute__((noinline)) signal_handler *receive(int number, siginfo_t *info,
-                                                         ucontext_t *context)
+                                                         ucontext_t *context, void *trampoline)
 {
     if (last_signal.si_signo && ending_is_claimed_by_this_thread()) {
         /* Launchers send SIGTERM twice. The first is still being told of. */
@@ -154,21 +151,24 @@ static __attribute__((noinline)) signal_handler *receive(int number, siginfo_t *
     if (float_traps_excuse(number, info, context))
         return NULL;
     struct covered_action action = signal_take_action(number);
-    /* The kernel would have found no room for this handler, and killed the process. */
-    bool unreachable = (number == SIGSEGV || number == SIGBUS) && !action.on_alternate_stack &&
-                       !has_room_for_a_handler(context);
-    if (!action.handler || unreachable) {
-        die(info, context);
-        return NULL;
+    bool stays = action.on_alternate_stack && !signal_stack_is_ours(&context->uc_stack);
+    if (action.handler && (stays || handler_has_room(info, context))) {
+        note_handled(info, context);
+        if (!stays)
+            handler_enter_on_interrupted_stack(action.handler, info, context, trampoline);
+        return action.handler;
     }
-    note_handled(info, context);
-    return action.handler;
+    /* With no room for a handler, the kernel kills the process with SIGSEGV. */
+    if (action.handler && number != SIGSEGV)
+        *info = (siginfo_t){.si_signo = SIGSEGV, .si_code = SI_KERNEL};
+    die(info, context);
+    return NULL;
 }
 
 /* The program's handler is a tail call, so its backtrace shows no frame of ours. */
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
-    signal_handler *next = receive(number, info, context);
+    signal_handler *next = receive(number, info, context, __builtin_return_address(0));
     if (next)
         next(number, info, context);
 }

@@ -1,20 +1,19 @@
 #include "runtime/endings/float_traps.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "link/plumbing.h"
 #include "runtime/core/process.h"
 #include "runtime/endings/last_words.h"
 #include "runtime/endings/libraries.h"
 
-/* Some are what the public functions reach by a tail call. dlopen runs the constructors of
- * libraries. */
+/* Some are what the public functions reach by a tail call. */
 static const char *const start_up_names[] = {
     "MPI_Init",  "MPI_Init_thread", "PMPI_Init",         "PMPI_Init_thread",
     "H5open",    "H5_init_library", "H5T__init_package", "H5T__init_native",
     "h5open_f_", "nc_initialize",   "nc_create",         "nc_open",
     "NC_create", "NC_open",         "nc_create_par",     "nc_open_par",
-    "dlopen",
 };
 
 enum { START_UP_COUNT = sizeof start_up_names / sizeof *start_up_names };
@@ -34,15 +33,31 @@ void float_traps_enable(void)
         arena_set_flag(&process.arena, PROCESS_NO_FLOAT_TRAPS);
 }
 
+static bool lies_in(uint64_t frame, const char *file_prefix)
+{
+    const char *path = last_words_module_path(frame), *file = path ? strrchr(path, '/') : NULL;
+    return file && strncmp(file + 1, file_prefix, strlen(file_prefix)) == 0;
+}
+
+/* The loader runs the constructors of libraries. The functions of a library that is loaded later,
+ * as by Python, cannot be looked up here, so all of HDF5's and netCDF's own code is excused. */
+static bool is_excused_by_module(const struct last_stack *stack)
+{
+    for (uint32_t i = 0; i < stack->depth; i++)
+        if (lies_in(stack->frames[i].frame, "ld-"))
+            return true;
+    return stack->depth && (lies_in(stack->frames[0].frame, "libhdf5") ||
+                            lies_in(stack->frames[0].frame, "libnetcdf"));
+}
+
 static bool is_starting_up(const ucontext_t *context)
 {
     struct ending_item *here = process_ensure_started() ? pages_alloc(sizeof *here) : NULL;
     if (!here)
         return false;
     last_words_draft(here, ENDING_NONE, context);
-    bool found = false;
-    for (size_t i = 0; i < START_UP_COUNT && !found; i++)
-        found = last_words_pass_through(&here->stack, start_ups[i].start, start_ups[i].bytes);
+    bool found = is_excused_by_module(&here->stack) ||
+                 last_words_pass_through(&here->stack, start_ups, START_UP_COUNT);
     pages_free(here, sizeof *here);
     return found;
 }

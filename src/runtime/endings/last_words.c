@@ -189,7 +189,7 @@ void last_words_add_stack(const ucontext_t *context)
     unlock();
 }
 
-bool last_words_pass_through(const struct last_stack *stack, uint64_t start, uint64_t bytes)
+static bool passes_through(const struct last_stack *stack, uint64_t start, uint64_t bytes)
 {
     if (!bytes || !stack->depth || !lock())
         return false;
@@ -199,4 +199,21 @@ bool last_words_pass_through(const struct last_stack *stack, uint64_t start, uin
         if (stack->frames[i].frame - first < bytes)
             return true;
     return false;
+}
+
+bool last_words_pass_through(const struct last_stack *stack,
+                             const struct function_extent *functions, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (passes_through(stack, functions[i].start, functions[i].bytes))
+            return true;
+    return false;
+}
+
+const char *last_words_module_path(uint64_t frame)
+{
+    const struct module_item *module =
+        arena_find_item(&process.arena, STREAM_MODULES, OWNER_PROCESS, frame_module(frame));
+    return module ? arena_find_item(&process.arena, STREAM_TEXT, OWNER_PROCESS, module->path)
+                  : NULL;
 }

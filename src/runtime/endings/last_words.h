@@ -21,8 +21,16 @@ void last_words_trace_to_handled_signal(struct ending_item *draft);
 /* For a thread that did not cause the ending. */
 void last_words_add_stack(const ucontext_t *context);
 
-/* Whether the stack has a frame in the function that has these addresses. */
-bool last_words_pass_through(const struct last_stack *stack, uint64_t start, uint64_t bytes);
+struct function_extent {
+    uint64_t start, bytes; /* 0 if there is no such function */
+};
+
+/* Whether the stack has a frame in one of the functions. */
+bool last_words_pass_through(const struct last_stack *stack,
+                             const struct function_extent *functions, size_t count);
+
+/* The path of the frame's module, or NULL. */
+const char *last_words_module_path(uint64_t frame);
 
 void last_words_forget(void);
 

@@ -6,6 +6,7 @@
 #include "runtime/core/text.h"
 #include "runtime/endings/endings.h"
 #include "runtime/endings/last_words.h"
+#include "runtime/endings/untrusted_call.h"
 
 /* What glibc said before it aborted, kept for debuggers. */
 struct abort_message {
@@ -37,8 +38,15 @@ struct exception_pointer {
     void *object, *unused[3];
 };
 
+/* A stack that ends the process from beneath one of these has an exception to blame. The runtime
+ * does not always go through std::terminate: not for noexcept, for one. */
+static const char *const terminator_names[] = {"_ZSt9terminatev", "__gxx_personality_v0",
+                                               "_ZN9__gnu_cxx27__verbose_terminate_handlerEv"};
+
+enum { TERMINATOR_COUNT = sizeof terminator_names / sizeof *terminator_names };
+
 static struct abort_message **abort_message;
-static struct function_extent terminate;
+static struct function_extent terminators[TERMINATOR_COUNT];
 static const struct type_info *(*current_type)(void);
 static struct exception_pointer (*current_exception)(void);
 static const struct type_info *standard_exception;
@@ -57,9 +65,11 @@ struct function_extent libraries_find_function(const char *name)
 void libraries_find(void)
 {
     abort_message = dlsym(RTLD_DEFAULT, "__abort_msg");
-    terminate = libraries_find_function("_ZSt9terminatev");
-    if (!terminate.bytes)
+    terminators[0] = libraries_find_function(terminator_names[0]);
+    if (!terminators[0].bytes)
         return;
+    for (size_t i = 1; i < TERMINATOR_COUNT; i++)
+        terminators[i] = libraries_find_function(terminator_names[i]);
     current_type = dlsym(RTLD_DEFAULT, "__cxa_current_exception_type");
     /* Only GCC's runtime has this function, and the layout of type_functions. */
     if (dlsym(RTLD_DEFAULT, "_ZNKSt9type_info10__do_catchEPKS_PPvj")) {
@@ -69,8 +79,9 @@ void libraries_find(void)
     dlerror();
 }
 
-static void describe_exception(struct ending_item *ending)
+static void describe_exception(void *described)
 {
+    struct ending_item *ending = described;
     const struct type_info *type = current_type ? current_type() : NULL;
     if (!type)
         return;
@@ -95,7 +106,7 @@ void libraries_describe(struct ending_item *ending)
     } else if (aborted && abort_message && *abort_message) {
         text_add(&message, (*abort_message)->text);
     } else if ((aborted || ending->kind != ENDING_SIGNAL) &&
-               last_words_pass_through(&ending->stack, terminate.start, terminate.bytes)) {
-        describe_exception(ending);
+               last_words_pass_through(&ending->stack, terminators, TERMINATOR_COUNT)) {
+        untrusted_call(describe_exception, ending);
     }
 }

@@ -2,18 +2,14 @@
 #ifndef HOOKLINE_RUNTIME_LIBRARIES_H
 #define HOOKLINE_RUNTIME_LIBRARIES_H
 
-#include "format/ending.h"
-
-struct function_extent {
-    uint64_t start, bytes; /* 0 if there is no such function */
-};
+#include "runtime/endings/last_words.h"
 
 /* These two are not for signal handlers. */
 struct function_extent libraries_find_function(const char *name);
 void libraries_find(void);
 
 /* Adds the message of an abort, or the type and message of an uncaught exception. It is safe in a
- * signal handler, except that it calls the exception's what() beneath std::terminate. */
+ * signal handler. */
 void libraries_describe(struct ending_item *ending);
 
 #endif

@@ -3,6 +3,7 @@
 #include "format/frame.h"
 #include "runtime/core/process.h"
 #include "runtime/core/text.h"
+#include "runtime/endings/last_words.h"
 #include "runtime/endings/without_keeper.h"
 
 enum { TEXT_BYTES = 4096, FRAMES_SHOWN = 24, REGIONS_SHOWN = 16 };
@@ -43,12 +44,10 @@ static void add_cause(struct text *text, const struct ending_item *ending)
 
 static void add_frame(struct text *text, struct last_frame frame)
 {
-    const struct module_item *module =
-        arena_find_item(&process.arena, STREAM_MODULES, OWNER_PROCESS, frame_module(frame.frame));
+    const char *module = last_words_module_path(frame.frame);
     text_add(text, "    ");
     if (module) {
-        add_printable(text,
-                      arena_find_item(&process.arena, STREAM_TEXT, OWNER_PROCESS, module->path));
+        add_printable(text, module);
         text_add(text, "+0x");
         text_add_number(text, frame_address(frame.frame), 16);
     } else {

@@ -61,12 +61,17 @@ void signal_stack_remove(void)
     own_stack = NULL;
 }
 
+bool signal_stack_is_ours(const stack_t *stack)
+{
+    return own_stack && stack->ss_sp == own_stack;
+}
+
 EXPORT int sigaltstack(const stack_t *restrict stack, stack_t *restrict previous)
 {
     int result = next_sigaltstack()(stack, previous);
     if (result != 0 || !own_stack)
         return result;
-    if (previous && previous->ss_sp == own_stack)
+    if (previous && signal_stack_is_ours(previous))
         *previous = (stack_t){.ss_flags = SS_DISABLE};
     if (stack)
         adapt_to_program();

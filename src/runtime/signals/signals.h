@@ -58,5 +58,14 @@ void sample_signal_yield(siginfo_t *info, void *context);
 char *signal_stack_create(void);
 void signal_stack_install(char *stack);
 void signal_stack_remove(void);
+bool signal_stack_is_ours(const stack_t *stack);
+
+/* Whether the kernel could have put this signal's frame on the stack that it interrupted. */
+bool handler_has_room(siginfo_t *info, ucontext_t *context);
+
+/* Moves the frame there, and jumps to the handler, which will return to `trampoline`. Comes back
+ * only if the frame is there already. */
+void handler_enter_on_interrupted_stack(signal_handler *handler, siginfo_t *info,
+                                        ucontext_t *context, void *trampoline);
 
 #endif
