@@ -67,6 +67,21 @@ def test_ordinary_user(build):
         assert_holds_work(folder / "run")
 
 
+@pytest.mark.parametrize("limit", ["hard", "64", "0"])
+@pytest.mark.parametrize("pages", ["current", "future"])
+def test_ordinary_user_locks_memory(build, pages, limit):
+    with ordinary_user() as (folder, as_user):
+        program = folder / "lock_memory"
+        program.write_bytes(build("awkward/lock_memory.c", *FLAGS).read_bytes())
+        program.chmod(0o755)
+        limited = shell_prefix(f"ulimit -Sl {limit}")
+        bare = harness.run(*limited, program, pages, **as_user)
+        result = harness.run(*limited, install(folder), "run", "-o", "run", program, pages,
+                             **as_user)
+        assert (result.returncode, result.stdout) == (0, bare.stdout)
+        assert_holds_work(folder / "run")
+
+
 def test_installation_path_with_spaces(build, scratch):
     result = harness.run(install(scratch / "my tools"), "run", "-o", "my run", *FAST,
                          "sh", "-c", '"$0" once', build("awkward/work.c", *FLAGS))
