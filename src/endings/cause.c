@@ -106,8 +106,13 @@ static struct verdict judge(const struct facts *facts, const json_t *frames)
     case ENDING_SIGNAL:
         return cause_of_signal(facts, frames);
     case ENDING_MPI_ABORT:
-        return (struct verdict){"mpi-abort",
-                                alloc_format("MPI_Abort, with code %d", ending->exit_code), NULL};
+        return (struct verdict){
+            "mpi-abort",
+            alloc_format(passes_through(frames, "?(P)MPI_Abort")
+                             ? "MPI_Abort, with code %d"
+                             : "MPI aborted the job, with code %d; its message is in the job's log",
+                         ending->exit_code),
+            NULL};
     default:
         return of_silence(facts->info);
     }

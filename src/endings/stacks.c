@@ -9,6 +9,8 @@
 #include "format/frame.h"
 #include "profile/module_role.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 enum { SOURCE_LINE_BYTES = 400 };
 
 /* A runtime that is linked statically lies in the user's module. */
@@ -129,7 +131,8 @@ static json_t *read_source(const char *path, long number, const char *module)
     fclose(file);
     json_t *found = json_null();
     if (line && number == 0) {
-        char *text = line + strspn(line, " \t");
+        char *text = line + (strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
+        text += strspn(text, " \t");
         size_t length = strcspn(text, "\r\n");
         text[length < SOURCE_LINE_BYTES ? length : SOURCE_LINE_BYTES] = '\0';
         for (char *tab = text; (tab = strchr(tab, '\t'));)

@@ -55,6 +55,8 @@ static int compare_claims(const struct process_info *a, uint64_t a_cpu_ns,
 {
     if ((a->flags ^ b->flags) & PROCESS_MPI_STARTED)
         return a->flags & PROCESS_MPI_STARTED ? 1 : -1;
+    if (!process_did_work(a) && !process_did_work(b) && (a->flags ^ b->flags) & PROCESS_FORKED)
+        return a->flags & PROCESS_FORKED ? -1 : 1;
     return COMPARE(weight_of(a, a_cpu_ns), weight_of(b, b_cpu_ns));
 }
 

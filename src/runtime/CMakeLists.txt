@@ -13,8 +13,8 @@ endfunction()
 hookline_runtime_library(hookline
   core/bytes.c core/memory_lock.c core/process.c core/text.c core/thread.c core/thread_hooks.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
-  endings/last_words.c endings/libraries.c endings/own_record.c endings/own_traceback.c
-  endings/requests.c endings/untrusted_call.c
+  endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
+  endings/own_traceback.c endings/requests.c endings/untrusted_call.c
   openmp/teams.c
   regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
   sample/sampler.c sample/sources.c sample/timeline.c

@@ -30,7 +30,9 @@ static uint32_t *charge_entry_points(const struct profile *profile)
         bool inside = above && (profile_is_mpi_call(profile, above) ||
                                 (role == ROLE_SYSTEM && (entered[above] || above == openmp)));
         charged[call] = inside ? above : role == ROLE_OPENMP ? openmp : call;
-        entered[call] = role == ROLE_SYSTEM && from_user;
+        /* What has no name was not called: it is the frame of a signal. */
+        entered[call] = role == ROLE_SYSTEM && from_user &&
+                        profile_function_of(profile, call)->kind == FUNCTION_NAMED;
     }
     free(entered);
     return charged;

@@ -57,15 +57,6 @@ def assert_blames_culprit(log, cause, source, mark="HERE"):
     return bystander
 
 
-def excuse_an_unseen_abort(reason):
-    """MPICH has its launcher kill all ranks, often before the culprit can exit."""
-    first = endings()[0]
-    if first["cause"] != "mpi-abort":
-        assert first["order_uncertain"] and "failed first" not in report_text("run")
-        assert_both_profiles_kept()
-        pytest.xfail(reason)
-
-
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("case, cause", [("mpi_abort", "mpi-abort"), ("mpi_segv", "segfault")])
 def test_one_rank_fails(build, mpi, form, case, cause, bare_statuses):
@@ -77,8 +68,6 @@ def test_one_rank_fails(build, mpi, form, case, cause, bare_statuses):
     raced = {signal.SIGSEGV, signal.SIGSEGV | signal.SIGKILL, 128 + signal.SIGSEGV}
     statuses = {result.returncode, bare_statuses[mpi, case]}
     assert len(statuses) == 1 or (mpi.name == "mpich" and statuses <= raced)
-    if (mpi.name, form, case) == ("mpich", "linked", "mpi_abort"):
-        excuse_an_unseen_abort("a linked program's MPI_Abort is not wrapped")
     bystander = assert_blames_culprit(result.stderr, cause, source)
     assert "solve" in functions(bystander)
     (brief,) = [line for line in report_text("run").splitlines() if line.startswith("Rank 0: ")]
@@ -95,8 +84,6 @@ def test_fortran_calls_mpi_abort(build, mpi):
 def test_mpi_ends_the_job_after_a_bad_call(build, mpi):
     result = run(*job(build, mpi, "around", "jobs/mpi_endings.c", "bad-call"))
     assert result.returncode != 0
-    if mpi.name == "mpich":
-        excuse_an_unseen_abort("MPICH's error handler does not call MPI_Abort")
     assert_blames_culprit(result.stderr, "mpi-abort", "jobs/mpi_endings.c", "bad-call")
     assert_both_profiles_kept()
 

@@ -123,5 +123,5 @@ def test_two_executables_in_one_launch_are_one_run(build, form, mpi, program):
     other = build("measured/imbalance.c", "-O1", mpi=mpi, output="other")
     around, under = ([HOOKLINE, "run"], []) if form == "around" else ([], [HOOKLINE, "run"])
     succeed(*around, *mpi.launch(1), *under, program, ":", "-np", "1", *under, other)
-    assert len(os.listdir()) == 1
+    assert len([name for name in os.listdir() if not name.startswith(".")]) == 1
     assert programs_of(report()) == ["imbalance", "other"]

@@ -264,7 +264,7 @@ def crash(build, scratch):
 @pytest.mark.parametrize("before, comment, after, shown", [
     (b"// one\r\n\r\n\t ", b"\t// two", b"\r\n", " // two"),
     (b"", b" // \033[2J\a caf\xe9", b"", " // \033[2J\a caf\ufffd"),
-    pytest.param(b"\xef\xbb\xbf", b"", b"\n", "", marks=pytest.mark.xfail(reason="it is kept")),
+    (b"\xef\xbb\xbf", b"", b"\n", ""),
 ], ids=["crlf-and-tabs", "controls-and-latin-1", "bom"])
 def test_any_bytes_may_be_in_a_source_line(crash, before, comment, after, shown):
     log = hookline("run", "-o", "run", crash(before, comment, after)[1]).stderr

@@ -23,6 +23,7 @@ void endings_install(void)
 {
     libraries_find();
     exits_install();
+    launcher_abort_install();
     fatal_signals_install();
 }
 

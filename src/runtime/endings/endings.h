@@ -38,6 +38,9 @@ void ending_conclude(struct ending_item *ending, int exit_code, int exit_signal)
 /* fatal_signals.c */
 void fatal_signals_install(void);
 
+/* launcher_abort.c */
+void launcher_abort_install(void);
+
 /* exits.c */
 void exits_install(void);
 
