@@ -42,27 +42,28 @@ static inline uint64_t arch_context_sp(const ucontext_t *context)
     return context->uc_mcontext.sp;
 }
 
+enum { TRAP_INVALID = 0x100, TRAP_DIVISION = 0x200, TRAP_OVERFLOW = 0x400, TRAP_ALL = 0x700 };
+
 /* For this thread and those that it starts. Most of these processors have no traps. */
-static inline bool arch_trap_float_errors(void)
+static inline bool arch_set_float_traps(unsigned traps)
 {
-    const uint64_t invalid_zero_overflow = 0x700;
     uint64_t control;
     __asm__ volatile("mrs %0, fpcr" : "=r"(control));
-    __asm__ volatile("msr fpcr, %0" : : "r"(control | invalid_zero_overflow));
+    __asm__ volatile("msr fpcr, %0" : : "r"((control & ~(uint64_t)TRAP_ALL) | traps));
     __asm__ volatile("mrs %0, fpcr" : "=r"(control));
-    return control & invalid_zero_overflow;
+    return (control & TRAP_ALL) == traps;
 }
 
 /* A program cannot step itself here. */
-static inline bool arch_begin_untrapped_step(ucontext_t *context)
+static inline unsigned arch_begin_untrapped_step(ucontext_t *context)
 {
     (void)context;
-    return false;
+    return 0;
 }
 
-static inline void arch_end_untrapped_step(ucontext_t *context)
+static inline void arch_end_untrapped_step(ucontext_t *context, unsigned traps)
 {
-    (void)context;
+    (void)context, (void)traps;
 }
 
 /* Where the kernel's signal frame begins, given the handler's arguments. */

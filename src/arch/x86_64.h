@@ -38,32 +38,41 @@ static inline uint64_t arch_context_sp(const ucontext_t *context)
     return (uint64_t)context->uc_mcontext.gregs[REG_RSP];
 }
 
-/* Invalid operation, division by zero and overflow. The x87 unit is left alone: it reports a trap
- * only at a later instruction, when the result is already lost. */
-enum { ARCH_FLOAT_FLAGS = 0xd, ARCH_FLOAT_MASKS = ARCH_FLOAT_FLAGS << 7, ARCH_SINGLE_STEP = 0x100 };
+/* The x87 unit is left alone: it reports a trap only at a later instruction, when the result is
+ * already lost. */
+enum { TRAP_INVALID = 1, TRAP_DIVISION = 4, TRAP_OVERFLOW = 8, TRAP_ALL = 0xd };
+enum { ARCH_MASK_SHIFT = 7, ARCH_SINGLE_STEP = 0x100 };
+
+/* A flag that is left raised would give the next trap the wrong name. */
+static inline uint32_t arch_float_control_with(uint32_t control, unsigned traps)
+{
+    return (control | TRAP_ALL << ARCH_MASK_SHIFT) & ~(traps << ARCH_MASK_SHIFT | traps);
+}
 
 /* For this thread and those that it starts. Returns whether the processor can. */
-static inline bool arch_trap_float_errors(void)
+static inline bool arch_set_float_traps(unsigned traps)
 {
-    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() &
-                           ~(unsigned)(ARCH_FLOAT_MASKS | ARCH_FLOAT_FLAGS));
+    __builtin_ia32_ldmxcsr(arch_float_control_with(__builtin_ia32_stmxcsr(), traps));
     return true;
 }
 
-/* Lets the interrupted instruction run without traps, and SIGTRAP follow it. */
-static inline bool arch_begin_untrapped_step(ucontext_t *context)
+/* Lets the interrupted instruction run without traps, and SIGTRAP follow it. Returns the traps to
+ * put back then, or 0 if it cannot. */
+static inline unsigned arch_begin_untrapped_step(ucontext_t *context)
 {
     uint32_t *control = &context->uc_mcontext.fpregs->mxcsr;
-    if (!(*control & ARCH_FLOAT_FLAGS & ~(*control >> 7)))
-        return false;
-    *control |= ARCH_FLOAT_MASKS;
+    unsigned traps = TRAP_ALL & ~(*control >> ARCH_MASK_SHIFT);
+    if (!(*control & traps))
+        return 0;
+    *control = arch_float_control_with(*control, 0);
     context->uc_mcontext.gregs[REG_EFL] |= ARCH_SINGLE_STEP;
-    return true;
+    return traps;
 }
 
-static inline void arch_end_untrapped_step(ucontext_t *context)
+static inline void arch_end_untrapped_step(ucontext_t *context, unsigned traps)
 {
-    context->uc_mcontext.fpregs->mxcsr &= ~(uint32_t)(ARCH_FLOAT_MASKS | ARCH_FLOAT_FLAGS);
+    uint32_t *control = &context->uc_mcontext.fpregs->mxcsr;
+    *control = arch_float_control_with(*control, traps);
     context->uc_mcontext.gregs[REG_EFL] &= ~(greg_t)ARCH_SINGLE_STEP;
 }
 

@@ -21,7 +21,7 @@ struct command {
     int (*main)(char **words, const char *const *values);
 };
 
-extern const struct command run_command, report_command, merge_command;
+extern const struct command run_command, report_command, merge_command, export_command;
 
 /* Reads the options, and runs the command or prints its help. */
 int cli_dispatch(const struct command *command, int argument_count, char **arguments);

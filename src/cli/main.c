@@ -8,7 +8,7 @@
 #include "run/refusal.h"
 
 static const struct command *const commands[] = {&run_command, &report_command, &merge_command,
-                                                 NULL};
+                                                 &export_command, NULL};
 
 static void print_help(void)
 {

@@ -13,17 +13,9 @@ enum { NULL_PAGES_BYTES = 65536, DEEP_RECURSION = 100 };
 
 const char *cause_signal_name(int signal)
 {
-    static const char *const names[] = {
-        [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",
-        [SIGTRAP] = "SIGTRAP", [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
-        [SIGKILL] = "SIGKILL", [SIGUSR1] = "SIGUSR1", [SIGSEGV] = "SIGSEGV", [SIGUSR2] = "SIGUSR2",
-        [SIGPIPE] = "SIGPIPE", [SIGALRM] = "SIGALRM", [SIGTERM] = "SIGTERM", [SIGXCPU] = "SIGXCPU",
-        [SIGXFSZ] = "SIGXFSZ", [SIGSYS] = "SIGSYS",
-    };
     static char numbered[24];
     snprintf(numbered, sizeof numbered, "signal %d", signal);
-    return signal > 0 && (size_t)signal < COUNT_OF(names) && names[signal] ? names[signal]
-                                                                           : numbered;
+    return ending_signal_name(signal) ? ending_signal_name(signal) : numbered;
 }
 
 static double deepest_recursion(const json_t *frames)

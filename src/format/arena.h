@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <stdint.h>
 
+#include "format/drhook.h"
 #include "format/ending.h"
 #include "format/loader.h"
 #include "format/module.h"
@@ -21,6 +22,7 @@ struct arena_header {
     uint64_t
         executable;     /* as proc_executable gives it; another means that the process has exec'd */
     uint64_t free_hint; /* the offset of a chunk, or of the free space after the last */
+    char warning[1024]; /* for REQUEST_WARN */
     char run_folder[PATH_MAX]; /* where the process writes its own record if the keeper is lost */
 };
 
@@ -57,6 +59,9 @@ enum stream_kind {
         11,                  /* the same, rewritten: the last that went to the program's handler */
     STREAM_TRACEBACK = 12,   /* the same, rewritten: the last that the program asked for */
     STREAM_LAST_STACKS = 13, /* of the threads that were halted at the ending */
+    STREAM_REGION_DETAILS = 14,
+    STREAM_DRHOOK = 15,       /* at most one item */
+    STREAM_CRASH_REPORT = 16, /* text in Dr.Hook's layout, to go with the traceback */
     STREAM_KIND_COUNT
 };
 
@@ -82,8 +87,8 @@ struct thread_item {
     uint32_t last_blocked; /* the keeper writes this node, and its time */
     uint64_t last_blocked_ticks;
     uint64_t last_sample_ticks;
-    uint32_t joined_team; /* whether it has worked in an OpenMP parallel region */
-    uint32_t unused;
+    uint32_t joined_team;   /* whether it has worked in an OpenMP parallel region */
+    uint32_t openmp_number; /* as Dr.Hook's first call on the thread found it */
 };
 
 /* Node 0 is the root and node 1 is MARKER_DROPPED. A parent precedes its children. The root's other
@@ -110,8 +115,25 @@ struct region_name {
     uint64_t opened_ticks; /* of the outermost open call */
     uint32_t open_calls;
     uint32_t text;
-    uint32_t missing_ends; /* closed by the end of an outer region */
-    uint32_t stray_ends;   /* ended while it was not open */
+    uint32_t missing_ends;   /* closed by the end of an outer region */
+    uint32_t stray_ends;     /* ended while it was not open */
+    uint32_t details_offset; /* the writer's own */
+    uint32_t unused;
+};
+
+#define UNNAMED_REGION "(unnamed)"
+
+/* A name that begins with this mark goes on with a frame in 16 hexadecimal digits, and FILE:LINE.
+ * It stands for the routine at that frame. */
+#define CALL_SITE_MARK "\1"
+#define CALL_SITE_PREFIX_BYTES 17
+
+/* What Dr.Hook's calls may add to a name. */
+struct region_details {
+    uint32_t name;
+    uint32_t file; /* in STREAM_TEXT; 0 for none */
+    uint32_t least_size, most_size;
+    uint64_t total_size, sized_calls;
 };
 
 /* Node 0 is the root: no region. Node 1 and name 1 take what found no room. A parent precedes its

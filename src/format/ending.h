@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define LAST_STACK_DEPTH 192
@@ -41,6 +42,7 @@ enum ending_flag {
     ENDING_AT_TIME_LIMIT = 1 << 4, /* near the end time that the batch system had announced */
     ENDING_OUR_FLOAT_TRAP = 1 << 5,
     ENDING_MAIN_THREAD = 1 << 6,
+    ENDING_REGIONS_ONLY = 1 << 7, /* a traceback in the Open FUSION Toolkit's layout is wanted */
 };
 
 struct ending_item {
@@ -49,14 +51,28 @@ struct ending_item {
     uint64_t epoch_ns;
     int32_t signal, signal_code;
     int32_t exit_code;
-    int32_t unused;
+    uint32_t region_depth;
     uint64_t address;
     uint64_t stack_bytes, stack_wanted_bytes; /* after an overflow; 0 if unknown */
     char sender[16];                          /* the name of the process that sent the signal */
     char type[256];                           /* an exception's, mangled */
     char message[512];
+    uint32_t region_names[64]; /* of the open calls, innermost first */
     struct last_stack stack;
 };
+
+/* Such as "SIGTERM", or NULL. */
+static inline const char *ending_signal_name(int number)
+{
+    static const char *const names[] = {
+        [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",
+        [SIGTRAP] = "SIGTRAP", [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
+        [SIGKILL] = "SIGKILL", [SIGUSR1] = "SIGUSR1", [SIGSEGV] = "SIGSEGV", [SIGUSR2] = "SIGUSR2",
+        [SIGPIPE] = "SIGPIPE", [SIGALRM] = "SIGALRM", [SIGTERM] = "SIGTERM", [SIGXCPU] = "SIGXCPU",
+        [SIGXFSZ] = "SIGXFSZ", [SIGSYS] = "SIGSYS",
+    };
+    return (unsigned)number < sizeof names / sizeof *names ? names[number] : NULL;
+}
 
 /* A fault, or an abort, as opposed to a signal that asks the process to end. */
 static inline bool signal_is_crash(int number)

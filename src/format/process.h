@@ -46,6 +46,11 @@ enum process_flag {
     PROCESS_STATUS_SEEN = 1 << 17,    /* it vanished, but the kernel told its exit code or signal */
     PROCESS_OUT_OF_MEMORY = 1 << 18,  /* its control group counted a kill as it vanished */
     PROCESS_NO_FLOAT_TRAPS = 1 << 19, /* they were asked for, but the processor has none */
+    PROCESS_DRHOOK_PROFILE = 1 << 20,
+    PROCESS_HAS_CALL_SITES = 1 << 21, /* among its regions' names */
+    PROCESS_SITES_UNNAMED = 1 << 22,  /* some of those have no debug information */
+    PROCESS_AT_SUMMARY = 1 << 23,     /* it has asked for the sums over all ranks */
+    PROCESS_TOLD_UNBALANCED = 1 << 24,
 };
 
 #define NO_RANK (-1)

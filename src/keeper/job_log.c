@@ -132,10 +132,11 @@ void job_log_tell_unbalanced(struct keeper *keeper, const struct watched *watche
 {
     const struct process_info *info = &watched->arena.header->info;
     if (keeper->told_unbalanced || info->rank > 0 || !(info->flags & PROCESS_HAS_REGIONS) ||
+        info->flags & PROCESS_TOLD_UNBALANCED ||
         (watched_supervised(keeper) && !keeper->settings.quiet))
         return;
     struct image image;
-    watched_unpack(watched, info, &image);
+    watched_unpack(keeper, watched, info, &image);
     ARRAY_EACH (slot, &image.slots) {
         const struct region_name *name = keeper->told_unbalanced ? NULL : find_unbalanced(slot);
         if (!name)

@@ -103,12 +103,17 @@ bool watched_supervised(const struct keeper *keeper);
 /* Looks at the processes from outside, and removes those that have ended. */
 void watched_observe_all(struct keeper *keeper);
 void watched_remove_dead(struct keeper *keeper);
+struct process_info watched_info_now(struct watched *watched);
 struct packed_image watched_pack(struct watched *watched);
-void watched_unpack(const struct watched *watched, const struct process_info *info,
-                    struct image *image);
+void watched_unpack(struct keeper *keeper, const struct watched *watched,
+                    const struct process_info *info, struct image *image);
 
 /* Keeps the image as it is now. `state` applies unless the process has told of its own end. */
 void watched_finish(struct keeper *keeper, struct watched *watched, enum process_state state);
+
+/* drhook_files.c */
+void drhook_files_write(struct keeper *keeper, const struct watched *watched,
+                        const struct process_info *info);
 
 /* deaths.c */
 void deaths_examine(const struct watched *watched, struct process_info *info);
@@ -116,6 +121,8 @@ void deaths_examine(const struct watched *watched, struct process_info *info);
 /* tracebacks.c. The first returns whether the ending is one to tell of. */
 bool tracebacks_queue(struct keeper *keeper, const struct watched *watched,
                       const struct process_info *info);
+bool tracebacks_is_first_warning(struct keeper *keeper, const struct watched *watched,
+                                 const char *identity);
 void tracebacks_tell_queued(struct keeper *keeper);
 bool tracebacks_print_requested(struct keeper *keeper, const struct watched *watched);
 

@@ -68,7 +68,11 @@ static void answer_with_opening(struct keeper *keeper, struct connection *connec
     const char *problem = claim->problem ? claim->problem : keeper->save_problem;
     if (claim->problem)
         opening.status = claim->output[0] ? OPENING_REFUSED : OPENING_UNRECORDED;
-    snprintf(opening.folder, sizeof opening.folder, "%s", claim->folder ? claim->folder : "");
+    const struct watched *asking = watched_find(keeper, connection->pid);
+    const char *folder = asking && !asking->done && connection->awaiting
+                             ? records_folder(keeper, &asking->arena.header->info)
+                             : claim->folder;
+    snprintf(opening.folder, sizeof opening.folder, "%s", folder ? folder : "");
     snprintf(opening.problem, sizeof opening.problem, "%s", problem ? problem : "");
     keeper->told_opening = true;
     hang_up(connection, &opening, sizeof opening);
@@ -137,6 +141,33 @@ static void print_traceback(struct keeper *keeper, struct connection *connection
     hang_up(connection, &printed, 1);
 }
 
+static void warn(struct keeper *keeper, struct connection *connection)
+{
+    const struct watched *watched = watched_find(keeper, connection->pid);
+    char known = (char)(watched && watched->arena.header && watched->log_descriptor >= 0);
+    if (known) {
+        char warning[sizeof watched->arena.header->warning] = "";
+        memcpy(warning, watched->arena.header->warning, sizeof warning - 1);
+        if (tracebacks_is_first_warning(keeper, watched, warning))
+            job_log_write(watched->log_descriptor, warning);
+    }
+    hang_up(connection, &known, 1);
+}
+
+/* A supervisor's command has ended; a recorded process that asks is still running. */
+static void save(struct keeper *keeper, struct connection *connection)
+{
+    watched_observe_all(keeper);
+    struct watched *watched = watched_find(keeper, connection->pid);
+    connection->awaiting = REQUEST_SAVE;
+    if (!watched || watched->done) {
+        connection->linger_until_ns = clock_ns(CLOCK_MONOTONIC) + LINGER_NS;
+        return;
+    }
+    struct process_info info = watched_info_now(watched);
+    drhook_files_write(keeper, watched, &info);
+}
+
 void requests_serve(struct keeper *keeper, struct connection *connection)
 {
     struct request request;
@@ -160,8 +191,10 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
         print_traceback(keeper, connection);
         break;
     case REQUEST_SAVE:
-        connection->awaiting = REQUEST_SAVE;
-        connection->linger_until_ns = clock_ns(CLOCK_MONOTONIC) + LINGER_NS;
+        save(keeper, connection);
+        break;
+    case REQUEST_WARN:
+        warn(keeper, connection);
         break;
     default:
         hang_up(connection, NULL, 0);

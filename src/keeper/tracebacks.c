@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "exchange/oft.h"
 #include "keeper/keeper.h"
 #include "link/plumbing.h"
 #include "store/run_notice.h"
@@ -46,7 +47,7 @@ bool tracebacks_queue(struct keeper *keeper, const struct watched *watched,
     if (clean)
         return false;
     struct telling telling;
-    watched_unpack(watched, info, &telling.image);
+    watched_unpack(keeper, watched, info, &telling.image);
     enum blame blame = ending_blame(&telling.image);
     if (blame == BLAME_LEFT_EARLY && info->launch && !find_leaver(keeper, info->launch)) {
         ARRAY_PUSH(&keeper->leavers, telling.image);
@@ -61,6 +62,16 @@ bool tracebacks_queue(struct keeper *keeper, const struct watched *watched,
     return true;
 }
 
+/* In the layouts that the program's users know, and their scripts look for. */
+static void print_familiar_stacks(FILE *out, const struct image *image)
+{
+    const char *crash_report = image_item(&image->process, STREAM_CRASH_REPORT, 0);
+    if (crash_report)
+        fputs(crash_report, out);
+    if (image->info.flags & PROCESS_HAS_CALL_SITES)
+        oft_print_stack(out, image, STREAM_ENDING);
+}
+
 static void print(const struct keeper *keeper, int log, const struct image *image,
                   const json_t *ending, enum traceback_detail detail, bool with_pointer)
 {
@@ -69,8 +80,13 @@ static void print(const struct keeper *keeper, int log, const struct image *imag
     struct page page = {.out = alloc_checked(open_memstream(&text, &length))};
     char *who = alloc_format("%s, rank %d on %s", image->info.program,
                              image->info.rank > 0 ? image->info.rank : 0, keeper->node);
-    page_say(&page, STYLE_PLAIN, "hookline: %s.", row_text(ending, "text"));
-    traceback_print(&page, ending, who, detail);
+    if (ending) {
+        print_familiar_stacks(page.out, image);
+        page_say(&page, STYLE_PLAIN, "hookline: %s.", row_text(ending, "text"));
+        traceback_print(&page, ending, who, detail);
+    } else {
+        oft_print_stack(page.out, image, STREAM_TRACEBACK);
+    }
     if (with_pointer && keeper->claim.folder && !watched_supervised(keeper)) {
         char *name =
             run_short_name(records_folder(keeper, &image->info), keeper->claim.start_folder);
@@ -100,6 +116,13 @@ static int take_turn(struct keeper *keeper, uint64_t launch, uint64_t identity, 
     int agreed =
         keeper->claim.folder ? run_take_turn(keeper->claim.folder, launch, identity, limit) : -1;
     return agreed < 0 ? turn : agreed;
+}
+
+bool tracebacks_is_first_warning(struct keeper *keeper, const struct watched *watched,
+                                 const char *identity)
+{
+    uint64_t series = ~watched->arena.header->info.launch;
+    return take_turn(keeper, series, hash_bytes(0, identity, strlen(identity)), FAILURES_TOLD);
 }
 
 static uint64_t identity_of(const json_t *ending)
@@ -157,13 +180,14 @@ void tracebacks_tell_queued(struct keeper *keeper)
 bool tracebacks_print_requested(struct keeper *keeper, const struct watched *watched)
 {
     struct image image;
-    watched_unpack(watched, &watched->arena.header->info, &image);
+    watched_unpack(keeper, watched, &watched->arena.header->info, &image);
     thread_numbers threads = {0};
     thread_numbers_add(&threads, &image);
-    json_t *traceback = watched->log_descriptor < 0
-                            ? NULL
-                            : ending_describe_request(&keeper->reader, &image, &threads);
-    bool printed = traceback;
+    const struct ending_item *request = image_item(&image.process, STREAM_TRACEBACK, 0);
+    bool printed = request && watched->log_descriptor >= 0;
+    json_t *traceback = printed && !(request->flags & ENDING_REGIONS_ONLY)
+                            ? ending_describe_request(&keeper->reader, &image, &threads)
+                            : NULL;
     if (printed)
         print(keeper, watched->log_descriptor, &image, traceback, TRACEBACK_SHORT, false);
     json_decref(traceback);

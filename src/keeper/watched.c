@@ -7,6 +7,7 @@
 
 #include "arch/clock.h"
 #include "base/alloc.h"
+#include "endings/call_sites.h"
 #include "keeper/keeper.h"
 #include "link/proc.h"
 
@@ -141,21 +142,26 @@ static void read_peak_memory(struct watched *watched)
         watched->peak_resident_bytes = strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024;
 }
 
+struct process_info watched_info_now(struct watched *watched)
+{
+    read_peak_memory(watched);
+    struct process_info info = watched->arena.header->info;
+    info.resident_bytes = watched->resident_bytes;
+    info.peak_resident_bytes = watched->peak_resident_bytes;
+    info.program[sizeof info.program - 1] = '\0';
+    if (info.state == PROCESS_RUNNING) {
+        info.seen = watched->seen;
+        info.cpu = watched->seen_cpu;
+    }
+    return info;
+}
+
 struct packed_image watched_pack(struct watched *watched)
 {
     size_t capacity = arena_used_bytes(&watched->arena);
     void *body = alloc_zeroed(capacity, 1);
     size_t body_bytes = arena_snapshot(&watched->arena, body, capacity);
-    read_peak_memory(watched);
-
-    struct packed_image image = {.info = watched->arena.header->info};
-    image.info.resident_bytes = watched->resident_bytes;
-    image.info.peak_resident_bytes = watched->peak_resident_bytes;
-    image.info.program[sizeof image.info.program - 1] = '\0';
-    if (image.info.state == PROCESS_RUNNING) {
-        image.info.seen = watched->seen;
-        image.info.cpu = watched->seen_cpu;
-    }
+    struct packed_image image = {.info = watched_info_now(watched)};
     size_t bound = ZSTD_compressBound(body_bytes);
     image.stored = alloc_zeroed(bound, 1);
     size_t stored_bytes = ZSTD_compress(image.stored, bound, body, body_bytes, 1);
@@ -168,13 +174,14 @@ struct packed_image watched_pack(struct watched *watched)
     return image;
 }
 
-void watched_unpack(const struct watched *watched, const struct process_info *info,
-                    struct image *image)
+void watched_unpack(struct keeper *keeper, const struct watched *watched,
+                    const struct process_info *info, struct image *image)
 {
     size_t capacity = arena_used_bytes(&watched->arena);
     void *body = alloc_zeroed(capacity, 1);
     image_unpack(image, info, body, arena_snapshot(&watched->arena, body, capacity));
     image->info.program[sizeof info->program - 1] = '\0';
+    call_sites_name(image, &keeper->reader.shelf);
     free(body);
 }
 
@@ -186,6 +193,7 @@ void watched_finish(struct keeper *keeper, struct watched *watched, enum process
     if (image.info.state == PROCESS_VANISHED)
         deaths_examine(watched, &image.info);
     records_keep(keeper, image);
+    drhook_files_write(keeper, watched, &image.info);
     if (tracebacks_queue(keeper, watched, &image.info))
         keeper->save_due_ns = 0;
     blocked_free(watched->blocked);

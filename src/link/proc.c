@@ -66,6 +66,7 @@ bool proc_status(int pid, struct proc_status *status)
         .wait_status = state == 'Z' && fields[FIELD_THREADS] <= 1 ? (int)fields[FIELD_STATUS] : -1,
         .resident_bytes = fields[FIELD_RESIDENT] * (uint64_t)sysconf(_SC_PAGESIZE),
         .parent_pid = (int)fields[FIELD_PARENT],
+        .thread_count = (int)fields[FIELD_THREADS],
         .cpu = {fields[FIELD_USER] * tick_ns, fields[FIELD_SYSTEM] * tick_ns},
         .started_boot_ns = fields[FIELD_START] * tick_ns,
     };

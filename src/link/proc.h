@@ -18,6 +18,7 @@ struct proc_status {
     int wait_status; /* once it has ended; -1 before */
     uint64_t resident_bytes;
     int parent_pid;
+    int thread_count;
     struct cpu_time cpu;
     uint64_t started_boot_ns;
 };

@@ -30,6 +30,7 @@ enum keeper_request {
     REQUEST_JOIN_LINKED, /* the same, where no `hookline run` has spoken to the user */
     REQUEST_END,         /* answered with one byte, 1 if the sender's data is safe */
     REQUEST_SAVE,        /* answered with a keeper_opening, once the records are written */
+    REQUEST_WARN,        /* answered with one byte, once the job's log has the arena's warning */
     REQUEST_TRACEBACK,   /* answered with one byte, 1 once STREAM_TRACEBACK is printed */
 };
 

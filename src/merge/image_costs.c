@@ -43,29 +43,16 @@ static void add_cost(const struct translation *translation, uint32_t context, en
                    (struct cost){context, translation->slot_number, (uint16_t)metric, value});
 }
 
-static const char *region_text(const struct image_owner *slot, size_t index)
-{
-    const struct region_name *name = image_item(slot, STREAM_REGION_NAMES, index);
-    const char *text = name ? image_text(slot, name->text) : NULL;
-    return text ? text : "(dropped)";
-}
-
-/* A region that is still open counts up to the moment at which the process was last seen. */
-static uint64_t ticks_since(const struct image *image, uint64_t ticks)
-{
-    return saturating_difference(image->info.seen.ticks, ticks);
-}
-
 static void add_region_names(const struct translation *translation)
 {
     const struct image *image = translation->image;
     const struct region_name *name;
     for (size_t i = 1; (name = image_item(translation->slot, STREAM_REGION_NAMES, i)); i++) {
-        uint64_t open_ticks = name->open_calls ? ticks_since(image, name->opened_ticks) : 0;
-        uint32_t context =
-            contexts_region(translation->contexts, ROOT_CONTEXT, region_text(translation->slot, i));
+
+        uint32_t context = contexts_region(translation->contexts, ROOT_CONTEXT,
+                                           image_region_name(translation->slot, i));
         add_cost(translation, context, METRIC_REGION_TOTAL_NS,
-                 image_ns(image, name->total_ticks + open_ticks));
+                 image_region_total_ns(image, translation->slot, i));
         add_cost(translation, context, METRIC_MISSING_ENDS, name->missing_ends);
         add_cost(translation, context, METRIC_STRAY_ENDS, name->stray_ends);
         add_cost(translation, context, METRIC_OPEN_AT_END, name->open_calls);
@@ -81,13 +68,11 @@ static void add_regions(struct translation *translation)
         const struct region_node *node = image_item(translation->slot, STREAM_REGIONS, i);
         map[i] = contexts_region(translation->contexts,
                                  node->parent < i ? map[node->parent] : ROOT_CONTEXT,
-                                 region_text(translation->slot, node->name));
-        uint64_t open_ticks = translation->thread->region == i
-                                  ? ticks_since(image, translation->thread->region_ticks)
-                                  : 0;
+                                 image_region_name(translation->slot, node->name));
+
         add_cost(translation, map[i], METRIC_CALLS, node->calls);
         add_cost(translation, map[i], METRIC_REGION_SELF_NS,
-                 image_ns(image, node->self_ticks + open_ticks));
+                 image_region_self_ns(image, translation->slot, i));
     }
     add_region_names(translation);
 }
@@ -186,7 +171,8 @@ static void add_slot(struct translation *translation, const struct module_map *o
     const struct thread_item *thread = translation->thread;
     ARRAY_EXTEND(&translation->costs->slots, (size_t)translation->slot_number + 1);
     struct slot_totals *totals = &translation->costs->slots.items[translation->slot_number];
-    uint64_t live_ticks = thread->tid ? ticks_since(translation->image, thread->started_ticks) : 0;
+    uint64_t live_ticks =
+        thread->tid ? image_ticks_since(translation->image, thread->started_ticks) : 0;
     uint64_t wall_ns = image_ns(translation->image, thread->finished_ticks + live_ticks);
     totals->wall_ns += wall_ns;
     totals->cpu_ns += thread->cpu_ns;

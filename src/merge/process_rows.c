@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include "base/alloc.h"
+#include "endings/call_sites.h"
 #include "merge/image_costs.h"
 
 static void write_threads(struct database *database, const struct process_costs *costs,
@@ -91,11 +92,14 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
     struct process_costs costs = {.started_ns = member->images[0].info.started.ns};
     thread_numbers threads = {0};
     char *command = NULL;
+    uint32_t noticed_flags = 0;
     for (const struct record_place *place = member->images;
          place < member->images + member->image_count; place++) {
         struct image image;
         if (!record_load(place, &image))
             continue;
+        call_sites_name(&image, &endings->reader.shelf);
+        noticed_flags |= image.info.flags;
         image_costs_add(&costs, contexts, &image);
         if (place == member->leading && !command)
             command = image_command(&image);
@@ -107,6 +111,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
     bool readable = command;
     if (readable) {
         struct process_info whole = combine_images(member, &costs);
+        whole.flags |= noticed_flags;
         write_process(database, member, &whole, command, id);
         write_threads(database, &costs, &threads, id);
         write_costs(database, &costs, &threads, id);

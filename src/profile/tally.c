@@ -21,8 +21,10 @@ static void end_rank(struct tally *tally, int rank)
         uint64_t value = tally->values[*cell];
         tally->values[*cell] = 0;
         spread->sum += value;
-        if (!spread->ranks_with++ || value < spread->min)
-            spread->min = value;
+        if (!spread->ranks_with++ || value < spread->least) {
+            spread->least = value;
+            spread->least_rank = rank;
+        }
         if (value > spread->max) {
             spread->max = value;
             spread->max_rank = rank;
@@ -35,6 +37,7 @@ static void visit_process(struct tally *tally, const struct selection *selection
                           const struct profile_process *process, tally_visitor *visit,
                           const void *view)
 {
+    tally->rank = process->rank;
     size_t count;
     struct cost *costs = profile_costs(selection->profile, process, &count);
     for (const struct cost *cost = costs; count && cost < costs + count; cost++) {
@@ -65,8 +68,8 @@ void tally_run(struct tally *tally, const struct selection *selection, size_t ke
     }
     progress_end();
     for (size_t cell = 0; cell < cells; cell++)
-        if (tally->spreads[cell].ranks_with < tally->rank_count)
-            tally->spreads[cell].min = 0;
+        if (tally->spreads[cell].ranks_with == tally->rank_count)
+            tally->spreads[cell].min = tally->spreads[cell].least;
 }
 
 void tally_free(struct tally *tally)

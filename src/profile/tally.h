@@ -7,13 +7,15 @@
 /* One value over the chosen ranks. A rank that lacks it counts as 0. */
 struct spread {
     uint64_t sum, min, max;
-    int max_rank; /* the lowest on a tie */
+    uint64_t least;           /* among the ranks that have it */
+    int least_rank, max_rank; /* the lowest on a tie */
     uint32_t ranks_with;
 };
 
 struct tally {
     size_t key_count, column_count, rank_count;
     struct spread *spreads;
+    int rank; /* whose costs are being visited */
     /* Working state. */
     uint64_t *values, *last_visits, visit;
     ARRAY(size_t) touched;

@@ -1,4 +1,6 @@
-configure_file(${PROJECT_SOURCE_DIR}/include/hookline.h ${PROJECT_BINARY_DIR}/include/hookline.h COPYONLY)
+foreach(header hookline.h drhook.h)
+  configure_file(${PROJECT_SOURCE_DIR}/include/${header} ${PROJECT_BINARY_DIR}/include/${header} COPYONLY)
+endforeach()
 
 function(hookline_runtime_library target)
   add_library(${target} SHARED ${ARGN})
@@ -11,12 +13,15 @@ function(hookline_runtime_library target)
 endfunction()
 
 hookline_runtime_library(hookline
-  core/bytes.c core/memory_lock.c core/process.c core/text.c core/thread.c core/thread_hooks.c
+  core/bytes.c core/keeper_requests.c core/memory_lock.c core/process.c core/text.c core/thread.c
+  core/thread_hooks.c
+  drhook/entry_points.c drhook/hook.c drhook/lines.c drhook/memory.c drhook/options.c
+  drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
   endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
-  openmp/teams.c
-  regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
+  oft/markers.c openmp/teams.c
+  regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
   sample/sampler.c sample/sources.c sample/timeline.c
   signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)

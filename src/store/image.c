@@ -20,6 +20,9 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_HANDLED_SIGNAL] = sizeof(struct ending_item),
     [STREAM_TRACEBACK] = sizeof(struct ending_item),
     [STREAM_LAST_STACKS] = sizeof(struct last_stack),
+    [STREAM_REGION_DETAILS] = sizeof(struct region_details),
+    [STREAM_DRHOOK] = sizeof(struct drhook_item),
+    [STREAM_CRASH_REPORT] = 1,
 };
 
 static struct image_owner *find_owner(struct image *image, uint32_t owner)
@@ -103,6 +106,37 @@ uint64_t image_ns(const struct image *image, uint64_t ticks)
     if ((int64_t)ticks < 0 || all_ticks == 0)
         return 0;
     return (uint64_t)((unsigned __int128)ticks * all_ns / all_ticks);
+}
+
+uint64_t image_ticks_since(const struct image *image, uint64_t ticks)
+{
+    return saturating_difference(image->info.seen.ticks, ticks);
+}
+
+const char *image_region_name(const struct image_owner *slot, size_t name_index)
+{
+    const struct region_name *name = image_item(slot, STREAM_REGION_NAMES, name_index);
+    const char *text = name ? image_text(slot, name->text) : NULL;
+    return text ? text : "(dropped)";
+}
+
+uint64_t image_region_total_ns(const struct image *image, const struct image_owner *slot,
+                               size_t name_index)
+{
+    const struct region_name *name = image_item(slot, STREAM_REGION_NAMES, name_index);
+    return image_ns(image,
+                    name->total_ticks +
+                        (name->open_calls ? image_ticks_since(image, name->opened_ticks) : 0));
+}
+
+uint64_t image_region_self_ns(const struct image *image, const struct image_owner *slot,
+                              size_t node_index)
+{
+    const struct thread_item *thread = image_item(slot, STREAM_THREAD, 0);
+    const struct region_node *node = image_item(slot, STREAM_REGIONS, node_index);
+    return image_ns(image, node->self_ticks + (thread->region == node_index
+                                                   ? image_ticks_since(image, thread->region_ticks)
+                                                   : 0));
 }
 
 char *image_command(const struct image *image)

@@ -33,6 +33,18 @@ const char *image_text(const struct image_owner *owner, size_t index);
 /* A span of the image's ticks. One that ran backwards is 0. */
 uint64_t image_ns(const struct image *image, uint64_t ticks);
 
+/* Up to the moment at which the process was last seen. */
+uint64_t image_ticks_since(const struct image *image, uint64_t ticks);
+
+const char *image_region_name(const struct image_owner *slot, size_t name_index);
+
+/* A region that is still open counts up to that moment. The slot must have its thread and the item.
+ */
+uint64_t image_region_total_ns(const struct image *image, const struct image_owner *slot,
+                               size_t name_index);
+uint64_t image_region_self_ns(const struct image *image, const struct image_owner *slot,
+                              size_t node_index);
+
 /* The arguments, quoted as for a shell. The caller frees it. */
 char *image_command(const struct image *image);
 

@@ -1,6 +1,7 @@
 #include "store/thread_numbers.h"
 
 #include "arch/clock.h"
+#include "base/alloc.h"
 
 #define HELPER_CPU_NS (20 * NS_PER_MS)
 
@@ -14,6 +15,22 @@ static void find_workers(thread_numbers *threads)
         thread->working |= thread->cpu_ns >= busiest_ns / (thread->cpu_ns < HELPER_CPU_NS ? 3 : 50);
 }
 
+/* Threads that ran before the recording began got their slots in no order, but may know their
+ * number. */
+static int by_precedence(const void *first, const void *second, void *threads)
+{
+    uint32_t slots[] = {*(const uint32_t *)first, *(const uint32_t *)second};
+    uint64_t keys[2];
+    for (int i = 0; i < 2; i++) {
+        const struct numbered_thread *thread = (struct numbered_thread *)threads + slots[i];
+        uint64_t class = slots[i] == 0           ? 0
+                         : thread->openmp_number ? thread->openmp_number
+                                                 : UINT32_MAX + 1ULL + !thread->working;
+        keys[i] = class * SLOT_LIMIT + slots[i];
+    }
+    return COMPARE(keys[0], keys[1]);
+}
+
 void thread_numbers_add(thread_numbers *threads, const struct image *image)
 {
     for (size_t slot = 0; slot < image->slots.count; slot++) {
@@ -23,12 +40,15 @@ void thread_numbers_add(thread_numbers *threads, const struct image *image)
             continue;
         ARRAY_EXTEND(threads, slot + 1);
         threads->items[slot].cpu_ns += item->cpu_ns;
+        threads->items[slot].openmp_number = item->openmp_number;
         threads->items[slot].working |= item->joined_team || owner->streams[STREAM_REGIONS].count;
     }
     find_workers(threads);
-    uint16_t next = 0;
-    for (int leading = 1; leading >= 0; leading--)
-        ARRAY_EACH (thread, threads)
-            if ((thread->working || thread == threads->items) == leading)
-                thread->number = next++;
+    uint32_t *order = alloc_zeroed(threads->count, sizeof *order);
+    for (uint32_t slot = 0; slot < threads->count; slot++)
+        order[slot] = slot;
+    qsort_r(order, threads->count, sizeof *order, by_precedence, threads->items);
+    for (uint16_t number = 0; number < threads->count; number++)
+        threads->items[order[number]].number = number;
+    free(order);
 }

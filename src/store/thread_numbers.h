@@ -7,6 +7,7 @@
 
 struct numbered_thread {
     uint64_t cpu_ns;
+    uint32_t openmp_number; /* 0 if unknown */
     bool working;
     uint16_t number;
 };

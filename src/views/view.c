@@ -6,9 +6,9 @@
 
 enum { ROWS_SHOWN = 40 };
 
-const struct view *const views[] = {
-    &summary_view, &functions_view, &tree_view,      &callers_view, &lines_view,
-    &regions_view, &ranks_view,     &libraries_view, &endings_view, NULL};
+const struct view *const views[] = {&summary_view,   &functions_view, &tree_view,   &callers_view,
+                                    &lines_view,     &regions_view,   &timers_view, &ranks_view,
+                                    &libraries_view, &endings_view,   NULL};
 
 void view_print_table(struct page *page, const struct report *report, const json_t *rows,
                       const struct column *columns, const char *meaning, const char *spread_of)

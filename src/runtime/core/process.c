@@ -28,6 +28,7 @@ static struct arena_header first_header;
 static char command[4096];
 static size_t command_bytes;
 static enum keeper_request join_request;
+static bool failed; /* a recording that could not start is not tried again */
 
 uint64_t process_ticks_without_counter(void)
 {
@@ -140,7 +141,8 @@ static void leave_parents_recording(void)
     stamp_start(&first_header.info);
     join_request = REQUEST_JOIN;
     process.state = RECORDING_FORKED;
-    sampler_wake_after_fork();
+    if (process_takes_samples())
+        sampler_wake_after_fork();
 }
 
 /* The command lies at a fixed place from this library, so an installation can be moved. */
@@ -195,18 +197,19 @@ static void prepare_session(bool only_tracebacks)
                                               .program = first_header.info.program,
                                               .output = process.settings.output,
                                               .launch = &launch,
-                                              .without_files = only_tracebacks,
-                                              .inherit = !only_tracebacks});
+                                              .without_files = !process.purpose.files,
+                                              .inherit = process.purpose.files});
     if (process.session.inherited)
         memcpy(first_header.run_folder, process.session.output, PATH_MAX);
-    join_request =
-        process.session.inherited || only_tracebacks ? REQUEST_JOIN : REQUEST_JOIN_LINKED;
+    join_request = process.session.inherited || !process.purpose.files || process.purpose.quiet
+                       ? REQUEST_JOIN
+                       : REQUEST_JOIN_LINKED;
 }
 
 static bool prepare(void)
 {
-    if (!settings_switch_is_on(SWITCH_VARIABLE))
-        return false;
+    arena_unmap(&process.arena); /* one that was only for tracebacks */
+    endings_forget();
     prepare_session(false);
     constants_find();
     endings_install();
@@ -221,10 +224,26 @@ bool process_open_for_tracebacks(void)
     if (process.state == RECORDING_OFF && atomic_exchange(&opened_by, pid) != pid) {
         arena_unmap(&process.arena); /* a parent's */
         endings_forget();
+        process.purpose = (struct purpose){0};
         prepare_session(true);
         open_recording();
     }
     return process.pid == pid && process.arena.header && process.modules.space;
+}
+
+/* For the thread that has set the state to RECORDING_STARTING. */
+static bool start(bool forked)
+{
+    int saved_errno = errno;
+    bool on = (forked || prepare()) && open_recording();
+    if (on)
+        thread_adopt_first();
+    if (on && !forked && process.settings.trap_float_errors && process.purpose.signals)
+        float_traps_set(TRAP_ALL);
+    failed = !on;
+    process.state = on ? RECORDING_ON : RECORDING_OFF;
+    errno = saved_errno;
+    return on;
 }
 
 bool process_ensure_started(void)
@@ -235,16 +254,27 @@ bool process_ensure_started(void)
                (state == RECORDING_FORKED && process.pid == RAW_CALL(SYS_getpid));
     if (!due || !atomic_compare_exchange_strong(&process.state, &state, RECORDING_STARTING))
         return state == RECORDING_ON;
+    if (state == RECORDING_FORKED)
+        return start(true);
+    exits_install(); /* now, to run after the program's handlers even if recording starts later */
+    if (!settings_switch_is_on(SWITCH_VARIABLE)) {
+        process.state = RECORDING_OFF;
+        return false;
+    }
+    process.purpose = (struct purpose){.files = true, .timed = true, .signals = true};
+    return start(false);
+}
 
-    int saved_errno = errno;
-    bool on = (state == RECORDING_FORKED || prepare()) && open_recording();
-    if (on)
-        thread_adopt_first();
-    if (on && state == RECORDING_UNDECIDED && process.settings.trap_float_errors)
-        float_traps_enable();
-    process.state = on ? RECORDING_ON : RECORDING_OFF;
-    errno = saved_errno;
-    return on;
+bool process_start_for(struct purpose purpose)
+{
+    enum recording_state off = RECORDING_OFF;
+    if (process_ensure_started() || failed ||
+        !atomic_compare_exchange_strong(&process.state, &off, RECORDING_STARTING))
+        return process.state == RECORDING_ON;
+    process.purpose = purpose;
+    if (getenv(SWITCH_VARIABLE) && *getenv(SWITCH_VARIABLE)) /* and so says off */
+        process.purpose.files = false;
+    return start(false);
 }
 
 __attribute__((constructor)) static void start_when_loaded(void)

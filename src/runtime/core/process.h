@@ -17,11 +17,21 @@ enum recording_state {
     RECORDING_FORKED, /* a child that will be recorded only if it does some work before exec */
 };
 
+/* What a recording is for. HOOKLINE turns all but the last on; Dr.Hook's variables and the Open
+ * FUSION Toolkit's markers may ask for less. */
+struct purpose {
+    bool files; /* a run folder, and with it samples if there are signals */
+    bool timed;
+    bool signals;
+    bool quiet;
+};
+
 /* Only the thread that starts the recording writes it. */
 struct process {
     _Atomic enum recording_state state;
     int pid;
     bool cycle_counter;
+    struct purpose purpose;
     struct settings settings;
     struct arena arena;
     struct module_list modules;
@@ -34,6 +44,19 @@ extern struct process process __attribute__((visibility("hidden")));
  * once the state is decided. */
 bool process_ensure_started(void);
 
+/* The same, for a program that asks from inside. A recording that is on already stays as it is. */
+bool process_start_for(struct purpose purpose);
+
+/* Returns whether a reply of that size came in time. It is safe in a signal handler. */
+bool process_ask_keeper(enum keeper_request request, void *reply, size_t bytes);
+
+/* Has the keeper write all that it would if the process ended now. Returns the run folder, or NULL.
+ */
+const char *process_save_now(void);
+
+/* One line, which ranks that have the same to say print only once. */
+void process_warn_once_a_job(const char *message);
+
 /* Where recording is off, makes an arena and finds a keeper that writes no files. Returns whether
  * this process has an arena. */
 bool process_open_for_tracebacks(void);
@@ -43,6 +66,11 @@ bool process_open_for_tracebacks(void);
 static inline bool process_is_recorded(void)
 {
     return process.state == RECORDING_ON && process.pid == RAW_CALL(SYS_getpid);
+}
+
+static inline bool process_takes_samples(void)
+{
+    return process.purpose.files && process.purpose.signals;
 }
 
 uint64_t process_ticks_without_counter(void);

@@ -13,6 +13,16 @@ void text_add(struct text *text, const char *part)
     text->bytes[text->length] = '\0';
 }
 
+void text_add_printable(struct text *text, const char *part)
+{
+    size_t start = text->length;
+    text_add(text, part ? part : "?");
+    /* Beyond ASCII, letters cannot be told from control characters without decoding. */
+    for (char *next = text->bytes + start; *next; next++)
+        if ((unsigned char)*next < ' ' || (unsigned char)*next > '~')
+            *next = '?';
+}
+
 void text_add_number(struct text *text, uint64_t number, unsigned base)
 {
     char digits[24] = {0};

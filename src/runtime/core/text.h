@@ -12,6 +12,8 @@ struct text {
 };
 
 void text_add(struct text *text, const char *part);
+/* For a terminal: control characters become question marks, as does NULL. */
+void text_add_printable(struct text *text, const char *part);
 void text_add_number(struct text *text, uint64_t number, unsigned base);
 
 /* Writes to standard error, unless that would block or raise SIGPIPE. */

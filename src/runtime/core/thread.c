@@ -51,7 +51,8 @@ bool threads_prepare(void)
         stack.top = (uint64_t)__libc_stack_end;
         stack = thread_stack_extent();
     }
-    return pthread_key_create(&ending_key, thread_leave) == 0 && sampler_prepare();
+    return pthread_key_create(&ending_key, thread_leave) == 0 &&
+           (!process.purpose.signals || sampler_prepare());
 }
 
 static struct thread *create_slot(uint32_t slot)
@@ -101,13 +102,15 @@ static void record_thread(struct thread *thread, uint64_t started_ticks)
     thread->item->thread_count++;
     thread->item->tid = (int32_t)RAW_CALL(SYS_gettid);
     pthread_setspecific(ending_key, thread);
-    signal_stack_install(thread->signal_stack);
+    if (process.purpose.signals)
+        signal_stack_install(thread->signal_stack);
     const uint64_t margin_bytes = 16384;
     sampler_start(&thread->sampler, thread->item,
                   stack.top - saturating_difference(stack.bytes, margin_bytes), stack.top);
     atomic_signal_fence(memory_order_seq_cst);
     thread_current = thread;
-    sample_signal_unblock();
+    if (process.purpose.signals)
+        sample_signal_unblock();
 }
 
 void thread_enter(struct thread *thread)
@@ -129,6 +132,13 @@ struct thread *thread_adopt(void)
 {
     static _Thread_local bool refused;
     struct thread *thread = refused ? NULL : thread_reserve();
+    pthread_attr_t attributes;
+    if (thread && !stack.top && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        void *bottom;
+        pthread_attr_getstack(&attributes, &bottom, &stack.bytes);
+        stack.top = (uint64_t)bottom + stack.bytes;
+        pthread_attr_destroy(&attributes);
+    }
     if (thread)
         record_thread(thread, process_ticks());
     refused = !thread;

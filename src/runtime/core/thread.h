@@ -41,7 +41,8 @@ void thread_release(struct thread *thread);
 /* Records the calling thread, which has just started, until it ends. */
 void thread_enter(struct thread *thread);
 
-/* The same for the thread that starts the recording, and for one whose start we did not see. */
+/* The same for the thread that starts the recording, and, outside signal handlers, for one whose
+ * start we did not see. */
 void thread_adopt_first(void);
 struct thread *thread_adopt(void);
 

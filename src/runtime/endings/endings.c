@@ -4,6 +4,7 @@
 #include "link/keeper_link.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
+#include "runtime/drhook/hooks.h"
 #include "runtime/endings/last_words.h"
 #include "runtime/endings/libraries.h"
 #include "runtime/endings/without_keeper.h"
@@ -22,9 +23,9 @@ static atomic_uint halted_count;
 void endings_install(void)
 {
     libraries_find();
-    exits_install();
     launcher_abort_install();
-    fatal_signals_install();
+    if (process.purpose.signals)
+        fatal_signals_install();
 }
 
 void endings_forget(void)
@@ -70,7 +71,7 @@ bool ending_claim(enum ending_manner manner, const ucontext_t *context)
             wait_for_claimant();
         return false;
     }
-    halting = manner == MANNER_ABRUPT;
+    halting = manner == MANNER_ABRUPT && process.purpose.signals;
     unsigned asked = 0;
     for (uint32_t slot = 0; halting && slot < SLOT_LIMIT; slot++) {
         const struct thread *thread = thread_in_slot(slot);
@@ -108,6 +109,7 @@ void ending_conclude(struct ending_item *ending, int exit_code, int exit_signal)
     if (!clean_exit)
         last_words_trace_to_handled_signal(ending);
     last_words_publish(STREAM_ENDING, ending);
+    hooks_at_ending(ending);
 
     struct process_info *info = &process.arena.header->info;
     threads_settle();

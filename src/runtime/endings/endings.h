@@ -12,6 +12,15 @@
 /* Not for signal handlers. All the rest is safe in one. */
 void endings_install(void);
 
+/* Once, when the library loads. */
+void exits_install(void);
+
+/* Makes one more signal an ending, if the program leaves it at its default action. */
+void fatal_signals_add(int number);
+
+/* The open regions, in the Open FUSION Toolkit's layout. Not for signal handlers. */
+void requests_print_stack_dump(void);
+
 /* In a forked child. */
 void endings_forget(void);
 
@@ -40,9 +49,6 @@ void fatal_signals_install(void);
 
 /* launcher_abort.c */
 void launcher_abort_install(void);
-
-/* exits.c */
-void exits_install(void);
 
 /* requests.c: what hookline_abort was told on this thread, or NULL. */
 const char *requests_abort_message(void);

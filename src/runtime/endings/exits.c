@@ -8,6 +8,7 @@
 #include "runtime/core/process.h"
 #include "runtime/endings/endings.h"
 #include "runtime/endings/last_words.h"
+#include "runtime/oft/markers.h"
 #include "runtime/signals/signal_set.h"
 #include "runtime/signals/signals.h"
 
@@ -41,6 +42,8 @@ static void end_by_call(enum ending_kind kind, enum ending_manner manner, int ex
 static void end_on_exit(int exit_code, void *unused)
 {
     (void)unused;
+    if (exit_code == 0)
+        oft_at_completion();
     end_by_call(ENDING_EXIT, MANNER_ORDERLY, exit_code);
 }
 

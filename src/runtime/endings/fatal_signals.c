@@ -191,3 +191,9 @@ void fatal_signals_install(void)
         if (covers[number] != COVER_NONE)
             signal_cover(number, covers[number], on_fatal_signal);
 }
+
+void fatal_signals_add(int number)
+{
+    if (process.pid != 1 && !signal_is_covered(number))
+        signal_cover(number, COVER_DEFAULT, on_fatal_signal);
+}

@@ -19,18 +19,19 @@ static const char *const start_up_names[] = {
 enum { START_UP_COUNT = sizeof start_up_names / sizeof *start_up_names };
 
 static struct function_extent start_ups[START_UP_COUNT];
-static bool enabled;
-static _Thread_local bool stepping;
+static atomic_bool enabled;
+static _Thread_local unsigned suspended_traps;
 
-void float_traps_enable(void)
+void float_traps_set(unsigned traps)
 {
     if (plumbing_includes(program_invocation_short_name))
         return;
-    for (size_t i = 0; i < START_UP_COUNT; i++)
+    for (size_t i = 0; traps && !enabled && i < START_UP_COUNT; i++)
         start_ups[i] = libraries_find_function(start_up_names[i]);
-    enabled = arch_trap_float_errors();
-    if (!enabled)
+    if (!arch_set_float_traps(traps))
         arena_set_flag(&process.arena, PROCESS_NO_FLOAT_TRAPS);
+    else if (traps)
+        enabled = true;
 }
 
 static bool lies_in(uint64_t frame, const char *file_prefix)
@@ -64,15 +65,15 @@ static bool is_starting_up(const ucontext_t *context)
 
 bool float_traps_excuse(int number, const siginfo_t *info, ucontext_t *context)
 {
-    if (number == SIGTRAP && stepping) {
-        stepping = false;
-        arch_end_untrapped_step(context);
+    if (number == SIGTRAP && suspended_traps) {
+        arch_end_untrapped_step(context, suspended_traps);
+        suspended_traps = 0;
         return true;
     }
     bool ours =
         info->si_code == FPE_FLTINV || info->si_code == FPE_FLTDIV || info->si_code == FPE_FLTOVF;
     if (!enabled || number != SIGFPE || !ours || !is_starting_up(context))
         return false;
-    stepping = arch_begin_untrapped_step(context);
-    return stepping;
+    suspended_traps = arch_begin_untrapped_step(context);
+    return suspended_traps;
 }

@@ -6,8 +6,9 @@
 #include <signal.h>
 #include <stdbool.h>
 
-/* On this thread, and so on all that it starts. Not for signal handlers. */
-void float_traps_enable(void);
+/* Exactly these TRAP_ kinds, on this thread, and so on all that it starts. Not for signal handlers.
+ */
+void float_traps_set(unsigned traps);
 
 /* For the handler of any signal. Returns true if it dealt with it, and the program goes on. */
 bool float_traps_excuse(int number, const siginfo_t *info, ucontext_t *context);

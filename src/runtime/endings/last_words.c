@@ -118,6 +118,16 @@ static uint64_t capture(struct last_stack *stack, const ucontext_t *context)
     return root_sp;
 }
 
+static void list_open_regions(struct ending_item *draft)
+{
+    const struct regions *regions = thread_current ? &thread_current->regions : NULL;
+    draft->region_depth = regions ? (uint32_t)(regions->top - regions->stack) : 0;
+    for (uint32_t i = 0;
+         i < draft->region_depth && i < sizeof draft->region_names / sizeof *draft->region_names;
+         i++)
+        draft->region_names[i] = region_node_of(regions, *(regions->top - i))->name;
+}
+
 uint64_t last_words_draft(struct ending_item *draft, enum ending_kind kind,
                           const ucontext_t *context)
 {
@@ -125,6 +135,7 @@ uint64_t last_words_draft(struct ending_item *draft, enum ending_kind kind,
     draft->kind = kind;
     draft->epoch_ns = clock_ns(CLOCK_REALTIME);
     name_thread(&draft->stack);
+    list_open_regions(draft);
     draft->flags = draft->stack.tid == process.pid ? ENDING_MAIN_THREAD : 0;
     if (!context || !lock())
         return 0;
@@ -189,12 +200,27 @@ void last_words_add_stack(const ucontext_t *context)
     unlock();
 }
 
+uint64_t last_words_frame_at(uint64_t address)
+{
+    uint64_t frame = frame_marker(MARKER_UNKNOWN_CODE);
+    if (!lock())
+        return frame;
+    for (int attempt = 0;
+         attempt < UNWIND_ATTEMPTS && shared.unwinder && frame_module(frame) >= FRAME_MODULE_LIMIT;
+         attempt++) {
+        if (attempt)
+            clock_sleep(NS_PER_MS);
+        frame = unwind_frame_at(shared.unwinder, address);
+    }
+    unlock();
+    return frame;
+}
+
 static bool passes_through(const struct last_stack *stack, uint64_t start, uint64_t bytes)
 {
-    if (!bytes || !stack->depth || !lock())
+    if (!bytes || !stack->depth)
         return false;
-    uint64_t first = shared.unwinder ? unwind_frame_at(shared.unwinder, start) : 0;
-    unlock();
+    uint64_t first = last_words_frame_at(start);
     for (uint32_t i = 0; i < stack->depth && frame_module(first) < FRAME_MODULE_LIMIT; i++)
         if (stack->frames[i].frame - first < bytes)
             return true;

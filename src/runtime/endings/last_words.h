@@ -32,6 +32,8 @@ bool last_words_pass_through(const struct last_stack *stack,
 /* The path of the frame's module, or NULL. */
 const char *last_words_module_path(uint64_t frame);
 
+uint64_t last_words_frame_at(uint64_t address);
+
 void last_words_forget(void);
 
 #endif

@@ -8,17 +8,6 @@
 
 enum { TEXT_BYTES = 4096, FRAMES_SHOWN = 24, REGIONS_SHOWN = 16 };
 
-/* It is going to a terminal, and we cannot tell UTF-8's control characters from its letters here.
- */
-static void add_printable(struct text *text, const char *part)
-{
-    size_t start = text->length;
-    text_add(text, part ? part : "?");
-    for (char *next = text->bytes + start; *next; next++)
-        if ((unsigned char)*next < ' ' || (unsigned char)*next > '~')
-            *next = '?';
-}
-
 static void add_cause(struct text *text, const struct ending_item *ending)
 {
     static const char *const kinds[] = {[ENDING_EXIT] = "exit ",
@@ -31,13 +20,13 @@ static void add_cause(struct text *text, const struct ending_item *ending)
     if (ending->kind != ENDING_TRACEBACK)
         text_add_number(text, (uint32_t)(ending->signal ? ending->signal : ending->exit_code), 10);
     text_add(text, ending->flags & ENDING_STACK_OVERFLOW ? " (stack overflow) in " : " in ");
-    add_printable(text, info->program);
+    text_add_printable(text, info->program);
     text_add(text, ", rank ");
     text_add_number(text, info->rank > 0 ? (uint64_t)info->rank : 0, 10);
     text_add(text, " on ");
-    add_printable(text, process.session.node);
+    text_add_printable(text, process.session.node);
     text_add(text, ending->message[0] ? ": " : "");
-    add_printable(text, ending->message);
+    text_add_printable(text, ending->message);
     text_add(text, "\n  The keeper is lost, so there are no names here; addr2line -fie FILE OFFSET "
                    "has them.\n");
 }
@@ -47,7 +36,7 @@ static void add_frame(struct text *text, struct last_frame frame)
     const char *module = last_words_module_path(frame.frame);
     text_add(text, "    ");
     if (module) {
-        add_printable(text, module);
+        text_add_printable(text, module);
         text_add(text, "+0x");
         text_add_number(text, frame_address(frame.frame), 16);
     } else {
@@ -78,7 +67,7 @@ static void add_regions(struct text *text, uint32_t slot)
     int shown = 0;
     for (; slot != NO_SLOT && shown < REGIONS_SHOWN && (name = next_open(slot, name)); shown++) {
         text_add(text, shown ? " > " : "  Open regions: ");
-        add_printable(text, arena_find_item(&process.arena, STREAM_TEXT, slot, name->text));
+        text_add_printable(text, arena_find_item(&process.arena, STREAM_TEXT, slot, name->text));
     }
     text_add(text, shown ? "\n" : "");
 }

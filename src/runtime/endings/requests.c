@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "arch/clock.h"
-#include "link/keeper_link.h"
 #include "runtime/core/export.h"
 #include "runtime/core/process.h"
 #include "runtime/core/text.h"
@@ -13,7 +12,7 @@
 #include "runtime/endings/last_words.h"
 #include "runtime/endings/without_keeper.h"
 
-#define KEEPER_PATIENCE_NS (3 * NS_PER_S)
+#define TURN_PATIENCE_NS (30 * NS_PER_S)
 
 static _Thread_local const char *abort_message;
 
@@ -25,22 +24,19 @@ const char *requests_abort_message(void)
 static void ask_keeper_to_print(const struct ending_item *traceback)
 {
     last_words_publish(STREAM_TRACEBACK, traceback);
-    struct keeper_link link = keeper_connect(&process.session);
     char printed = 0;
-    if (!keeper_send(link, REQUEST_TRACEBACK, NULL, 0) ||
-        !keeper_receive(link, &printed, 1, KEEPER_PATIENCE_NS) || !printed)
+    if (!process_ask_keeper(REQUEST_TRACEBACK, &printed, 1) || !printed)
         own_traceback_print(traceback);
-    keeper_disconnect(link);
 }
 
 /* One thread at a time, so that tracebacks do not mix. The holder's pid makes a lock that was held
  * at a fork count as free in the child. */
-static bool print_traceback(const char *message)
+static bool print_traceback(uint32_t flags, const char *message)
 {
     static atomic_int busy;
     static struct ending_item traceback;
     int saved_errno = errno, pid = (int)RAW_CALL(SYS_getpid);
-    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + 10 * KEEPER_PATIENCE_NS;
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + TURN_PATIENCE_NS;
     while (atomic_exchange(&busy, pid) == pid && clock_ns(CLOCK_MONOTONIC) < deadline_ns)
         clock_sleep(NS_PER_MS);
     process_ensure_started();
@@ -48,10 +44,10 @@ static bool print_traceback(const char *message)
     if (possible) {
         ucontext_t context;
         getcontext(&context);
-        last_words_draft(&traceback, ENDING_TRACEBACK, &context);
-        traceback.flags |= message ? ENDING_ABORT_CALLED : 0;
-        text_add(&(struct text){traceback.message, sizeof traceback.message, 0},
-                 message ? message : "");
+        last_words_draft(&traceback, ENDING_TRACEBACK,
+                         flags & ENDING_REGIONS_ONLY ? NULL : &context);
+        traceback.flags |= flags;
+        text_add(&(struct text){traceback.message, sizeof traceback.message, 0}, message);
         ask_keeper_to_print(&traceback);
     }
     busy = 0;
@@ -59,10 +55,15 @@ static bool print_traceback(const char *message)
     return possible;
 }
 
+void requests_print_stack_dump(void)
+{
+    print_traceback(ENDING_REGIONS_ONLY, "");
+}
+
 /* Each of these keeps its frame, which is where the printed stack begins. */
 EXPORT void hookline_traceback(void)
 {
-    if (!print_traceback(NULL))
+    if (!print_traceback(0, ""))
         fputs("hookline: no traceback can be made in this process\n", stderr);
 }
 
@@ -75,9 +76,9 @@ EXPORT void hookline_abort(const char *message)
     fflush(NULL);
     struct sigaction action = {0};
     sigaction(SIGABRT, NULL, &action);
-    bool will_be_told =
-        process_ensure_started() && action.sa_handler != SIG_IGN && process.pid != 1;
-    if (!will_be_told && !print_traceback(abort_message))
+    bool will_be_told = process_ensure_started() && process.purpose.signals &&
+                        action.sa_handler != SIG_IGN && process.pid != 1;
+    if (!will_be_told && !print_traceback(ENDING_ABORT_CALLED, abort_message))
         fprintf(stderr, "hookline: aborted: %s\n", abort_message);
     abort();
 }

@@ -23,7 +23,7 @@ EXPORT struct team *hookline_internal_team_open(struct call_site site)
     if (!thread || thread->teams.depth == TEAM_NESTING_LIMIT)
         return NULL;
     struct team *team = &thread->teams.started[thread->teams.depth++];
-    *team = (struct team){site, process_ticks(), employer, thread->slot, true};
+    *team = (struct team){site, thread->item->region_ticks, employer, thread->slot, true};
     return team;
 }
 

@@ -9,8 +9,8 @@ enum { TEAM_NESTING_LIMIT = 8 };
 /* It lies in its starter's slot, which is never unmapped: an idle worker may still point at it. */
 struct team {
     struct call_site site;
-    uint64_t started_ticks;
-    struct team *outer; /* that its starter works for */
+    uint64_t started_ticks; /* of its starter's last region event before it */
+    struct team *outer;     /* that its starter works for */
     uint32_t starter_slot;
     bool open;
 };

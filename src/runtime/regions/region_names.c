@@ -102,7 +102,7 @@ static struct known_name trimmed(const char *text, size_t length)
     for (; length && *text == ' '; length--)
         text++;
     if (length == 0) {
-        text = "(unnamed)";
+        text = UNNAMED_REGION;
         length = strlen(text);
     }
     if (length > LENGTH_LIMIT)

@@ -52,6 +52,7 @@ bool region_tree_open(struct regions *regions, uint32_t slot, struct thread_item
     regions->dropped.node_offset = region_offset_of(regions, &nodes[REGION_DROPPED]);
     regions->root = step_to(regions, &regions->dropped_name);
     regions->root.copy_length = 0;
+
     regions->root.node_offset = region_offset_of(regions, nodes);
     regions->expected = &regions->root.after_begin;
 

@@ -1,80 +1,37 @@
-/* Entering and leaving regions: the hot path. */
+/* Entering and leaving regions, where the quick way does not do. */
 #include "runtime/regions/regions.h"
 
-#include <hookline.h>
-
-#include "runtime/core/export.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
-
-#define HOT static inline __attribute__((always_inline))
-#define COLD static __attribute__((noinline))
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#include "runtime/regions/hot_path.h"
 
 /* NULL until the thread's first region. */
 static _Thread_local struct regions *current;
 
-/* The same, but NULL while every call must go the slow way. */
-static _Thread_local struct regions *quick;
+_Thread_local struct regions *regions_quick;
 
-HOT void charge_innermost(struct regions *regions, const struct region_step *step, uint64_t now)
+static uint64_t ticks_now(const struct regions *regions)
 {
-    region_node_of(regions, step)->self_ticks += now - regions->item->region_ticks;
-    regions->item->region_ticks = now;
-}
-
-/* The order of the stores keeps the totals right for a reader that looks at any moment. */
-HOT void push(struct regions *regions, struct region_step *step, uint64_t now)
-{
-    struct region_step **top = regions->top;
-    charge_innermost(regions, *top, now);
-    top[1] = step;
-    regions->top = top + 1;
-    regions->expected = &step->after_begin;
-    regions->item->region = step->node;
-    region_node_of(regions, step)->calls++;
-    struct region_name *name = region_name_at(regions, step->name_offset);
-    uint32_t open_calls = name->open_calls;
-    if (LIKELY(open_calls == 0))
-        name->opened_ticks = now;
-    atomic_signal_fence(memory_order_release);
-    name->open_calls = open_calls + 1;
-}
-
-HOT void pop(struct regions *regions, uint64_t now)
-{
-    struct region_step **top = regions->top, *step = *top;
-    charge_innermost(regions, step, now);
-    regions->top = top - 1;
-    regions->expected = &step->after_end;
-    regions->item->region = top[-1]->node;
-    struct region_name *name = region_name_at(regions, step->name_offset);
-    uint32_t open_calls = --name->open_calls;
-    atomic_signal_fence(memory_order_release);
-    if (LIKELY(open_calls == 0))
-        name->total_ticks += now - name->opened_ticks;
-}
-
-HOT bool matches(const struct region_step *step, const char *text, uint32_t length)
-{
-    return step->text == text && step->length == length;
+    return regions->timed ? process_ticks() : regions->item->region_ticks + 1;
 }
 
 static void pop_unended(struct regions *regions, uint64_t now)
 {
     region_name_at(regions, (*regions->top)->name_offset)->missing_ends++;
-    pop(regions, now);
+    region_pop(regions, now);
 }
 
 static void choose_path(void)
 {
-    quick = current && process.cycle_counter && !current->unstacked_calls ? current : NULL;
+    regions_quick =
+        current && (process.cycle_counter || !current->timed) && !current->unstacked_calls ? current
+                                                                                           : NULL;
 }
 
-static struct regions *open_for_thread(void)
+struct regions *regions_of_thread(void)
 {
-    if (!process_ensure_started())
-        return NULL;
+    if (current || !process_ensure_started())
+        return current;
     struct thread *thread = thread_current ? thread_current : thread_adopt();
     if (!thread ||
         (!thread->regions.stack && !region_tree_open(&thread->regions, thread->slot, thread->item)))
@@ -82,6 +39,7 @@ static struct regions *open_for_thread(void)
     arena_set_flag(&process.arena, PROCESS_HAS_REGIONS);
     thread->item->region_ticks = process_ticks();
     current = &thread->regions;
+    current->timed = process.purpose.timed;
     choose_path();
     return current;
 }
@@ -97,85 +55,98 @@ static void remember_for_next_time(struct regions *regions, struct region_step *
         *regions->expected = step;
 }
 
-COLD void begin_slowly(const char *text, uint32_t length)
+const struct region_step *regions_begin(const char *text, uint32_t length)
 {
-    struct regions *regions = current ? current : open_for_thread();
+    struct regions *regions = regions_of_thread();
     if (!regions)
-        return;
+        return NULL;
     struct region_step *step = *regions->expected;
     /* A step that is known by its address is not taken for another address, which deserves one. */
-    if (!matches(step, text, length) && !(step->text == regions->base + step->copy_offset &&
-                                          region_step_has_name(regions, step, text, length))) {
+    if (!region_step_matches(step, text, length) &&
+        !(step->text == region_step_name(regions, step) &&
+          region_step_has_name(regions, step, text, length))) {
         step = region_tree_step(regions, text, length);
         if (!regions->unstacked_calls)
             remember_for_next_time(regions, step);
     }
     if (regions->top < regions->last || (!regions->unstacked_calls && region_stack_grow(regions))) {
-        push(regions, step, process_ticks());
-        return;
+        region_push(regions, step, ticks_now(regions));
+        return step;
     }
     arena_set_flag(&process.arena, PROCESS_REGIONS_TOO_DEEP);
     region_node_of(regions, step)->calls++;
     regions->unstacked_calls++;
     choose_path();
+    return step;
 }
 
-static void end_out_of_order(struct regions *regions, const char *text, uint32_t length,
-                             uint64_t now)
+struct regions *regions_for_ending(void)
 {
+    /* A forked child rightly ends the regions that its parent began. */
+    struct regions *regions =
+        current || process.state != RECORDING_FORKED ? regions_of_thread() : NULL;
+    if (!regions || !regions->unstacked_calls)
+        return regions;
+    regions->unstacked_calls--;
+    choose_path();
+    return NULL;
+}
+
+struct region_step **regions_find_open(const struct regions *regions, uint32_t name_offset)
+{
+    for (struct region_step **open = regions->top; open > regions->stack; open--)
+        if ((*open)->name_offset == name_offset)
+            return open;
+    return NULL;
+}
+
+struct region_step **regions_find_named(struct regions *regions, const char *text, uint32_t length)
+{
+    if (region_step_matches(*regions->top, text, length) ||
+        region_step_has_name(regions, *regions->top, text, length))
+        return regions->top;
     uint32_t name_offset = region_names_find(regions, text, length)->offset;
     struct region_name *name = region_name_at(regions, name_offset);
-    if (!name->open_calls) {
-        /* A forked child rightly ends the regions that its parent began. */
-        name->stray_ends += !(process.arena.header->info.flags & PROCESS_FORKED);
-        return;
-    }
-    while (regions->top > regions->stack && (*regions->top)->name_offset != name_offset)
+    if (name->open_calls)
+        return regions_find_open(regions, name_offset);
+    name->stray_ends += !(process.arena.header->info.flags & PROCESS_FORKED);
+    return NULL;
+}
+
+void regions_close(struct regions *regions, struct region_step **open)
+{
+    uint64_t now = ticks_now(regions);
+    while (regions->top > open)
         pop_unended(regions, now);
-    if (regions->top > regions->stack)
-        pop(regions, now);
+    region_pop(regions, now);
 }
 
-COLD void end_slowly(const char *text, uint32_t length)
+void regions_end(const char *text, uint32_t length)
 {
-    struct regions *regions = current;
-    if (!regions && process.state != RECORDING_FORKED)
-        regions = open_for_thread();
-    if (!regions)
-        return;
-    if (regions->unstacked_calls) {
-        regions->unstacked_calls--;
-        choose_path();
-    } else if (matches(*regions->top, text, length) ||
-               region_step_has_name(regions, *regions->top, text, length)) {
-        pop(regions, process_ticks());
-    } else {
-        end_out_of_order(regions, text, length, process_ticks());
-    }
+    struct regions *regions = regions_for_ending();
+    struct region_step **open = regions ? regions_find_named(regions, text, length) : NULL;
+    if (open)
+        regions_close(regions, open);
 }
 
-HOT void begin(const char *text, uint32_t length)
+struct region_details *regions_details(struct regions *regions, const struct region_step *step)
 {
-    struct regions *regions = quick;
-    if (LIKELY(regions && matches(*regions->expected, text, length) &&
-               regions->top < regions->last))
-        push(regions, *regions->expected, arch_counter());
-    else if (atomic_load_explicit(&process.state, memory_order_relaxed) != RECORDING_OFF)
-        begin_slowly(text, length);
-}
-
-HOT void end(const char *text, uint32_t length)
-{
-    struct regions *regions = quick;
-    if (LIKELY(regions && matches(*regions->top, text, length)))
-        pop(regions, arch_counter());
-    else if (atomic_load_explicit(&process.state, memory_order_relaxed) != RECORDING_OFF)
-        end_slowly(text, length);
+    struct region_name *name = region_name_at(regions, step->name_offset);
+    if (name->details_offset)
+        return (struct region_details *)(regions->base + name->details_offset);
+    if (!regions->details_stream.arena)
+        regions->details_stream =
+            stream_open(&process.arena, STREAM_REGION_DETAILS, regions->node_stream.owner,
+                        sizeof(struct region_details));
+    const struct region_details fresh = {.name = region_node_of(regions, step)->name};
+    struct region_details *details = stream_append(&regions->details_stream, &fresh, 1, NEED_NAMES);
+    name->details_offset = details ? region_offset_of(regions, details) : 0;
+    return details;
 }
 
 void regions_forget(void)
 {
-    current = quick = NULL;
+    current = regions_quick = NULL;
 }
 
 void regions_leave_thread(struct regions *regions)
@@ -183,26 +154,5 @@ void regions_leave_thread(struct regions *regions)
     regions_forget();
     regions->unstacked_calls = 0;
     while (regions->top != regions->stack)
-        pop_unended(regions, process_ticks());
-}
-
-EXPORT void hookline_begin(const char *name)
-{
-    begin(name, LENGTH_UNKNOWN);
-}
-
-EXPORT void hookline_end(const char *name)
-{
-    end(name, LENGTH_UNKNOWN);
-}
-
-/* Fortran's. Compilers pass the hidden length in 32 or 64 bits, so only the low half is read. */
-EXPORT void hookline_begin_(const char *name, uint32_t length)
-{
-    begin(name, length);
-}
-
-EXPORT void hookline_end_(const char *name, uint32_t length)
-{
-    end(name, length);
+        pop_unended(regions, ticks_now(regions));
 }

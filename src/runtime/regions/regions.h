@@ -37,6 +37,7 @@ struct regions {
     struct region_step **top, **last, **stack; /* the bottom is the root, which never closes */
     char *base;
     struct thread_item *item;
+    bool timed;
 
     uint64_t unstacked_calls; /* open, but deeper than the stack can hold */
     struct step_table by_address, by_name;
@@ -44,16 +45,31 @@ struct regions {
     struct known_name *names;
     size_t name_mask;
     struct known_name dropped_name;
-    struct stream node_stream, name_stream, text_stream;
+    struct stream node_stream, name_stream, text_stream, details_stream;
 };
+
+/* This thread's, made if need be; NULL if it is not recorded. */
+struct regions *regions_of_thread(void);
+
+/* Returns the step that it took, or NULL if the thread is not recorded. */
+const struct region_step *regions_begin(const char *text, uint32_t length);
+void regions_end(const char *text, uint32_t length);
+
+/* The parts of regions_end, for interfaces that know a region by other means than its name. The
+ * first gives NULL if there is nothing more to do, the next two if no such region is open. */
+struct regions *regions_for_ending(void);
+struct region_step **regions_find_open(const struct regions *regions, uint32_t name_offset);
+struct region_step **regions_find_named(struct regions *regions, const char *text, uint32_t length);
+void regions_close(struct regions *regions, struct region_step **open);
+
+/* Of the step's name, made if need be; NULL if there is no room. */
+struct region_details *regions_details(struct regions *regions, const struct region_step *step);
 
 /* Closes what an ending thread left open. */
 void regions_leave_thread(struct regions *regions);
 
 /* In a forked child, whose regions belong to its parent's arena. */
 void regions_forget(void);
-
-/* The rest is shared by the files of this folder. */
 
 static inline struct region_node *region_node_of(const struct regions *regions,
                                                  const struct region_step *step)
@@ -66,10 +82,18 @@ static inline struct region_name *region_name_at(const struct regions *regions, 
     return (struct region_name *)(regions->base + offset);
 }
 
+static inline const char *region_step_name(const struct regions *regions,
+                                           const struct region_step *step)
+{
+    return regions->base + step->copy_offset;
+}
+
 static inline uint32_t region_offset_of(const struct regions *regions, const void *item)
 {
     return (uint32_t)((const char *)item - regions->base);
 }
+
+/* The rest is shared by the files of this folder. */
 
 bool region_tree_open(struct regions *regions, uint32_t slot, struct thread_item *item);
 

@@ -183,6 +183,9 @@ void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t s
     sampler->task_clock_tried = false;
     sampler->cpu_offset_ns = item->cpu_ns - read_clock(THREAD_CPU);
     sampler->system_seen_ns = system_ticks_ns();
+    sampler->cpu_timer = -1;
+    if (!process_takes_samples())
+        return;
     sampler->cpu_timer = cpu_timer_start(timer_clock, 1, (uint64_t)period_ns / 6);
     if (timer_clock == THREAD_TICKS_USER)
         arena_set_flag(&process.arena, PROCESS_SYSTEM_TIME_BLURRED);

@@ -85,6 +85,19 @@ void signal_cover(int number, enum signal_cover cover, signal_handler *handler)
     cover_present_action(number);
 }
 
+bool signal_is_covered(int number)
+{
+    return ours[number].cover != COVER_NONE;
+}
+
+void signal_uncover(int number)
+{
+    struct sigaction present;
+    ours[number].cover = COVER_NONE;
+    if (__sigaction(number, NULL, &present) == 0 && is_ours(number, present.sa_handler))
+        __sigaction(number, program_action(number), NULL);
+}
+
 struct covered_action signal_take_action(int number)
 {
     const struct sigaction *action = program_action(number);

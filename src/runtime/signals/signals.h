@@ -28,6 +28,11 @@ enum signal_cover {
 
 void signal_cover(int number, enum signal_cover cover, signal_handler *handler);
 
+bool signal_is_covered(int number);
+
+/* Puts the program's action back, for good. */
+void signal_uncover(int number);
+
 struct covered_action {
     signal_handler *handler; /* NULL for the default action */
     bool on_alternate_stack;

@@ -1,0 +1,77 @@
+/* Entering and leaving regions, inlined into each interface that does so. */
+#ifndef HOOKLINE_RUNTIME_HOT_PATH_H
+#define HOOKLINE_RUNTIME_HOT_PATH_H
+
+#include <stdatomic.h>
+
+#include "arch/arch.h"
+#include "runtime/regions/regions.h"
+
+#define HOT static inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+/* This thread's regions, or NULL while every call must go the slow way. */
+extern _Thread_local struct regions *regions_quick;
+
+/* Where no one will see the times, a count keeps the order of events and saves reading the clock.
+ */
+HOT uint64_t region_quick_ticks(const struct regions *regions)
+{
+    return LIKELY(regions->timed) ? arch_counter() : regions->item->region_ticks + 1;
+}
+
+HOT void region_charge(struct regions *regions, const struct region_step *step, uint64_t now)
+{
+    region_node_of(regions, step)->self_ticks += now - regions->item->region_ticks;
+    regions->item->region_ticks = now;
+}
+
+/* The order of the stores keeps the totals right for a reader that looks at any moment. */
+HOT void region_push(struct regions *regions, struct region_step *step, uint64_t now)
+{
+    struct region_step **top = regions->top;
+    region_charge(regions, *top, now);
+    top[1] = step;
+    regions->top = top + 1;
+    regions->expected = &step->after_begin;
+    regions->item->region = step->node;
+    region_node_of(regions, step)->calls++;
+    struct region_name *name = region_name_at(regions, step->name_offset);
+    uint32_t open_calls = name->open_calls;
+    if (LIKELY(open_calls == 0))
+        name->opened_ticks = now;
+    atomic_signal_fence(memory_order_release);
+    name->open_calls = open_calls + 1;
+}
+
+HOT void region_pop(struct regions *regions, uint64_t now)
+{
+    struct region_step **top = regions->top, *step = *top;
+    region_charge(regions, step, now);
+    regions->top = top - 1;
+    regions->expected = &step->after_end;
+    regions->item->region = top[-1]->node;
+    struct region_name *name = region_name_at(regions, step->name_offset);
+    uint32_t open_calls = --name->open_calls;
+    atomic_signal_fence(memory_order_release);
+    if (LIKELY(open_calls == 0))
+        name->total_ticks += now - name->opened_ticks;
+}
+
+HOT bool region_step_matches(const struct region_step *step, const char *text, uint32_t length)
+{
+    return step->text == text && step->length == length;
+}
+
+/* Returns the step that it took, or NULL if the slow way is needed. */
+HOT struct region_step *region_begin_quickly(struct regions *regions, const char *text,
+                                             uint32_t length)
+{
+    struct region_step *step = *regions->expected;
+    if (!LIKELY(region_step_matches(step, text, length) && regions->top < regions->last))
+        return NULL;
+    region_push(regions, step, region_quick_ticks(regions));
+    return step;
+}
+
+#endif
