@@ -9,7 +9,8 @@
 
 enum { DEPTH = 20 };
 
-static const double warm_up_s = 0.02;
+/* Past the start of the recording, which the startup topic measures. */
+static const double warm_up_s = 0.1;
 static const double duration_s = 0.15;
 static const double shortest_gap_s = 0.5e-6;
 /* A longer gap is another process's turn on this core. */
