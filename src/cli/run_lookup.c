@@ -90,6 +90,7 @@ static bool is_whole(const struct record_file *listed)
         if (record_load(place, &image))
             image_free(&image);
     }
+    record_release(&file);
     free(places.items);
     return !file.damage;
 }

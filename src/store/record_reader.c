@@ -80,10 +80,19 @@ record_files record_list(const char *folder)
     return files;
 }
 
+void record_release(struct record_file *file)
+{
+    if (file->held)
+        close(file->descriptor);
+    file->held = false;
+}
+
 void record_list_free(record_files *files)
 {
-    ARRAY_EACH (file, files)
+    ARRAY_EACH (file, files) {
+        record_release(file);
         free(file->path);
+    }
     free(files->items);
 }
 
@@ -109,6 +118,7 @@ static const char *read_place(int descriptor, uint64_t offset, struct record_pla
 
 void record_index(struct record_file *file, record_places *places)
 {
+    record_release(file);
     int descriptor = open_record(file);
     if (descriptor < 0)
         return;
@@ -121,7 +131,10 @@ void record_index(struct record_file *file, record_places *places)
         ARRAY_PUSH(places, place);
         offset = place.body_offset + place.entry.stored_bytes;
     }
-    close(descriptor);
+    file->descriptor = descriptor;
+    file->held = true;
+    if (descriptor > sysconf(_SC_OPEN_MAX) / 2) /* more nodes than descriptors to spare */
+        record_release(file);
 }
 
 static bool unpack(const struct record_place *place, const void *stored, struct image *image)
@@ -145,7 +158,7 @@ static bool unpack(const struct record_place *place, const void *stored, struct 
 
 bool record_load(const struct record_place *place, struct image *image)
 {
-    int descriptor = open_record(place->file);
+    int descriptor = place->file->held ? place->file->descriptor : open_record(place->file);
     if (descriptor < 0)
         return false;
     void *stored = alloc_zeroed(place->entry.stored_bytes, 1);
@@ -154,6 +167,7 @@ bool record_load(const struct record_place *place, struct image *image)
     if (!loaded)
         place->file->damage = DAMAGED;
     free(stored);
-    close(descriptor);
+    if (!place->file->held)
+        close(descriptor);
     return loaded;
 }

@@ -13,6 +13,8 @@ struct record_file {
     uint64_t bytes;
     struct record_header header; /* zeroed if it could not be read */
     const char *damage;          /* NULL, or what is wrong: "is cut short" */
+    bool held;                   /* open, from record_index on */
+    int descriptor;
 };
 
 struct record_place {
@@ -29,8 +31,10 @@ typedef ARRAY(struct record_place) record_places;
 record_files record_list(const char *folder);
 void record_list_free(record_files *files);
 
-/* Adds the file's entries to `places`, without reading their bodies. */
+/* Adds the file's entries to `places`, without reading their bodies. A running keeper replaces its
+ * file, so this version stays open until record_release or record_list_free. */
 void record_index(struct record_file *file, record_places *places);
+void record_release(struct record_file *file);
 
 /* On failure it notes the damage in the place's file. */
 bool record_load(const struct record_place *place, struct image *image);
