@@ -5,7 +5,9 @@
 
 #include "format/frame.h"
 
-static const char *routine_at(const struct image *image, struct symbol_shelf *shelf, uint64_t frame)
+/* Code that the compiler merged is described as only one of its sources, which the line tells. */
+static const char *routine_at(const struct image *image, struct symbol_shelf *shelf, uint64_t frame,
+                              uint64_t line)
 {
     const struct module_item *module =
         image_item(&image->process, STREAM_MODULES, frame_module(frame));
@@ -14,7 +16,7 @@ static const char *routine_at(const struct image *image, struct symbol_shelf *sh
         return NULL;
     const struct source_frame *frames;
     symbols_lookup(shelf_get(shelf, path, &module->identity), frame_address(frame), &frames);
-    return frames[0].file && frames[0].named ? frames[0].function : NULL;
+    return frames[0].file && frames[0].named && frames[0].line == line ? frames[0].function : NULL;
 }
 
 /* After a NUL of its own, in case the stream was cut inside a text. */
@@ -38,7 +40,9 @@ void call_sites_name(struct image *image, struct symbol_shelf *shelf)
                 continue;
             char digits[CALL_SITE_PREFIX_BYTES];
             snprintf(digits, sizeof digits, "%s", text + 1);
-            const char *routine = routine_at(image, shelf, strtoull(digits, NULL, 16));
+            const char *colon = strrchr(text, ':');
+            const char *routine = routine_at(image, shelf, strtoull(digits, NULL, 16),
+                                             colon ? strtoull(colon + 1, NULL, 10) : 0);
             names[i].text = routine ? add_text(&slot->streams[STREAM_TEXT], routine)
                                     : names[i].text + CALL_SITE_PREFIX_BYTES;
             image->info.flags |= routine ? 0 : PROCESS_SITES_UNNAMED;

@@ -8,7 +8,7 @@
 enum { ROWS_SHOWN = 21 };
 
 #define NO_LINES_NOTE                                                                              \
-    "hookline: some routines are shown as file:line, because they were built without -g\n"
+    "hookline: some routines are shown as file:line: built without -g, or merged with others\n"
 
 static void print_rule(FILE *out, int dashes)
 {
@@ -36,6 +36,8 @@ void oft_print_stack(FILE *out, const struct image *image, enum stream_kind kind
                 depth - i, name);
         free(name);
     }
+    if (depth > COUNT_OF(ending->region_names))
+        fprintf(out, "(and %zu outer calls)\n", depth - COUNT_OF(ending->region_names));
     fputs(image->info.flags & PROCESS_SITES_UNNAMED ? "\n" NO_LINES_NOTE : "\n", out);
 }
 
@@ -45,7 +47,7 @@ static void print_row(FILE *out, int position, const char *whole_name, double ca
     if (divide)
         *divide = '\0';
     const char *unit = " KMB";
-    for (; calls >= 1000 && unit[1]; unit++)
+    for (; calls > 1000 && unit[1]; unit++)
         calls /= 1000;
     fprintf(out, "%6d  %40.40s::%-40.40s  %9.2f%c  %12.2E\n", position, divide ? name : "",
             divide ? divide + 2 : name, calls, *unit, self_s);
@@ -81,14 +83,15 @@ void oft_print_summary(FILE *out, const struct report *report)
         place++;
     json_array_insert_new(rows, place,
                           json_pack("{ss sf}", "name", "unknown::unknown", "self_s", outside_s));
-    fprintf(out, "\nPerformance Summary:\n%6s  %40s::%-40s  %10s  %12s\n", "Rank", "Module/Context",
-            "Function/Region", "NFC", "CFT");
+    fprintf(out, "\nPerformance Summary:\n Rank  |%22s%8s::%23s%8s|    NFC    |    CFT   \n",
+            "Module/Context", "", "Function/Region", "");
     print_rule(out, 94);
     for (int i = 0; i < ROWS_SHOWN && (size_t)i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, (size_t)i);
         print_row(out, i + 1, row_text(row, "name"), row_number(row, "calls"),
                   row_number(row, "self_s"));
     }
+    fputc('\n', out);
     bool unnamed = false;
     ARRAY_EACH (process, &report->selection.processes)
         unnamed |= (*process)->flags & PROCESS_SITES_UNNAMED;

@@ -43,20 +43,66 @@ static void add_cost(const struct translation *translation, uint32_t context, en
                    (struct cost){context, translation->slot_number, (uint16_t)metric, value});
 }
 
+/* Call sites of one routine are timed apart and get one name only now. Where one runs inside
+ * another, as in inlined recursion, only its time outside the others may add to the total. */
+struct overlap {
+    bool found;
+    uint64_t outside_ns;
+};
+
+static bool is_inside_namesake(const struct image_owner *slot, size_t index)
+{
+    const struct region_node *node = image_item(slot, STREAM_REGIONS, index);
+    const char *name = image_region_name(slot, node->name);
+    while (node->parent && node->parent < index) {
+        index = node->parent;
+        node = image_item(slot, STREAM_REGIONS, index);
+        if (strcmp(name, image_region_name(slot, node->name)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* One for each name. The caller frees them. */
+static struct overlap *find_overlaps(const struct translation *translation)
+{
+    const struct image_owner *slot = translation->slot;
+    size_t name_count = slot->streams[STREAM_REGION_NAMES].count;
+    struct overlap *overlaps = alloc_zeroed(name_count, sizeof *overlaps);
+    if (!(translation->image->info.flags & PROCESS_HAS_CALL_SITES))
+        return overlaps;
+    uint64_t *beneath_ns = alloc_zeroed(translation->region_count, sizeof *beneath_ns);
+    for (size_t i = translation->region_count; i-- > 1;) {
+        const struct region_node *node = image_item(slot, STREAM_REGIONS, i);
+        beneath_ns[i] += image_region_self_ns(translation->image, slot, i);
+        if (node->parent >= i || node->name >= name_count)
+            continue;
+        beneath_ns[node->parent] += beneath_ns[i];
+        if (is_inside_namesake(slot, i))
+            overlaps[node->name].found = true;
+        else
+            overlaps[node->name].outside_ns += beneath_ns[i];
+    }
+    free(beneath_ns);
+    return overlaps;
+}
+
 static void add_region_names(const struct translation *translation)
 {
     const struct image *image = translation->image;
+    struct overlap *overlaps = find_overlaps(translation);
     const struct region_name *name;
     for (size_t i = 1; (name = image_item(translation->slot, STREAM_REGION_NAMES, i)); i++) {
-
         uint32_t context = contexts_region(translation->contexts, ROOT_CONTEXT,
                                            image_region_name(translation->slot, i));
         add_cost(translation, context, METRIC_REGION_TOTAL_NS,
-                 image_region_total_ns(image, translation->slot, i));
+                 overlaps[i].found ? overlaps[i].outside_ns
+                                   : image_region_total_ns(image, translation->slot, i));
         add_cost(translation, context, METRIC_MISSING_ENDS, name->missing_ends);
         add_cost(translation, context, METRIC_STRAY_ENDS, name->stray_ends);
         add_cost(translation, context, METRIC_OPEN_AT_END, name->open_calls);
     }
+    free(overlaps);
 }
 
 static void add_regions(struct translation *translation)

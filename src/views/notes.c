@@ -112,7 +112,8 @@ static void note_flags(json_t *notes, const struct report *report)
         {PROCESS_NO_FLOAT_TRAPS, -1, true, LOUD, "no-float-traps", "--trap-fpe did nothing for ",
          ": this processor cannot trap floating-point exceptions."},
         {PROCESS_SITES_UNNAMED, -1, true, QUIET, "unnamed-sites", "Some regions of ",
-         " are shown as file:line, because their code was built without -g."},
+         " are shown as file:line, because their code was built without -g or merged with other "
+         "code."},
         {PROCESS_TIMER_REFUSED, -1, true, QUIET, "timer-refused", "CPU timers were refused to ",
          " (see ulimit -i), so system time is not sampled."},
         {PROCESS_PERF_REFUSED, -1, true, QUIET, "perf-refused", "Perf events were refused to ",

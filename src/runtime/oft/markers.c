@@ -1,5 +1,6 @@
 #include "runtime/oft/markers.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -14,11 +15,11 @@
 #include "runtime/endings/last_words.h"
 #include "runtime/regions/regions.h"
 
-enum { SITE_COUNT = 16384, SITE_PROBES = 32 };
+enum { SITE_COUNT = 16384, SITE_PROBES = 32, FORTRAN_OUTPUT_UNIT = 6 };
 
 /* A site's frame holds this process's module number, so a forked child names its sites anew. */
 static struct site {
-    const void *_Atomic address;
+    _Atomic uint64_t key;
     _Atomic int named_by;
     uint32_t length;
     char name[112];
@@ -49,14 +50,14 @@ static void name_site(struct site *site, const void *address, const char *file,
     site->length = (uint32_t)length;
 }
 
-static struct site *claim_site(const void *address)
+/* The line is part of the key, because a compiler may give several markers one call instruction. */
+static struct site *claim_site(const void *address, int line)
 {
-    for (size_t probe = 0, at = hash_word(0, (uintptr_t)address); probe < SITE_PROBES; probe++) {
+    uint64_t key = (uintptr_t)address ^ (uint64_t)line << 48;
+    for (size_t probe = 0, at = hash_word(0, key); probe < SITE_PROBES; probe++) {
         struct site *site = &sites[(at + probe) % SITE_COUNT];
-        const void *found = site->address;
-        if (found == address ||
-            (!found && atomic_compare_exchange_strong(&site->address, &found, address)) ||
-            found == address)
+        uint64_t found = site->key;
+        if ((!found && atomic_compare_exchange_strong(&site->key, &found, key)) || found == key)
             return site;
     }
     return NULL;
@@ -69,9 +70,9 @@ static void push(const void *address, const char *file, uint32_t file_length, in
     pthread_once(&once, start);
     if (sites && process_ensure_started()) {
         arena_set_flag(&process.arena, PROCESS_HAS_CALL_SITES);
-        struct site own, *site = claim_site(address);
+        struct site own, *site = claim_site(address, line);
         int namer = site ? site->named_by : 0;
-        if (namer != process.pid) {
+        if (!site || namer != process.pid) {
             bool ours = site && namer != -process.pid &&
                         atomic_compare_exchange_strong(&site->named_by, &namer, -process.pid);
             site = ours ? site : &own;
@@ -114,7 +115,7 @@ EXPORT void hookline_oft_print_(void)
 }
 
 /* The sums over ranks come from the run folder, so that no MPI call is needed. */
-EXPORT void hookline_oft_summary_(void)
+static void print_summary(void)
 {
     if (!profiling || !process_is_recorded() || process.arena.header->info.flags & PROCESS_FORKED ||
         atomic_exchange(&summary_printed, true))
@@ -125,12 +126,30 @@ EXPORT void hookline_oft_summary_(void)
     const char *arguments[] = {"hookline", "export", "--to", "oft", "--wait",
                                "-o",       "-",      folder, NULL};
     pid_t child;
-    if (folder && process.arena.header->info.rank <= 0 &&
-        posix_spawn(&child, process.session.executable, NULL, NULL, (char **)arguments,
-                    process.session.environment) == 0)
-        while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
-            continue;
+    if (process.arena.header->info.rank <= 0) {
+        fflush(stdout);
+        if (!folder)
+            process_warn_once_a_job("no Performance Summary, as this run has no folder");
+        else if (posix_spawn(&child, process.session.executable, NULL, NULL, (char **)arguments,
+                             process.session.environment) != 0)
+            process_warn_once_a_job("no Performance Summary, as hookline export cannot start");
+        else
+            while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+                continue;
+    }
     errno = saved_errno;
+}
+
+/* Another process prints, so what gfortran holds back for a file must be written first. */
+EXPORT void hookline_oft_summary_(void)
+{
+    union {
+        void *found;
+        void (*call)(const int32_t *unit);
+    } flush = {dlsym(RTLD_DEFAULT, "_gfortran_flush_i4")};
+    if (flush.found)
+        flush.call(&(int32_t){FORTRAN_OUTPUT_UNIT});
+    print_summary();
 }
 
 void oft_at_completion(void)
@@ -139,5 +158,5 @@ void oft_at_completion(void)
         return;
     if (process.arena.header->info.rank <= 0)
         requests_print_stack_dump();
-    hookline_oft_summary_();
+    print_summary();
 }
