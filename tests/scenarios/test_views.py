@@ -137,7 +137,8 @@ def test_any_bytes_may_be_in_a_name(build):
     assert names(report("run")["regions"]) == {*regions[:3], "bad\ufffd", "größe %n"}
     assert names(csv_rows("run", "--view", "regions")) == {
         'say "a,b"', "'=cmd|x", "bell\ufffd\ufffd[31m\ufffdline", "bad\ufffd", "größe %n"}
-    for view in TABLES:
+    outputs.append(hookline("export", "run", "--to", "oft", "-o", "-").stdout)
+    for view in ("timers", *TABLES):
         assert report("run", "--view", view)[view]
         outputs += [report_text("run", "--view", view, "--format", form)
                     for form in ("text", "csv")]
@@ -169,7 +170,7 @@ def test_colour_is_for_terminals_that_want_it(folder):
 def test_each_command_has_help_with_an_example():
     overview = hookline("--help").stdout
     commands = re.findall(r"^  (\w+)  ", overview, re.MULTILINE)
-    assert {"run", "report", "merge"} <= set(commands)
+    assert {"run", "report", "merge", "export"} <= set(commands)
     for command in commands:
         result = hookline(command, "--help")
         assert (result.returncode, result.stderr) == (0, "")
@@ -184,7 +185,7 @@ def test_the_newest_run_is_the_default():
     assert report()["run"]["program"] == "uname"
 
 
-@pytest.mark.parametrize("view", ["summary", *TABLES])
+@pytest.mark.parametrize("view", ["summary", "timers", *TABLES])
 def test_a_run_without_samples_has_every_view(view):
     record("-q", "--rate", "1", "true")
     assert report_text("run", "--view", view).startswith("true: exit 0, 1 rank x 1 thread")
@@ -207,6 +208,14 @@ def test_a_run_without_samples_has_every_view(view):
     ("report RUN --function nowhere", "nowhere"),
     ("report RUN --colour", "--colour"),
     ("merge empty", "no records"),
+    ("export RUN", "--to"),
+    ("export RUN --to xml -o out", "--to oft"),
+    ("export RUN --to oft", "-o PATH"),
+    ("export absent --to oft -o -", "absent"),
+    ("export empty --to oft -o -", "holds no run"),
+    ("export RUN --to oft -o absent/out", "cannot write absent/out"),
+    ("export RUN --to oft -o /dev/full", "No space"),
+    ("export RUN --to drhook -o notes.txt", "cannot write notes.txt"),
     ("reprot", "reprot"),
 ])
 def test_a_mistake_gets_one_line_and_status_2(folder, scratch, words, cause):
@@ -215,6 +224,13 @@ def test_a_mistake_gets_one_line_and_status_2(folder, scratch, words, cause):
     result = hookline(*(folder if word == "RUN" else word for word in words.split()))
     assert (result.returncode, result.stdout) == (2, "")
     assert re.fullmatch(f"hookline: .*{re.escape(cause)}.*\n", result.stderr)
+
+
+def test_export_of_a_run_without_regions():
+    record("-q", "true")
+    result = hookline("export", "--to", "oft", "-o", "out")
+    assert (result.returncode, os.listdir()) == (2, ["run"])
+    assert re.fullmatch("hookline: .*has no regions.*\n", result.stderr)
 
 
 def test_endings_in_every_format_and_by_rank(build):
