@@ -19,13 +19,13 @@ module dr_hook_watch_mod
   end interface dr_hook_watch
 
   interface
-    subroutine c_watch(active, name, address, bytes, aborts, key, count, traces, name_length) &
-        bind(c, name='c_drhook_watch_')
+    subroutine c_watch(name, name_length, first, last, count, key, options) &
+        bind(c, name='hookline_dr_hook_watch')
       import :: c_char, c_int, c_ptr
-      integer(c_int), intent(in) :: active, bytes, aborts, key, count, traces
       character(kind=c_char), intent(in) :: name(*)
-      type(c_ptr), value :: address
-      integer(c_int), value :: name_length
+      integer(c_int), value :: name_length, count, key
+      type(c_ptr), value :: first, last
+      integer(c_int), intent(in) :: options(4)
     end subroutine c_watch
   end interface
 
@@ -38,15 +38,13 @@ contains
     if (present(option)) flag = merge(1, 0, option)
   end function flag
 
-  subroutine watch(cdname, address, key, count, ldabort, ldactive, ldprint, ldtrbk)
+  subroutine watch(cdname, first, last, key, count, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
-    type(c_ptr), intent(in) :: address
+    type(c_ptr), intent(in) :: first, last
     integer, intent(in) :: key, count
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    integer :: item_bytes
-    item_bytes = merge(1, merge(8, 4, key == key_i8 .or. key == key_r8), key == keychar)
-    call c_watch(flag(ldactive, .true.), cdname, address, count*item_bytes, flag(ldabort, .true.), &
-      key*flag(ldprint, .true.), count, flag(ldtrbk, .false.), len(cdname))
+    call c_watch(cdname, len(cdname), first, last, count, key, [flag(ldabort, .true.), &
+      flag(ldactive, .true.), flag(ldprint, .true.), flag(ldtrbk, .false.)])
   end subroutine watch
 
   subroutine dr_hook_check_watch(cdwhere, ldabort)
@@ -59,77 +57,83 @@ contains
     character(len=*), intent(in) :: cdname
     character(len=*), intent(in), target :: ptr
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), keychar, len(ptr), ldabort, ldactive, ldprint, ldtrbk)
+    call watch(cdname, c_loc(ptr), c_loc(ptr), keychar, len(ptr), &
+      ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_character
 
   subroutine dr_hook_watch_logical_scalar(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     logical, intent(in), target :: ptr
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), keylog, 1, ldabort, ldactive, ldprint, ldtrbk)
+    call watch(cdname, c_loc(ptr), c_loc(ptr), keylog, 1, ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_logical_scalar
 
   subroutine dr_hook_watch_logical_vec(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     logical, intent(in), target :: ptr(:)
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), keylog, size(ptr), ldabort, ldactive, ldprint, ldtrbk)
+    if (size(ptr) > 0) call watch(cdname, c_loc(ptr(1)), c_loc(ptr(size(ptr))), keylog, size(ptr), &
+      ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_logical_vec
 
   subroutine dr_hook_watch_i4_scalar(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     integer(int32), intent(in), target :: ptr
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), key_i4, 1, ldabort, ldactive, ldprint, ldtrbk)
+    call watch(cdname, c_loc(ptr), c_loc(ptr), key_i4, 1, ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_i4_scalar
 
   subroutine dr_hook_watch_i4_vec(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     integer(int32), intent(in), target :: ptr(:)
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), key_i4, size(ptr), ldabort, ldactive, ldprint, ldtrbk)
+    if (size(ptr) > 0) call watch(cdname, c_loc(ptr(1)), c_loc(ptr(size(ptr))), key_i4, size(ptr), &
+      ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_i4_vec
 
   subroutine dr_hook_watch_i8_scalar(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     integer(int64), intent(in), target :: ptr
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), key_i8, 1, ldabort, ldactive, ldprint, ldtrbk)
+    call watch(cdname, c_loc(ptr), c_loc(ptr), key_i8, 1, ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_i8_scalar
 
   subroutine dr_hook_watch_i8_vec(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     integer(int64), intent(in), target :: ptr(:)
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), key_i8, size(ptr), ldabort, ldactive, ldprint, ldtrbk)
+    if (size(ptr) > 0) call watch(cdname, c_loc(ptr(1)), c_loc(ptr(size(ptr))), key_i8, size(ptr), &
+      ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_i8_vec
 
   subroutine dr_hook_watch_r4_scalar(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     real(real32), intent(in), target :: ptr
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), key_r4, 1, ldabort, ldactive, ldprint, ldtrbk)
+    call watch(cdname, c_loc(ptr), c_loc(ptr), key_r4, 1, ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_r4_scalar
 
   subroutine dr_hook_watch_r4_vec(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     real(real32), intent(in), target :: ptr(:)
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), key_r4, size(ptr), ldabort, ldactive, ldprint, ldtrbk)
+    if (size(ptr) > 0) call watch(cdname, c_loc(ptr(1)), c_loc(ptr(size(ptr))), key_r4, size(ptr), &
+      ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_r4_vec
 
   subroutine dr_hook_watch_r8_scalar(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     real(real64), intent(in), target :: ptr
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), key_r8, 1, ldabort, ldactive, ldprint, ldtrbk)
+    call watch(cdname, c_loc(ptr), c_loc(ptr), key_r8, 1, ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_r8_scalar
 
   subroutine dr_hook_watch_r8_vec(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     real(real64), intent(in), target :: ptr(:)
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), key_r8, size(ptr), ldabort, ldactive, ldprint, ldtrbk)
+    if (size(ptr) > 0) call watch(cdname, c_loc(ptr(1)), c_loc(ptr(size(ptr))), key_r8, size(ptr), &
+      ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_r8_vec
 
 end module dr_hook_watch_mod

@@ -15,20 +15,38 @@ static void find_workers(thread_numbers *threads)
         thread->working |= thread->cpu_ns >= busiest_ns / (thread->cpu_ns < HELPER_CPU_NS ? 3 : 50);
 }
 
-/* Threads that ran before the recording began got their slots in no order, but may know their
- * number. */
+/* The first slot is the main thread's, unless the recording began on an OpenMP worker. */
 static int by_precedence(const void *first, const void *second, void *threads)
 {
     uint32_t slots[] = {*(const uint32_t *)first, *(const uint32_t *)second};
     uint64_t keys[2];
     for (int i = 0; i < 2; i++) {
         const struct numbered_thread *thread = (struct numbered_thread *)threads + slots[i];
-        uint64_t class = slots[i] == 0           ? 0
-                         : thread->openmp_number ? thread->openmp_number
-                                                 : UINT32_MAX + 1ULL + !thread->working;
+        uint64_t class = thread->openmp_number ? 2 : slots[i] == 0 ? 0 : thread->working ? 1 : 3;
         keys[i] = class * SLOT_LIMIT + slots[i];
     }
     return COMPARE(keys[0], keys[1]);
+}
+
+/* A thread that knows its OpenMP number keeps it, and the rest fill the gaps in this order. */
+static void give_numbers(thread_numbers *threads, const uint32_t *order)
+{
+    bool *taken = alloc_zeroed(threads->count, sizeof *taken);
+    ARRAY_EACH (thread, threads) {
+        uint32_t wish = thread->openmp_number;
+        thread->number = wish && wish < threads->count && !taken[wish] ? (uint16_t)wish : 0;
+        taken[thread->number] = thread->number != 0;
+    }
+    uint16_t next = 0;
+    for (size_t i = 0; i < threads->count; i++) {
+        struct numbered_thread *thread = &threads->items[order[i]];
+        if (thread->number)
+            continue;
+        while (taken[next])
+            next++;
+        thread->number = next++;
+    }
+    free(taken);
 }
 
 void thread_numbers_add(thread_numbers *threads, const struct image *image)
@@ -48,7 +66,6 @@ void thread_numbers_add(thread_numbers *threads, const struct image *image)
     for (uint32_t slot = 0; slot < threads->count; slot++)
         order[slot] = slot;
     qsort_r(order, threads->count, sizeof *order, by_precedence, threads->items);
-    for (uint16_t number = 0; number < threads->count; number++)
-        threads->items[order[number]].number = number;
+    give_numbers(threads, order);
     free(order);
 }

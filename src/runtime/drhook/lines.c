@@ -145,9 +145,20 @@ static int add_levels(struct text *text, const struct thread *thread, int level,
     return level;
 }
 
+/* The first slot is a worker's if the first hook was. */
+static const struct thread *main_thread(void)
+{
+    for (uint32_t slot = 0; slot < SLOT_LIMIT; slot++) {
+        const struct thread *thread = thread_in_slot(slot);
+        if (thread && thread->item->tid == process.pid)
+            return thread;
+    }
+    return NULL;
+}
+
 static const struct thread *find_thread(int number)
 {
-    const struct thread *thread = thread_current;
+    const struct thread *thread = number == 1 ? main_thread() : thread_current;
     for (uint32_t slot = 0; number > 0 && slot < SLOT_LIMIT &&
                             (!thread || (int)thread->item->openmp_number + 1 != number);
          slot++)
@@ -158,7 +169,7 @@ static const struct thread *find_thread(int number)
 
 void hook_call_tree_add(struct text *text, int number)
 {
-    const struct thread *thread = find_thread(number), *first = thread_in_slot(0);
+    const struct thread *thread = find_thread(number), *first = main_thread();
     struct drhook_memory memory = hook_memory_read();
     hook_line_begin(text, thread ? (int)thread->item->openmp_number + 1 : 1,
                     (int)RAW_CALL(SYS_gettid), "DrHookCallTree");

@@ -71,7 +71,7 @@ void hook_signals_arm_thread(void)
 {
     const struct hook_numbers *number = &hooks.options.number;
     if (!hooks.asked_for || !hooks.options.init_signals || !process.purpose.signals ||
-        hooks.options.ignored_signals & signal_bit(SIGFPE) || process.settings.trap_float_errors)
+        hooks.options.ignored_signals & signal_bit(SIGFPE) || float_traps_chosen)
         return;
     unsigned traps = (number->trapfpe_invalid ? TRAP_INVALID : 0) |
                      (number->trapfpe_divbyzero ? TRAP_DIVISION : 0) |

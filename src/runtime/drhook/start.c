@@ -52,20 +52,23 @@ int hooks_thread_number(void)
 struct shared_work {
     void (*work)(void *data, int thread);
     void *data;
+    int limit;
 };
 
 static void do_share(void *argument)
 {
     const struct shared_work *shared = argument;
-    shared->work(shared->data, openmp.thread_number());
+    if (openmp.thread_number() < shared->limit)
+        shared->work(shared->data, openmp.thread_number());
 }
 
+/* The team is always whole: libgomp ends the threads that a smaller one leaves out, and their
+ * threadprivate data with them. */
 void hooks_on_each_thread(void (*work)(void *data, int thread), void *data, int limit)
 {
     int threads = can_start_team() ? openmp.thread_limit() : 1;
     if (threads > 1 && limit > 1)
-        openmp.parallel(do_share, &(struct shared_work){work, data},
-                        (unsigned)(threads < limit ? threads : limit), 0);
+        openmp.parallel(do_share, &(struct shared_work){work, data, limit}, (unsigned)threads, 0);
     else
         work(data, 0);
 }
@@ -100,6 +103,16 @@ static void ask_for_profile(void)
     arena_set_flag(&process.arena, PROCESS_DRHOOK_PROFILE);
 }
 
+/* CPU time comes from samples, without which every row would be 0. */
+static void fall_back_on_wall_time(struct hook_options *options)
+{
+    options->keywords = (options->keywords & ~(uint32_t)DRHOOK_CPU_PROFILE) | DRHOOK_WALL_PROFILE;
+    if (options->proc == 1 && !options->number.silent)
+        dprintf(
+            STDERR_FILENO,
+            "hookline: CPUPROF needs samples, which are turned off; the profile is of wall time\n");
+}
+
 static void forget_parents_profile(void)
 {
     hooks.profile = NULL;
@@ -121,6 +134,8 @@ static bool start_recording(bool with_hooks)
             .quiet = options->number.silent}))
         return false;
     pthread_atfork(NULL, NULL, forget_parents_profile);
+    if (profiling && options->keywords & DRHOOK_CPU_PROFILE && !process_takes_samples())
+        fall_back_on_wall_time(&hooks.options);
     if (profiling && hook_names_proc(options, options->number.profile_proc))
         ask_for_profile();
     if (hooks.asked_for)

@@ -25,10 +25,10 @@ enum key {
 
 static struct watch {
     const void *address; /* NULL in a free entry */
-    size_t bytes;
+    long count, stride_bytes;
     uint64_t hash;
-    int key, count;
-    bool aborts;
+    int key;
+    bool aborts, prints;
     char name[80];
 } watches[WATCH_LIMIT];
 
@@ -37,30 +37,44 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static size_t item_bytes(int key)
 {
-    return key == KEY_TEXT ? 1 : key == KEY_I8 || key == KEY_R8 ? 8 : 4;
+    return key == KEY_TEXT || key == KEY_NONE ? 1 : key == KEY_I8 || key == KEY_R8 ? 8 : 4;
 }
 
-static void print_value(const struct watch *watch, size_t i)
+static const void *item_at(const struct watch *watch, long i)
 {
-    const void *address = watch->address;
+    return (const char *)watch->address + i * watch->stride_bytes;
+}
+
+static uint64_t hash_of(const struct watch *watch)
+{
+    size_t bytes = item_bytes(watch->key);
+    if (watch->stride_bytes == (long)bytes)
+        return hash_bytes(0, watch->address, bytes * (size_t)watch->count);
+    uint64_t hash = 0;
+    for (long i = 0; i < watch->count; i++)
+        hash = hash_bytes(hash, item_at(watch, i), bytes);
+    return hash;
+}
+
+static void print_value(const struct watch *watch, long i)
+{
+    const void *address = item_at(watch, i);
     if (watch->key == KEY_LOGICAL)
-        dprintf(STDERR_FILENO, " %c", ((const int32_t *)address)[i] ? 'T' : 'F');
+        dprintf(STDERR_FILENO, " %c", *(const int32_t *)address ? 'T' : 'F');
     else if (watch->key == KEY_TEXT)
         dprintf(STDERR_FILENO, "%s%c", i ? "" : " ",
-                ((const char *)address)[i] >= ' ' && ((const char *)address)[i] <= '~'
-                    ? ((const char *)address)[i]
+                *(const char *)address >= ' ' && *(const char *)address <= '~'
+                    ? *(const char *)address
                     : '?');
     else if (watch->key == KEY_I4 || watch->key == KEY_I8)
         dprintf(STDERR_FILENO, " %" PRId64,
-                watch->key == KEY_I4 ? ((const int32_t *)address)[i]
-                                     : ((const int64_t *)address)[i]);
+                watch->key == KEY_I4 ? *(const int32_t *)address : *(const int64_t *)address);
     else if (watch->key == KEY_R8)
-        dprintf(STDERR_FILENO, " %.17g", ((const double *)address)[i]);
-    else if ((((const uint32_t *)address)[i] & INT32_MAX) >
-             0x7f800000) /* widening a NaN could trap */
+        dprintf(STDERR_FILENO, " %.17g", *(const double *)address);
+    else if ((*(const uint32_t *)address & INT32_MAX) > 0x7f800000) /* widening a NaN could trap */
         dprintf(STDERR_FILENO, " nan");
     else
-        dprintf(STDERR_FILENO, " %.9g", (double)((const float *)address)[i]);
+        dprintf(STDERR_FILENO, " %.9g", (double)*(const float *)address);
 }
 
 static void tell_change(const struct watch *watch, const char *place, const char *name,
@@ -76,10 +90,10 @@ static void tell_change(const struct watch *watch, const char *place, const char
                            routine,         "'"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         text_add_printable(&text, parts[i]);
-    text_add(&text, watch->key == KEY_NONE ? "" : "; it is now");
+    text_add(&text, watch->prints ? "; it is now" : "");
     hook_write(0, &text);
-    size_t count = watch->key == KEY_NONE ? 0 : watch->bytes / item_bytes(watch->key);
-    for (size_t i = 0; i < count && i < (size_t)hooks.options.number.watch_print_max; i++)
+    for (long i = 0; watch->prints && i < watch->count && i != hooks.options.number.watch_print_max;
+         i++)
         print_value(watch, i);
     dprintf(STDERR_FILENO, "\n");
 }
@@ -91,7 +105,7 @@ void hook_watches_check(const char *place, const char *name, uint32_t length, bo
     bool changed = false, aborts = false;
     pthread_mutex_lock(&lock);
     for (struct watch *watch = watches; watch < watches + watch_count; watch++) {
-        uint64_t hash = watch->address ? hash_bytes(0, watch->address, watch->bytes) : watch->hash;
+        uint64_t hash = watch->address ? hash_of(watch) : watch->hash;
         if (hash == watch->hash)
             continue;
         watch->hash = hash;
@@ -117,30 +131,52 @@ static struct watch *entry_for(const void *address)
     return free_entry;
 }
 
-EXPORT void c_drhook_watch_(const int *active, const char *name, const void *address,
-                            const int *bytes, const int *aborts, const int *key, const int *count,
-                            const int *traces, uint32_t length)
+/* The thread that held it is not in the child. */
+static void unlock_in_child(void)
 {
-    if (!hooks_prepare_thread() || *bytes <= 0)
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+static void set_watch(struct watch wanted, const char *name, uint32_t length, bool active,
+                      bool traces)
+{
+    if (!hooks_prepare_thread() || wanted.count <= 0)
         return;
+    while (length && name[length - 1] == ' ')
+        length--;
+    snprintf(wanted.name, sizeof wanted.name, "%.*s", (int)length, name);
+    wanted.hash = active ? hash_of(&wanted) : 0;
     pthread_mutex_lock(&lock);
-    struct watch *watch = entry_for(address);
+    if (!watch_count)
+        pthread_atfork(NULL, NULL, unlock_in_child);
+    struct watch *watch = entry_for(wanted.address);
     if (watch) {
-        *watch =
-            (struct watch){*active ? address : NULL, (size_t)*bytes, 0, *key, *count, *aborts, ""};
-        watch->hash = *active ? hash_bytes(0, address, watch->bytes) : 0;
-        while (length && name[length - 1] == ' ')
-            length--;
-        snprintf(watch->name, sizeof watch->name, "%.*s", (int)length, name);
+        *watch = active ? wanted : (struct watch){0};
         watch_count += watch == watches + watch_count;
         hooks.watched = true;
-    } else {
+    } else if (active) {
         dprintf(STDERR_FILENO, "hookline: a watch point is ignored: there are %d already\n",
                 WATCH_LIMIT);
     }
     pthread_mutex_unlock(&lock);
-    if (*traces && *active)
+    if (traces && active)
         hookline_traceback();
+}
+
+EXPORT void c_drhook_watch_(const int *active, const char *name, const void *address,
+                            const int *bytes, const int *aborts, const int *key, const int *count,
+                            const int *traces, uint32_t length)
+{
+    (void)count;
+    int kind = *bytes % (int)item_bytes(*key) ? KEY_NONE : *key;
+    long size = (long)item_bytes(kind);
+    set_watch((struct watch){.address = address,
+                             .count = *bytes / size,
+                             .stride_bytes = size,
+                             .key = kind,
+                             .aborts = *aborts,
+                             .prints = kind != KEY_NONE},
+              name, length, *active, *traces);
 }
 
 EXPORT void c_drhook_check_watch_(const char *place, const int *aborts, uint32_t length)
@@ -152,31 +188,41 @@ EXPORT void c_drhook_check_watch_(const char *place, const int *aborts, uint32_t
  */
 
 static void watch_from_module(const char *name, uint32_t length, const void *address, long count,
-                              int key, const int *const options[4])
+                              long stride, int key, const int *const options[4])
 {
-    int aborts = !options[0] || *options[0], active = !options[1] || *options[1];
-    int shown_key = !options[2] || *options[2] ? key : KEY_NONE, traces = options[3] && *options[3];
-    int items = (int)count, bytes = (int)(count * (long)item_bytes(key));
-    c_drhook_watch_(&active, name, address, &bytes, &aborts, &shown_key, &items, &traces, length);
+    set_watch((struct watch){.address = address,
+                             .count = count,
+                             .stride_bytes = stride * (long)item_bytes(key),
+                             .key = key,
+                             .aborts = !options[0] || *options[0],
+                             .prints = !options[2] || *options[2]},
+              name, length, !options[1] || *options[1], options[3] && *options[3]);
+}
+
+/* For the module's source, where the first and last items give an array section's stride. */
+EXPORT void hookline_dr_hook_watch(const char *name, uint32_t length, const char *first,
+                                   const char *last, int count, int key, const int options[4])
+{
+    long stride =
+        count > 1 && key != KEY_TEXT ? (last - first) / (count - 1) / (long)item_bytes(key) : 1;
+    watch_from_module(name, length, first, count, stride, key,
+                      (const int *const[]){options, options + 1, options + 2, options + 3});
 }
 
 #define OPTIONS const int *aborts, const int *active, const int *prints, const int *traces
 #define OPTION_LIST ((const int *const[]){aborts, active, prints, traces})
 
-/* Of an array with gaps, all from its first item to its last is watched. */
 #define WATCHES(kind, key)                                                                         \
     EXPORT void __dr_hook_watch_mod_MOD_dr_hook_watch_##kind##_scalar(                             \
         const char *name, const void *value, OPTIONS, uint32_t length)                             \
     {                                                                                              \
-        watch_from_module(name, length, value, 1, key, OPTION_LIST);                               \
+        watch_from_module(name, length, value, 1, 1, key, OPTION_LIST);                            \
     }                                                                                              \
     EXPORT void __dr_hook_watch_mod_MOD_dr_hook_watch_##kind##_vec(                                \
         const char *name, const struct fortran_vector *vector, OPTIONS, uint32_t length)           \
     {                                                                                              \
-        long count = vector->upper - vector->lower + 1;                                            \
-        long stride = vector->stride > 0 ? vector->stride : vector->stride == 0;                   \
-        watch_from_module(name, length, vector->first, count > 0 ? (count - 1) * stride + 1 : 0,   \
-                          key, OPTION_LIST);                                                       \
+        watch_from_module(name, length, vector->first, vector->upper - vector->lower + 1,          \
+                          vector->stride ? vector->stride : 1, key, OPTION_LIST);                  \
     }
 
 WATCHES(logical, KEY_LOGICAL)
@@ -189,7 +235,7 @@ EXPORT void __dr_hook_watch_mod_MOD_dr_hook_watch_character(const char *name, co
                                                             OPTIONS, uint32_t length,
                                                             uint32_t text_length)
 {
-    watch_from_module(name, length, text, text_length, KEY_TEXT, OPTION_LIST);
+    watch_from_module(name, length, text, text_length, 1, KEY_TEXT, OPTION_LIST);
 }
 
 EXPORT void __dr_hook_watch_mod_MOD_dr_hook_check_watch(const char *place, const int *aborts,
