@@ -272,7 +272,8 @@ bool process_start_for(struct purpose purpose)
         !atomic_compare_exchange_strong(&process.state, &off, RECORDING_STARTING))
         return process.state == RECORDING_ON;
     process.purpose = purpose;
-    if (getenv(SWITCH_VARIABLE) && *getenv(SWITCH_VARIABLE)) /* and so says off */
+    const char *own_switch = getenv(SWITCH_VARIABLE);
+    if (own_switch && *own_switch) /* and so says off */
         process.purpose.files = false;
     return start(false);
 }

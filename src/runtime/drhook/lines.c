@@ -117,10 +117,10 @@ static bool marks_parallel_region(const char *name)
 }
 
 /* Of the main thread on a worker's behalf, only those that were open before the worker's first. */
-static int add_levels(struct text *text, const struct thread *thread, int level,
+static int add_levels(struct text *text, const struct thread *shown, int level,
                       const struct thread *worker, const struct drhook_memory *memory)
 {
-    const struct regions *regions = &thread->regions;
+    const struct regions *regions = &shown->regions;
     const char *workers_first = worker && worker->regions.top > worker->regions.stack
                                     ? region_step_name(&worker->regions, worker->regions.stack[1])
                                     : NULL;
@@ -131,7 +131,7 @@ static int add_levels(struct text *text, const struct thread *thread, int level,
             break;
         if (open - regions->stack > LEVELS_SHOWN / 2 && regions->top - open >= LEVELS_SHOWN / 2)
             continue;
-        hook_line_begin(text, (int)thread->item->openmp_number + 1, thread->item->tid,
+        hook_line_begin(text, (int)shown->item->openmp_number + 1, shown->item->tid,
                         "DrHookCallTree");
         text_add(text, ":  ");
         for (int i = 0; i < level; i++)
@@ -139,7 +139,7 @@ static int add_levels(struct text *text, const struct thread *thread, int level,
         level++;
         text_add_printable(text, name);
         text_add(text, " ");
-        add_fields(text, thread, *open, memory);
+        add_fields(text, shown, *open, memory);
         text_add(text, "\n");
     }
     return level;

@@ -32,7 +32,7 @@ static uint64_t number_after(const char *text, const char *key)
 
 uint64_t hook_resident_bytes(void)
 {
-    char text[128];
+    char text[128] = "";
     read_file("/proc/self/statm", text, sizeof text);
     return number_after(text, " ") * getauxval(AT_PAGESZ);
 }
@@ -40,7 +40,7 @@ uint64_t hook_resident_bytes(void)
 struct drhook_memory hook_memory_read(void)
 {
     static uint64_t first_data_bytes;
-    char text[1536];
+    char text[1536] = "";
     read_file("/proc/self/status", text, sizeof text);
     uint64_t data_bytes = 1024 * number_after(text, "VmData:");
     if (!first_data_bytes)
