@@ -1,9 +1,10 @@
-"""Linking libhookline.so brings in nothing but glibc, and takes no other library's place."""
+"""Linking libhookline.so brings in nothing but glibc, and stands in only for Dr.Hook."""
 
 import re
 
 import pytest
 
+import drhook
 from answers import succeed
 from harness import BUILD
 
@@ -27,10 +28,11 @@ def test_only_glibc_is_needed(name):
     assert [each for each in needed if not re.fullmatch(rf"{GLIBC}|libhookline\.so.*", each)] == []
 
 
-def test_only_its_own_names_and_its_interposers_are_exported():
+def test_only_its_own_names_its_interposers_and_drhooks_are_exported():
     exported = symbols("--defined-only")
     assert {"hookline_begin", "hookline_end", "hookline_begin_", "hookline_end_"} <= exported
-    assert {name for name in exported if not name.startswith("hookline_")} == INTERPOSED
+    others = {name for name in exported if not name.startswith("hookline_")}
+    assert others == INTERPOSED | drhook.SYMBOLS
 
 
 def test_no_mpi_openmp_or_allocator_name_is_exported_or_used():
