@@ -102,7 +102,8 @@ struct region_step **regions_find_open(const struct regions *regions, uint32_t n
 
 struct region_step **regions_find_named(struct regions *regions, const char *text, uint32_t length)
 {
-    if (region_step_matches(*regions->top, text, length) ||
+    /* A call that found no room stands for any name, even one that is known. */
+    if (*regions->top == &regions->dropped || region_step_matches(*regions->top, text, length) ||
         region_step_has_name(regions, *regions->top, text, length))
         return regions->top;
     uint32_t name_offset = region_names_find(regions, text, length)->offset;
