@@ -106,8 +106,8 @@ static void leave(const struct hook_call *call)
         return;
     const char *innermost =
         regions->top > regions->stack ? region_step_name(regions, *regions->top) : "";
-    if (open != regions->top ||
-        (hooks.options.number.strict_regions && *regions->top != &regions->dropped)) {
+    bool has_name = open && *open != &regions->dropped;
+    if (open != regions->top || (hooks.options.number.strict_regions && has_name)) {
         const char *given = region_names_find(regions, call->name, call->name_length)->text;
         if (open != regions->top || strcasecmp(innermost, given) != 0)
             tell_mismatch(open && open != regions->top ? region_step_name(regions, *open) : given,
