@@ -1,6 +1,7 @@
 /* Writing to a watched process's standard error, which is the job's log. */
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -56,25 +57,9 @@ static const struct watched *find_ancestor(const struct keeper *keeper, int pid)
     return ancestor && ancestor->arena.header ? ancestor : NULL;
 }
 
-static bool same_file(int first, int second)
+static bool same_file(const struct stat *a, const struct stat *b)
 {
-    struct stat a, b;
-    return fstat(first, &a) == 0 && fstat(second, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-void job_log_find_standing(const struct keeper *keeper, struct watched *watched)
-{
-    const struct process_info *info = &watched->arena.header->info;
-    const struct watched *above = find_ancestor(keeper, info->parent_pid);
-    char program[sizeof info->program] = "";
-    if (above)
-        memcpy(program, above->arena.header->info.program, sizeof program - 1);
-    bool top = above ? plumbing_is_launcher(program) : !(info->flags & PROCESS_FORKED);
-    watched->has_jobs_log = top || (above && above->has_jobs_log &&
-                                    same_file(above->log_descriptor, watched->log_descriptor));
-    bool scripted = above && above->standing != STANDING_HELPER && plumbing_includes(program);
-    watched->standing = top ? STANDING_PROGRAM : scripted ? STANDING_SCRIPTED : STANDING_HELPER;
+    return a->st_ino && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 static bool has_as_log(int thread, const struct stat *log)
@@ -82,7 +67,65 @@ static bool has_as_log(int thread, const struct stat *log)
     char path[32];
     struct stat theirs;
     snprintf(path, sizeof path, "/proc/%d/fd/%d", thread, STDERR_FILENO);
-    return stat(path, &theirs) == 0 && theirs.st_dev == log->st_dev && theirs.st_ino == log->st_ino;
+    return stat(path, &theirs) == 0 && same_file(&theirs, log);
+}
+
+/* Returns the proxy of MPICH's launcher that reads this log, or 0. */
+static int find_reading_proxy(int pid, const struct stat *log)
+{
+    struct proc_status status;
+    for (int level = 0; level < ANCESTOR_LIMIT && has_as_log(pid, log) && proc_status(pid, &status);
+         level++) {
+        char name[32] = "";
+        pid = status.parent_pid;
+        proc_read(pid, "comm", name, sizeof name);
+        if (strcmp(name, "hydra_pmi_proxy\n") == 0)
+            return pid;
+    }
+    return 0;
+}
+
+/* While a pipe of a rank that it has killed stays open, that proxy goes on to wait for the rank,
+ * and adds the SIGKILL to the job's exit status. Its own standard error leads to the same log. */
+static void bypass_proxy(struct watched *watched)
+{
+    int proxy = find_reading_proxy(watched->pid, &watched->log);
+    char path[32];
+    struct stat theirs;
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", proxy, STDERR_FILENO);
+    if (!proxy || stat(path, &theirs) != 0 || !S_ISFIFO(theirs.st_mode))
+        return;
+    int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    close(watched->log_descriptor);
+    watched->log_descriptor = descriptor;
+}
+
+static void find_standing(const struct keeper *keeper, struct watched *watched)
+{
+    const struct process_info *info = &watched->arena.header->info;
+    const struct watched *above = find_ancestor(keeper, info->parent_pid);
+    char program[sizeof info->program] = "";
+    if (above)
+        memcpy(program, above->arena.header->info.program, sizeof program - 1);
+    bool top = above ? plumbing_is_launcher(program) : !(info->flags & PROCESS_FORKED);
+    watched->has_jobs_log =
+        top || (above && above->has_jobs_log && same_file(&above->log, &watched->log));
+    bool scripted = above && above->standing != STANDING_HELPER && plumbing_includes(program);
+    watched->standing = top ? STANDING_PROGRAM : scripted ? STANDING_SCRIPTED : STANDING_HELPER;
+}
+
+void job_log_adopt(const struct keeper *keeper, struct watched *watched, int descriptor)
+{
+    if (watched->log_descriptor >= 0)
+        close(watched->log_descriptor);
+    watched->log_descriptor = descriptor;
+    watched->log = (struct stat){0};
+    if (fstat(descriptor, &watched->log) == 0 && S_ISFIFO(watched->log.st_mode) &&
+        watched->arena.header->info.launch)
+        bypass_proxy(watched);
+    find_standing(keeper, watched);
 }
 
 /* A thread that is ending shows no descriptors either, but it has given up its memory before. */
@@ -109,10 +152,8 @@ static bool lives_on_without(int pid, const struct stat *log)
  * still have to tell of a death. */
 void job_log_follow(struct watched *watched)
 {
-    struct stat log;
-    if (watched->log_descriptor < 0 || fstat(watched->log_descriptor, &log) != 0 ||
-        S_ISREG(log.st_mode) || has_as_log(watched->pid, &log) ||
-        !lives_on_without(watched->pid, &log))
+    if (watched->log_descriptor < 0 || S_ISREG(watched->log.st_mode) ||
+        has_as_log(watched->pid, &watched->log) || !lives_on_without(watched->pid, &watched->log))
         return;
     close(watched->log_descriptor);
     watched->log_descriptor = -1;

@@ -3,6 +3,8 @@
 #ifndef HOOKLINE_KEEPER_KEEPER_H
 #define HOOKLINE_KEEPER_KEEPER_H
 
+#include <sys/stat.h>
+
 #include "arena/arena.h"
 #include "base/array.h"
 #include "endings/ending.h"
@@ -29,7 +31,8 @@ enum standing {
 struct watched {
     int pid;
     int death_descriptor; /* readable once it has ended; -1 on kernels without pidfd */
-    int log_descriptor;   /* its standard error, or -1 */
+    int log_descriptor;   /* leads where its standard error does, or is -1 */
+    struct stat log;      /* its standard error */
     enum standing standing;
     bool death_is_polled;
     bool has_jobs_log; /* its standard error is that of the program above it */
@@ -139,7 +142,7 @@ const char *records_folder(const struct keeper *keeper, const struct process_inf
 void job_log_print(const struct watched *watched, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void job_log_write(int descriptor, const char *text);
-void job_log_find_standing(const struct keeper *keeper, struct watched *watched);
+void job_log_adopt(const struct keeper *keeper, struct watched *watched, int descriptor);
 void job_log_follow(struct watched *watched);
 void job_log_tell_unbalanced(struct keeper *keeper, const struct watched *watched);
 

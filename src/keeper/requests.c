@@ -98,10 +98,8 @@ static void join(struct keeper *keeper, int pid, struct request *request)
     struct watched *watched = watched_add(keeper, pid);
     if (!watched_adopt_arena(keeper, watched, request->descriptors[0]))
         return;
-    int earlier_log = watched->log_descriptor;
-    watched->log_descriptor = request->descriptors[1];
-    request->descriptors[1] = earlier_log;
-    job_log_find_standing(keeper, watched);
+    job_log_adopt(keeper, watched, request->descriptors[1]);
+    request->descriptors[1] = -1;
     if (request->kind == REQUEST_JOIN_LINKED)
         tell_linked_program(keeper, watched);
 }

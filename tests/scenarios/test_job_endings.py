@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pathlib
+import shutil
 import signal
 import subprocess
 import time
@@ -90,10 +91,21 @@ def test_mpi_ends_the_job_after_a_bad_call(build, mpi):
 
 def test_a_rank_leaves_without_finalizing(build, mpi):
     result = run(*job(build, mpi, "around", "jobs/mpi_endings.c", "leave"))
-    # Hydra may stop reading the ranks' output as soon as it has killed them.
-    log = result.stderr if mpi.name == "openmpi" or told(result.stderr) else None
-    assert_blames_culprit(log, "exit", "jobs/mpi_endings.c", "leave")
+    assert_blames_culprit(result.stderr, "exit", "jobs/mpi_endings.c", "leave")
     assert "mpi_endings: exit 0 without MPI_Finalize, 2 ranks" in result.stderr
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_hydra_does_not_count_the_rank_that_it_killed(build, form):
+    (mpich,) = [mpi for mpi in harness.MPIS if mpi.name == "mpich"]
+    harness.require(mpich.launcher)
+    # Even unrecorded, Hydra's status is the outcome of a race that is nearly always won.
+    command = job(build, mpich, form, "jobs/mpi_endings.c", "leave")
+    statuses = []
+    while 0 not in statuses and len(statuses) < 5:
+        shutil.rmtree("run", ignore_errors=True)
+        statuses.append(run(*command).returncode)
+    assert 0 in statuses
 
 
 def cpu_seconds_of_ranks(program):
