@@ -76,7 +76,7 @@ def hooked(*command, status=0, env=None, **variables):
 
 
 def script_program(build):
-    return build("drhook/script.c", "-fopenmp", *LINKED)
+    return build("drhook/script.c", "-fopenmp", "-D_GNU_SOURCE", *LINKED, "-lm")
 
 
 def script(build, words, launch=(), **options):

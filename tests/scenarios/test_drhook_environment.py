@@ -68,6 +68,12 @@ def test_a_worker_outside_the_default_team_gets_traps_at_its_first_hook(build):
     assert call_tree(result.stderr) == ["M", " K"]
 
 
+@pytest.mark.parametrize("words", ["+M untrap team2.1:+K,divide,-K -M",
+                                   "+M team2.1:untrap,+K,divide,-K -M"])
+def test_traps_that_the_program_turned_off_stay_off(build, words):
+    assert script(build, words).stderr == ""
+
+
 def test_a_workers_tree_starts_at_the_main_thread_whichever_came_first(build):
     assert call_tree(script(build, "team2.1:+K,-K +M team2.1:+K,tree").stderr) == ["M", " K"]
 

@@ -13,6 +13,7 @@ struct thread_start {
     void *argument;
     size_t stack_bytes; /* 0 if unknown */
     bool blocks_sample_signal;
+    bool float_traps_chosen;
 };
 
 /* Only the thread that has the slot writes it, and before that the thread that creates it. */

@@ -6,16 +6,24 @@
 #include "runtime/core/export.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
+#include "runtime/endings/float_traps.h"
 #include "runtime/signals/signals.h"
 
 INTERPOSED(pthread_create)
 INTERPOSED(thrd_create)
 
-/* The routine is a tail call, so that backtraces show no frame of ours. */
-static void *start_thread(void *reserved)
+static struct thread *enter(void *reserved)
 {
     struct thread *thread = reserved;
     thread_enter(thread);
+    float_traps_chosen = thread->start.float_traps_chosen;
+    return thread;
+}
+
+/* The routine is a tail call, so that backtraces show no frame of ours. */
+static void *start_thread(void *reserved)
+{
+    struct thread *thread = enter(reserved);
     return thread->start.routine(thread->start.argument);
 }
 
@@ -39,7 +47,7 @@ static struct thread *reserve_for(void *(*routine)(void *), void *argument,
         process_ensure_started() && process_is_recorded() ? thread_reserve() : NULL;
     if (thread)
         thread->start = (struct thread_start){routine, argument, stack_bytes(attributes),
-                                              sample_signal_is_blocked(NULL)};
+                                              sample_signal_is_blocked(NULL), float_traps_chosen};
     return thread;
 }
 
@@ -57,8 +65,7 @@ EXPORT int pthread_create(pthread_t *restrict handle, const pthread_attr_t *rest
 
 static int start_c11_thread(void *reserved)
 {
-    struct thread *thread = reserved;
-    thread_enter(thread);
+    struct thread *thread = enter(reserved);
     return ((thrd_start_t)(void (*)(void))thread->start.routine)(thread->start.argument);
 }
 

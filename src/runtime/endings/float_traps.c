@@ -20,12 +20,14 @@ enum { START_UP_COUNT = sizeof start_up_names / sizeof *start_up_names };
 
 static struct function_extent start_ups[START_UP_COUNT];
 static atomic_bool enabled;
+_Thread_local bool float_traps_chosen;
 static _Thread_local unsigned suspended_traps;
 
 void float_traps_set(unsigned traps)
 {
     if (plumbing_includes(program_invocation_short_name))
         return;
+    float_traps_chosen = true;
     for (size_t i = 0; traps && !enabled && i < START_UP_COUNT; i++)
         start_ups[i] = libraries_find_function(start_up_names[i]);
     if (!arch_set_float_traps(traps))

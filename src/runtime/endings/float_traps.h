@@ -10,6 +10,10 @@
  */
 void float_traps_set(unsigned traps);
 
+/* Whether that was done on this thread or one that it descends from. From then on, the traps are
+ * the program's to change. */
+extern _Thread_local bool float_traps_chosen;
+
 /* For the handler of any signal. Returns true if it dealt with it, and the program goes on. */
 bool float_traps_excuse(int number, const siginfo_t *info, ucontext_t *context);
 

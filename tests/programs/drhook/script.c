@@ -2,6 +2,7 @@
  * raise:N sends a signal; act() has the other words. A list of words with commas runs elsewhere:
  * team3:LIST on three OpenMP threads, team3.2:LIST on the last of them, pthread:LIST, fork:LIST. */
 #include <drhook.h>
+#include <fenv.h>
 #include <omp.h>
 #include <pthread.h>
 #include <signal.h>
@@ -127,6 +128,7 @@ static void act(const char *word)
     ON("spin", take_time(work));
     ON("sleep", take_time(rest));
     ON("divide", sink = 1 / zero);
+    ON("untrap", fedisableexcept(FE_ALL_EXCEPT));
     ON("invalid", sink = zero / zero);
     ON("overflow", sink = huge * huge);
     ON("segv", *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1);
