@@ -124,7 +124,7 @@ const struct setting setting_table[] = {
      OUTPUT_VARIABLE,
      "the name of a folder",
      parse_output},
-    {{"rate", 0, "HZ", "samples per second of each thread's CPU time (default: 149)"},
+    {{"rate", 0, "HZ", "samples per second of each thread's CPU time (default: 107)"},
      "HOOKLINE_RATE",
      "a number from 1 to 10000",
      parse_rate},
@@ -155,7 +155,7 @@ const size_t setting_count = sizeof setting_table / sizeof *setting_table;
 const struct setting *settings_from_environment(struct settings *settings)
 {
     *settings = (struct settings){
-        .rate_hz = 149, /* off any round number, which a program's own rhythm might match */
+        .rate_hz = 107, /* off any round number, which a program's own rhythm might match */
         .memory_limit_bytes = 64 * MEBIBYTE,
         .checkpoint_ns = 30 * NS_PER_S,
     };
