@@ -22,8 +22,8 @@ def marked_line(source, mark="HERE"):
 def as_rank(rank, ranks, node="node0"):
     """The environment in which a process records itself as a rank, with no launcher."""
     return {"HOOKLINE": "1", "HOOKLINE_OUTPUT": "run", "HOOKLINE_QUIET": "1",
-            "PMIX_NAMESPACE": "job", "PMIX_RANK": str(rank), "SLURM_STEP_NUM_TASKS": str(ranks),
-            "SLURMD_NODENAME": node}
+            "PMIX_NAMESPACE": os.getcwd(), "PMIX_RANK": str(rank),
+            "SLURM_STEP_NUM_TASKS": str(ranks), "SLURMD_NODENAME": node}
 
 
 @contextlib.contextmanager

@@ -89,7 +89,7 @@ def two_nodes(program):
     """Gives the record of rank 1, which ran on another node than rank 0."""
     for rank in (0, 1):
         harness.record(program, "once", env={
-            "SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "2",
+            "SLURM_JOB_ID": str(os.getpid()), "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "2",
             "SLURM_PROCID": str(rank), "SLURMD_NODENAME": f"node{rank}"})
     assert harness.wait_until(lambda: not harness.keepers(pathlib.Path.cwd()))
     return pathlib.Path("run/node1.rec")
