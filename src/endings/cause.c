@@ -45,7 +45,7 @@ static struct verdict of_exit(const struct facts *facts, const json_t *frames)
         return (struct verdict){
             "runtime-error",
             alloc_format(
-                "Fortran runtime error, with exit status %d; its message is in the job's log",
+                "Fortran runtime error, with exit status %d; look for its message in the job's log",
                 code),
             NULL};
     if (code && cause_frames_have(frames, "role", "mpi"))
@@ -53,7 +53,7 @@ static struct verdict of_exit(const struct facts *facts, const json_t *frames)
                                 alloc_format("MPI aborted the job, with exit status %d%s", code,
                                              passes_through(frames, "?(P)MPI_Abort")
                                                  ? ""
-                                                 : "; its message is in the job's log"),
+                                                 : "; look for its message in the job's log"),
                                 NULL};
     if (facts_blame(facts) == BLAME_LEFT_EARLY)
         return (struct verdict){"exit", alloc_text("Exit status 0, without MPI_Finalize"), NULL};
@@ -108,10 +108,11 @@ static struct verdict judge(const struct facts *facts, const json_t *frames)
     case ENDING_MPI_ABORT:
         return (struct verdict){
             "mpi-abort",
-            alloc_format(passes_through(frames, "?(P)MPI_Abort")
-                             ? "MPI_Abort, with code %d"
-                             : "MPI aborted the job, with code %d; its message is in the job's log",
-                         ending->exit_code),
+            alloc_format(
+                passes_through(frames, "?(P)MPI_Abort")
+                    ? "MPI_Abort, with code %d"
+                    : "MPI aborted the job, with code %d; look for its message in the job's log",
+                ending->exit_code),
             NULL};
     default:
         return of_silence(facts->info);

@@ -143,6 +143,12 @@ static char *describe_sender(const struct ending_item *ending)
     return named ? alloc_format("sent by %s", ending->sender) : NULL;
 }
 
+static char *first_line_without_stop(const char *message)
+{
+    int length = (int)strcspn(message, "\n");
+    return alloc_format("%.*s", length - (length && message[length - 1] == '.'), message);
+}
+
 static struct verdict of_crash(const struct facts *facts)
 {
     static const struct {
@@ -163,7 +169,7 @@ static struct verdict of_crash(const struct facts *facts)
     else if (ending->signal_code > 0)
         verdict = explain_fault(ending);
     else if (*ending->message)
-        verdict.text = alloc_format("%.*s", (int)strcspn(ending->message, "\n"), ending->message);
+        verdict.text = first_line_without_stop(ending->message);
     else if (ending->signal != SIGABRT || !(ending->flags & ENDING_OWN_SIGNAL))
         verdict.text = describe_sender(ending);
     char *detail = verdict.text;

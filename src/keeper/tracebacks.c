@@ -78,7 +78,8 @@ static void print(const struct keeper *keeper, int log, const struct image *imag
     char *text;
     size_t length;
     struct page page = {.out = alloc_checked(open_memstream(&text, &length))};
-    char *who = alloc_format("%s, rank %d on %s", image->info.program,
+    char *who = alloc_format("%s, %srank %d on %s", image->info.program,
+                             image->info.flags & PROCESS_FORKED ? "a forked child of " : "",
                              image->info.rank > 0 ? image->info.rank : 0, keeper->node);
     if (ending) {
         print_familiar_stacks(page.out, image);

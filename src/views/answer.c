@@ -84,10 +84,10 @@ static void say_off_cpu(struct page *page, const struct sites *sites, const stru
     bool looked = !(sites->report->selection.processes.items[0]->flags &
                     (PROCESS_OUTSIDE_REFUSED | PROCESS_KEEPER_LOST));
     if (looked && column_sum(tally, OFF_CPU) < off_cpu_ns / 2)
-        page_say(
-            page, STYLE_PLAIN,
-            "%s of the %s is spent off the CPU, mostly not asleep: the cores may be overloaded.",
-            share.text, whose);
+        page_say(page, STYLE_PLAIN,
+                 "%s of the %s is spent off the CPU, mostly at places that were not seen: in brief "
+                 "waits, or for want of a free core.",
+                 share.text, whose);
     else
         page_say(page, STYLE_PLAIN, "%s of the %s is spent off the CPU%s%s.", share.text, whose,
                  site ? "; " : "", site ? site : "");

@@ -96,8 +96,8 @@ static void add_fields(struct text *text, const struct thread *thread,
         add_figure(text, ",pag=", memory->major_faults, "");
     if (options & DRHOOK_WALL_TIME && thread->regions.timed) {
         struct moment now = clock_moment(process.arena.header->info.flags);
-        uint64_t running =
-            step == *thread->regions.top ? now.ticks - thread->item->region_ticks : 0;
+        bool innermost = node == region_node_of(&thread->regions, *thread->regions.top);
+        uint64_t running = innermost ? now.ticks - thread->item->region_ticks : 0;
         text_add(text, ",wall=");
         add_seconds(text, ticks_to_ns(name->total_ticks + now.ticks - name->opened_ticks, now));
         text_add(text, "s/");
