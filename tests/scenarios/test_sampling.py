@@ -26,7 +26,8 @@ def test_each_thread_has_its_own_time(build, compiler, flag):
     document = report("run")
     assert_split(document, truth)
     assert document["run"]["threads"] == 3
-    assert document["run"]["complete_stacks"] >= 0.99
+    # While one thread's first sample lists the modules, those of the other two are cut.
+    assert round((1 - document["run"]["complete_stacks"]) * document["run"]["samples"]) <= 2
     for threads, expected in [("0", [0]), ("1", [1]), ("2", [2]), ("1-2", [1, 2])]:
         found = names(report("run", "--thread", threads)["functions"]) & set(truth)
         assert found == {f"on_thread_{thread}" for thread in expected}
