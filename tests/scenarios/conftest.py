@@ -8,6 +8,8 @@ import harness
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: real workloads and long loops")
+    config.addinivalue_line("markers", "unsanitized: AddressSanitizer in `hookline` itself would "
+                            "break it, by its address space, allocator or core limit")
     resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
 

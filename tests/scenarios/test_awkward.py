@@ -29,6 +29,7 @@ def test_state_is_undisturbed(build, scenario):
 
 
 @pytest.mark.parametrize("limit", ["-f 1000", "-v 200000", "-n 16", "-s 256", "-Ss hard", "-l 0"])
+@pytest.mark.unsanitized
 def test_recorded_under_a_limit(build, limit):
     assert_unharmed(build("awkward/work.c", *FLAGS), prefix=shell_prefix(f"ulimit {limit}"))
     assert_holds_work()

@@ -64,6 +64,7 @@ def test_gfortran_prints_its_own_backtrace(build, way):
     assert log.startswith(own) and not log[len(own):].startswith("#"), log
 
 
+@pytest.mark.unsanitized
 def test_core_dump_shows_the_fault_itself(build, scratch):
     pattern = pathlib.Path("/proc/sys/kernel/core_pattern").read_text()
     if not re.fullmatch(r"core[^/]*", pattern) or not resource.getrlimit(resource.RLIMIT_CORE)[1]:

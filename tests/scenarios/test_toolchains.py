@@ -18,6 +18,7 @@ def test_linked_allocator(build, allocator):
     assert_holds_work(seconds=0.16)
 
 
+@pytest.mark.unsanitized
 def test_preloaded_allocator(build, allocator):
     script = 'grep -c -m1 "$LIBRARY" /proc/self/maps && exec "$0"'
     assert_unharmed("sh", "-c", script, build("awkward/work.c", *FLAGS),
