@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from statistics import median
 
-from bench.rounds import medians
+from bench.rounds import interleave
 from bench.table import Table, ratio
 from bench.topics.regions import build_tree
 from bench.workbench import BenchError, Environment, Workbench
 
-ROUNDS = 5
+# A shared core changes speed twofold within seconds, so a gain is taken between neighbouring runs.
+ROUNDS = 11
 QUIET_START = {"DR_HOOK": "1", "DR_HOOK_SILENT": "1", "DR_HOOK_ASSERT_MPI_INITIALIZED": "0",
                "OMP_NUM_THREADS": "1"}
 
@@ -54,16 +56,19 @@ def measure(bench: Workbench) -> Iterator[Table]:
     for mode in MODES:
         cases[f"own {mode.label}"] = partial(call_ns, bench, "./drhook", {**mode.env, **in_front})
         cases[f"peer {mode.label}"] = partial(call_ns, bench, "./drhook", mode.env)
-    total_ns = medians(cases, ROUNDS)
+    rounds_ns = interleave(cases, ROUNDS)
+    bare_ns, empty_ns = median(rounds_ns["bare"]), median(rounds_ns["empty"])
 
     table = Table("A DR_HOOK pair in the same binary, ns", ["Hookline", "Dr.Hook", "/ peer"])
     for mode in MODES:
-        base_ns = total_ns["empty" if mode.less_empty_hook else "bare"]
-        own, peer = (total_ns[f"{tool} {mode.label}"] - base_ns for tool in ("own", "peer"))
-        table.row(mode.label, f"{own:.1f}", f"{peer:.1f}", ratio(own, peer))
+        bases = rounds_ns["empty" if mode.less_empty_hook else "bare"]
+        own, peer = ([total - base for total, base in zip(rounds_ns[f"{tool} {mode.label}"], bases)]
+                     for tool in ("own", "peer"))
+        share = median(ours / theirs for ours, theirs in zip(own, peer))
+        table.row(mode.label, f"{median(own):.1f}", f"{median(peer):.1f}", ratio(share, 1))
         wanted = "no dearer" if mode.least_gain == 1 else f"{mode.least_gain} times cheaper"
-        table.target(f"{mode.label}: {wanted}", f"{ratio(peer, own)} times",
-                     peer >= mode.least_gain * own)
-    table.notes.append(f"{total_ns['bare']:.1f} ns of bare walk subtracted; an empty hook adds "
-                       f"{total_ns['empty'] - total_ns['bare']:.1f} ns")
+        table.target(f"{mode.label}: {wanted}", f"{ratio(1, share)} times",
+                     0 < share <= 1 / mode.least_gain)
+    table.notes.append(f"{bare_ns:.1f} ns of bare walk subtracted; an empty hook adds "
+                       f"{empty_ns - bare_ns:.1f} ns")
     yield table
