@@ -29,8 +29,8 @@ static void set_time_limit(long nanoseconds)
 
 NOINLINE void culprit(void)
 {
-    while (!converged)
-        sink += 1; /* HERE */
+    while (!converged) /* or HERE: a signal from outside can land on either line */
+        sink += 1;     /* HERE */
 }
 
 NOINLINE void solve(void)
