@@ -20,9 +20,10 @@ def marked_line(source, mark="HERE"):
 
 
 def as_rank(rank, ranks, node="node0"):
-    """The environment in which a process records itself as a rank, with no launcher."""
+    """The environment in which a process records itself as a rank, with no launcher. Tests that
+    run at the same time must name different jobs, even from a shared fixture."""
     return {"HOOKLINE": "1", "HOOKLINE_OUTPUT": "run", "HOOKLINE_QUIET": "1",
-            "PMIX_NAMESPACE": os.getcwd(), "PMIX_RANK": str(rank),
+            "PMIX_NAMESPACE": f"{os.getpid()}:{os.getcwd()}", "PMIX_RANK": str(rank),
             "SLURM_STEP_NUM_TASKS": str(ranks), "SLURMD_NODENAME": node}
 
 
