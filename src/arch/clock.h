@@ -12,12 +12,17 @@
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
 
+static inline uint64_t ns_from_timespec(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
 /* Returns 0 for a clock that does not exist, such as that of a thread that has ended. */
 static inline uint64_t clock_ns(clockid_t clock)
 {
     struct timespec now = {0};
     RAW_CALL(SYS_clock_gettime, clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+    return ns_from_timespec(now);
 }
 
 static inline struct timespec timespec_from_ns(uint64_t ns)

@@ -13,6 +13,7 @@
 #include "format/ending.h"
 #include "format/loader.h"
 #include "format/module.h"
+#include "format/mpi.h"
 #include "format/process.h"
 
 /* The header is not stored. It changes with KEEPER_PROTOCOL. */
@@ -51,7 +52,7 @@ enum stream_kind {
     STREAM_THREAD = 4,   /* one item */
     STREAM_SAMPLES = 5,  /* sample nodes */
     STREAM_BLOCKED = 6,  /* sample nodes that the keeper took of the thread from outside */
-    STREAM_TIMELINE = 7, /* rewritten in place when it thins out */
+    STREAM_TIMELINE = 7, /* the spans of the samples */
     STREAM_REGION_NAMES = 8,
     STREAM_REGIONS = 9,
     STREAM_ENDING = 10, /* at most one ending item */
@@ -62,6 +63,14 @@ enum stream_kind {
     STREAM_REGION_DETAILS = 14,
     STREAM_DRHOOK = 15,       /* at most one item */
     STREAM_CRASH_REPORT = 16, /* text in Dr.Hook's layout, to go with the traceback */
+    STREAM_BLOCKED_TIMELINE = 17,
+    STREAM_MPI = 18, /* at most one item */
+    STREAM_MPI_SITES = 19,
+    STREAM_MPI_PEERS = 20,
+    STREAM_MPI_TIMELINE = 21,
+    STREAM_MPI_PARTNERS = 22,
+    STREAM_MPI_GROUPS = 23, /* those of which the process has been a member */
+    STREAM_MPI_MEETINGS = 24,
     STREAM_KIND_COUNT
 };
 
@@ -83,12 +92,13 @@ struct thread_item {
     uint32_t thread_count;
     uint32_t region;      /* the innermost open region's node */
     uint32_t last_sample; /* its leaf */
-    uint32_t timeline_stride;
+    uint32_t unused;
     uint32_t last_blocked; /* the keeper writes this node, and its time */
     uint64_t last_blocked_ticks;
     uint64_t last_sample_ticks;
     uint32_t joined_team;   /* whether it has worked in an OpenMP parallel region */
     uint32_t openmp_number; /* as Dr.Hook's first call on the thread found it */
+    struct mpi_position mpi;
 };
 
 /* Node 0 is the root and node 1 is MARKER_DROPPED. A parent precedes its children. The root's other
@@ -102,12 +112,6 @@ struct sample_node {
 };
 
 #define SAMPLE_NODE_DROPPED 1
-
-struct timeline_item {
-    uint64_t ticks;
-    uint32_t node;
-    uint32_t weight_us; /* of this sample alone; it stands for timeline_stride samples */
-};
 
 /* Totals are kept by name, so that recursion counts once. Name 0 is that of the root. */
 struct region_name {

@@ -7,6 +7,7 @@
 
 enum {
     FRAME_MODULE_LIMIT = 0xfff0,
+    FRAME_MODULE_MPI = 0xfffc,    /* the address is one of the thread's MPI sites */
     FRAME_MODULE_REGION = 0xfffd, /* the address is a region node */
     FRAME_MODULE_MARKER = 0xfffe, /* the address is an enum frame_marker */
 };

@@ -94,6 +94,12 @@ static inline uint64_t process_cpu_ns(const struct process_info *info)
     return saturating_difference(cpu_time_ns(info->cpu), cpu_time_ns(info->cpu_before));
 }
 
+/* The wall clock as it ran from the process's start, whatever was done to it since. */
+static inline uint64_t process_epoch_ns(const struct process_info *info, uint64_t monotonic_ns)
+{
+    return info->started_epoch_ns + (monotonic_ns - info->started.ns);
+}
+
 static inline void process_set_status(struct process_info *info, int exit_code, int exit_signal)
 {
     info->flags |= PROCESS_STATUS_SEEN;

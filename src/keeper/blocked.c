@@ -5,16 +5,24 @@
 
 #include "arch/clock.h"
 #include "arena/module_list.h"
+#include "arena/mpi_frames.h"
 #include "arena/sample_tree.h"
+#include "arena/timeline.h"
 #include "base/alloc.h"
 #include "keeper/keeper.h"
 #include "link/proc.h"
+
+/* After this many looks that find a thread asleep in one place, one span stands for all further. */
+enum { STILL_LOOKS = 8 };
 
 struct blocked_thread {
     struct thread_item *item;
     uint32_t slot;
     uint64_t cpu_ns; /* at the last look */
     struct sample_tree tree;
+    struct timeline timeline;
+    unsigned still_looks;
+    uint64_t stamped_ns;
 };
 
 struct blocked_sampler {
@@ -67,6 +75,31 @@ static bool prepare_unwinder(struct blocked_sampler *blocked, const struct watch
     return blocked->unwinder;
 }
 
+static void stamp(struct watched *watched, struct blocked_thread *thread, uint32_t leaf,
+                  uint64_t weight_ns, bool has_run)
+{
+    if (!thread->timeline.stream.arena)
+        timeline_open(&thread->timeline,
+                      stream_open(&watched->arena, STREAM_BLOCKED_TIMELINE, thread->slot,
+                                  sizeof(struct span)),
+                      TIMELINE_MOST_ITEMS);
+    uint64_t end_ns = process_epoch_ns(&watched->arena.header->info, clock_ns(CLOCK_MONOTONIC));
+    bool still = !has_run && leaf == thread->item->last_blocked &&
+                 thread->stamped_ns == watched->seen.ns - weight_ns;
+    thread->still_looks = still ? thread->still_looks + 1 : 0;
+    thread->stamped_ns = watched->seen.ns;
+    struct span *last = timeline_last(&thread->timeline);
+    if (thread->still_looks > STILL_LOOKS && last && last->what == leaf &&
+        last->end_ns + 2 * weight_ns >= end_ns) {
+        last->end_ns = end_ns;
+        last->detail = SPAN_SEEN_THROUGHOUT;
+    } else {
+        timeline_add(
+            &thread->timeline,
+            &(struct span){.start_ns = end_ns - weight_ns, .end_ns = end_ns, .what = leaf});
+    }
+}
+
 static void sample_thread(struct watched *watched, struct blocked_thread *thread,
                           uint64_t weight_ns)
 {
@@ -82,9 +115,13 @@ static void sample_thread(struct watched *watched, struct blocked_thread *thread
     uint64_t frames[SAMPLE_DEPTH_LIMIT];
     struct call_stack stack = {.frames = frames, .capacity = SAMPLE_DEPTH_LIMIT};
     uint32_t region = thread->item->region;
+    struct mpi_position position = thread->item->mpi;
     unwind_blocked(blocked->unwinder, pc, sp, &stack);
-    thread->item->last_blocked =
+    mpi_frames_fold(&stack, blocked->unwinder, &position);
+    uint32_t leaf =
         sample_tree_add(&thread->tree, region, &stack, (struct cpu_time){.user_ns = weight_ns});
+    stamp(watched, thread, leaf, weight_ns, used_ns > 0);
+    thread->item->last_blocked = leaf;
     thread->item->last_blocked_ticks = watched->seen.ticks;
 }
 

@@ -27,8 +27,12 @@ uint32_t contexts_code(struct contexts *contexts, uint32_t parent, uint32_t modu
 
 uint32_t contexts_region(struct contexts *contexts, uint32_t parent, const char *name)
 {
-    return contexts_code(contexts, parent, LOCATION_REGION,
-                         text_number(&contexts->region_names, name));
+    return contexts_code(contexts, parent, LOCATION_REGION, text_number(&contexts->names, name));
+}
+
+uint32_t contexts_call(struct contexts *contexts, uint32_t parent, const char *name)
+{
+    return contexts_code(contexts, parent, LOCATION_CALL, text_number(&contexts->names, name));
 }
 
 uint32_t contexts_marker(struct contexts *contexts, uint32_t parent, enum frame_marker marker)
@@ -49,7 +53,7 @@ void contexts_write(const struct contexts *contexts, struct database *database)
 void contexts_free(struct contexts *contexts)
 {
     text_numbering_free(&contexts->paths);
-    text_numbering_free(&contexts->region_names);
+    text_numbering_free(&contexts->names);
     pair_numbering_free(&contexts->module_keys);
     pair_numbering_free(&contexts->locations);
     pair_numbering_free(&contexts->tree);

@@ -1,5 +1,6 @@
 /* The one calling-context tree of a run, to which all processes add. A context is a location
- * beneath a parent; a location is an address in a module, a region or a marker. */
+ * beneath a parent; a location is an address in a module, a region, a marker, or a call that is
+ * known by its name. */
 #ifndef HOOKLINE_MERGE_CONTEXTS_H
 #define HOOKLINE_MERGE_CONTEXTS_H
 
@@ -10,7 +11,8 @@
 
 #define ROOT_CONTEXT 0
 #define LOCATION_REGION UINT32_MAX
-#define LOCATION_MARKER (UINT32_MAX - 1)
+#define LOCATION_CALL (UINT32_MAX - 1)
+#define LOCATION_MARKER (UINT32_MAX - 2)
 
 struct merged_module {
     char *path;
@@ -18,7 +20,7 @@ struct merged_module {
 };
 
 struct contexts {
-    struct text_numbering paths, region_names;
+    struct text_numbering paths, names;
     struct pair_numbering module_keys;
     ARRAY(struct merged_module) modules;
     struct pair_numbering locations; /* module and address, or one of the above and its number */
@@ -30,6 +32,7 @@ uint32_t contexts_module(struct contexts *contexts, const char *path,
 uint32_t contexts_code(struct contexts *contexts, uint32_t parent, uint32_t module,
                        uint64_t address);
 uint32_t contexts_region(struct contexts *contexts, uint32_t parent, const char *name);
+uint32_t contexts_call(struct contexts *contexts, uint32_t parent, const char *name);
 uint32_t contexts_marker(struct contexts *contexts, uint32_t parent, enum frame_marker marker);
 
 void contexts_write(const struct contexts *contexts, struct database *database);

@@ -1,6 +1,7 @@
 #include "merge/database.h"
 
 #include <string.h>
+#include <zstd.h>
 
 #include "base/alloc.h"
 #include "profile/schema.h"
@@ -29,7 +30,13 @@ static const char tables[] =
     "CREATE TABLE endings(process INTEGER PRIMARY KEY, cause TEXT, label TEXT, blame INTEGER,"
     " epoch_ns INTEGER, facts INTEGER, stack INTEGER, other_threads INTEGER);"
     "CREATE TABLE ending_parts(id INTEGER PRIMARY KEY, json TEXT);"
-    "CREATE TABLE process_data(process INTEGER PRIMARY KEY, costs BLOB, timeline BLOB);";
+    "CREATE TABLE process_data(process INTEGER PRIMARY KEY, costs BLOB, timeline BLOB);"
+    "CREATE TABLE waits(process INTEGER, waits BLOB);"
+    "CREATE INDEX waits_by_process ON waits(process);"
+    "CREATE TABLE mpi(process INTEGER PRIMARY KEY, flags INTEGER, world_size INTEGER,"
+    " window_ns INTEGER, useful_ns INTEGER, unjudged_ns INTEGER, clock_offset_ns INTEGER,"
+    " clock_error_ns INTEGER, instant_gap_ns INTEGER);"
+    "CREATE TABLE mpi_peers(process INTEGER PRIMARY KEY, peers BLOB);";
 
 static void check(struct database *database, int status)
 {
@@ -74,6 +81,15 @@ static sqlite3_stmt *insert_statement(struct database *database, const char *tab
     return *statement;
 }
 
+static int bind_packed(sqlite3_stmt *statement, int column, const void *items, size_t bytes)
+{
+    size_t bound = ZSTD_compressBound(bytes);
+    void *packed = alloc_zeroed(bound, 1);
+    return sqlite3_bind_blob64(statement, column, packed,
+                               ZSTD_compress(packed, bound, items, bytes, ZSTD_CLEVEL_DEFAULT),
+                               free);
+}
+
 static int bind_value(sqlite3_stmt *statement, int column, struct value value)
 {
     switch (value.type) {
@@ -84,6 +100,8 @@ static int bind_value(sqlite3_stmt *statement, int column, struct value value)
     case VALUE_BLOB:
         return sqlite3_bind_blob64(statement, column, value.bytes, (uint64_t)value.number,
                                    SQLITE_STATIC);
+    case VALUE_PACKED:
+        return bind_packed(statement, column, value.bytes, (size_t)value.number);
     default:
         return sqlite3_bind_null(statement, column);
     }

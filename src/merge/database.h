@@ -16,7 +16,7 @@ struct database {
 
 /* One column's value. A NULL text or blob, and an absent number, are stored as NULL. */
 struct value {
-    enum { VALUE_NULL, VALUE_NUMBER, VALUE_TEXT, VALUE_BLOB } type;
+    enum { VALUE_NULL, VALUE_NUMBER, VALUE_TEXT, VALUE_BLOB, VALUE_PACKED } type;
     int64_t number; /* or a blob's length */
     const void *bytes;
 };
@@ -26,6 +26,11 @@ struct value {
     ((present) ? NUMBER(number) : (struct value){VALUE_NULL, 0, NULL})
 #define TEXT(text) ((struct value){VALUE_TEXT, 0, text})
 #define BLOB(bytes, length) ((struct value){VALUE_BLOB, (int64_t)(length), bytes})
+
+/* An array's items, as a zstd frame. */
+#define PACKED(array)                                                                              \
+    ((struct value){VALUE_PACKED, (int64_t)((array)->count * ARRAY_ITEM_BYTES(array)),             \
+                    (array)->items})
 
 #define DATABASE_INSERT(database, table, ...)                                                      \
     database_insert(database, table, (struct value[]){__VA_ARGS__},                                \

@@ -2,46 +2,10 @@
 
 #include <string.h>
 
-#include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/file.h"
-
-struct module_map {
-    uint32_t *merged; /* LOCATION_MARKER for a module that is not whole */
-    size_t count;
-};
-
-/* One slot's translation. Each map gives the context of a node. */
-struct translation {
-    struct process_costs *costs;
-    struct contexts *contexts;
-    const struct image *image;
-    const struct image_owner *slot;
-    const struct thread_item *thread;
-    uint16_t slot_number;
-    uint32_t *region_map;
-    size_t region_count;
-};
-
-static struct module_map map_modules(struct contexts *contexts, const struct image_owner *owner)
-{
-    struct module_map map = {.count = owner->streams[STREAM_MODULES].count};
-    map.merged = alloc_zeroed(map.count, sizeof *map.merged);
-    for (size_t i = 0; i < map.count; i++) {
-        const struct module_item *module = image_item(owner, STREAM_MODULES, i);
-        const char *path = image_text(owner, module->path);
-        map.merged[i] = path ? contexts_module(contexts, path, &module->identity) : LOCATION_MARKER;
-    }
-    return map;
-}
-
-static void add_cost(const struct translation *translation, uint32_t context, enum metric metric,
-                     uint64_t value)
-{
-    if (value && context != ROOT_CONTEXT)
-        ARRAY_PUSH(&translation->costs->costs,
-                   (struct cost){context, translation->slot_number, (uint16_t)metric, value});
-}
+#include "merge/mpi_costs.h"
+#include "merge/translation.h"
 
 /* Call sites of one routine are timed apart and get one name only now. Where one runs inside
  * another, as in inlined recursion, only its time outside the others may add to the total. */
@@ -95,12 +59,13 @@ static void add_region_names(const struct translation *translation)
     for (size_t i = 1; (name = image_item(translation->slot, STREAM_REGION_NAMES, i)); i++) {
         uint32_t context = contexts_region(translation->contexts, ROOT_CONTEXT,
                                            image_region_name(translation->slot, i));
-        add_cost(translation, context, METRIC_REGION_TOTAL_NS,
-                 overlaps[i].found ? overlaps[i].outside_ns
-                                   : image_region_total_ns(image, translation->slot, i));
-        add_cost(translation, context, METRIC_MISSING_ENDS, name->missing_ends);
-        add_cost(translation, context, METRIC_STRAY_ENDS, name->stray_ends);
-        add_cost(translation, context, METRIC_OPEN_AT_END, name->open_calls);
+        translation_add_cost(translation, context, METRIC_REGION_TOTAL_NS,
+                             overlaps[i].found
+                                 ? overlaps[i].outside_ns
+                                 : image_region_total_ns(image, translation->slot, i));
+        translation_add_cost(translation, context, METRIC_MISSING_ENDS, name->missing_ends);
+        translation_add_cost(translation, context, METRIC_STRAY_ENDS, name->stray_ends);
+        translation_add_cost(translation, context, METRIC_OPEN_AT_END, name->open_calls);
     }
     free(overlaps);
 }
@@ -116,33 +81,22 @@ static void add_regions(struct translation *translation)
                                  node->parent < i ? map[node->parent] : ROOT_CONTEXT,
                                  image_region_name(translation->slot, node->name));
 
-        add_cost(translation, map[i], METRIC_CALLS, node->calls);
-        add_cost(translation, map[i], METRIC_REGION_SELF_NS,
-                 image_region_self_ns(image, translation->slot, i));
+        translation_add_cost(translation, map[i], METRIC_CALLS, node->calls);
+        translation_add_cost(translation, map[i], METRIC_REGION_SELF_NS,
+                             image_region_self_ns(image, translation->slot, i));
     }
     add_region_names(translation);
 }
 
-/* Our stand-ins for MPI's functions would double each call in the stacks. */
-static bool is_stand_in(const struct contexts *contexts, uint32_t module)
-{
-    return !strcmp(file_base_name(contexts->modules.items[module].path), HOOKLINE_PRELOAD_LIBRARY);
-}
-
-static uint32_t context_of(const struct translation *translation, const struct module_map *modules,
-                           uint32_t parent, const struct sample_node *node)
+/* Our stand-ins for other libraries' functions would double each call in the stacks. */
+static bool is_stand_in(const struct contexts *contexts, const struct module_map *modules,
+                        const struct sample_node *node)
 {
     uint32_t module = frame_module(node->frame);
-    uint64_t address = frame_address(node->frame);
-    if (module == FRAME_MODULE_REGION)
-        return address < translation->region_count ? translation->region_map[address] : parent;
-    if (module == FRAME_MODULE_MARKER && address <= MARKER_DROPPED)
-        return contexts_marker(translation->contexts, parent, (enum frame_marker)address);
-    if (module >= modules->count || modules->merged[module] == LOCATION_MARKER)
-        return contexts_marker(translation->contexts, parent, MARKER_UNKNOWN_CODE);
-    if (!node->samples && is_stand_in(translation->contexts, modules->merged[module]))
-        return parent;
-    return contexts_code(translation->contexts, parent, modules->merged[module], address);
+    return !node->samples && module < modules->count &&
+           modules->merged[module] != LOCATION_MARKER &&
+           !strcmp(file_base_name(contexts->modules.items[modules->merged[module]].path),
+                   HOOKLINE_PRELOAD_LIBRARY);
 }
 
 /* The caller frees the map. */
@@ -153,27 +107,34 @@ static uint32_t *map_samples(const struct translation *translation, enum stream_
     uint32_t *map = alloc_zeroed(count, sizeof *map);
     for (size_t i = 1; i < count; i++) {
         const struct sample_node *node = image_item(translation->slot, kind, i);
-        map[i] = context_of(translation, modules,
-                            node->parent < i ? map[node->parent] : ROOT_CONTEXT, node);
+        uint32_t parent = node->parent < i ? map[node->parent] : ROOT_CONTEXT;
+        map[i] = is_stand_in(translation->contexts, modules, node)
+                     ? parent
+                     : translation_context(translation, modules, parent, node->frame);
     }
     return map;
 }
 
-static void add_timeline(const struct translation *translation, const uint32_t *map,
-                         struct slot_totals *totals)
+/* `map` gives the contexts of the nodes in the stream `tree`. */
+static void add_timeline(const struct translation *translation, enum stream_kind kind,
+                         enum stream_kind tree, const uint32_t *map, struct slot_totals *totals)
 {
     const struct image *image = translation->image;
-    uint64_t image_start_ns = image->info.started.ns - translation->costs->started_ns;
-    const struct timeline_item *item;
-    for (size_t i = 0; (item = image_item(translation->slot, STREAM_TIMELINE, i)); i++) {
-        if (!item->ticks || item->node >= translation->slot->streams[STREAM_SAMPLES].count)
+    uint64_t started_epoch_ns = process_epoch_ns(&image->info, translation->costs->started_ns);
+    unsigned level = translation->slot->streams[kind].level;
+    const struct span *span;
+    for (size_t i = 0; (span = image_item(translation->slot, kind, i)); i++) {
+        if (span->what >= translation->slot->streams[tree].count)
+            continue;
+        ARRAY_PUSH(&totals->seen,
+                   (struct span){span->start_ns, span->end_ns, map[span->what], span->detail, 0});
+        if (kind != STREAM_TIMELINE)
             continue;
         *ARRAY_ADD(&translation->costs->timeline) = (struct timed_sample){
-            .since_start_ns =
-                image_start_ns + image_ns(image, item->ticks - image->info.started.ticks),
-            .context = map[item->node],
+            .since_start_ns = saturating_difference(span->end_ns, started_epoch_ns),
+            .context = map[span->what],
             .thread = translation->slot_number,
-            .weight_ns = item->weight_us * NS_PER_US * translation->thread->timeline_stride,
+            .weight_ns = span_weight_ns(span, level),
         };
         totals->timed_samples++;
     }
@@ -185,18 +146,18 @@ static void add_samples(const struct translation *translation, const struct modu
     uint32_t *map = map_samples(translation, STREAM_SAMPLES, modules);
     const struct sample_node *node;
     for (size_t i = 1; (node = image_item(translation->slot, STREAM_SAMPLES, i)); i++) {
-        add_cost(translation, map[i], METRIC_SAMPLES, node->samples);
-        add_cost(translation, map[i], METRIC_USER_NS, node->user_ns);
-        add_cost(translation, map[i], METRIC_SYSTEM_NS, node->system_ns);
+        translation_add_cost(translation, map[i], METRIC_SAMPLES, node->samples);
+        translation_add_cost(translation, map[i], METRIC_USER_NS, node->user_ns);
+        translation_add_cost(translation, map[i], METRIC_SYSTEM_NS, node->system_ns);
         totals->sampled_ns += node->user_ns + node->system_ns;
     }
-    add_timeline(translation, map, totals);
+    add_timeline(translation, STREAM_TIMELINE, STREAM_SAMPLES, map, totals);
     free(map);
 }
 
 /* The keeper's few looks may add up to more than the thread's measured time off the CPU. */
 static void add_blocked(const struct translation *translation, const struct module_map *modules,
-                        uint64_t off_cpu_ns)
+                        uint64_t off_cpu_ns, struct slot_totals *totals)
 {
     uint32_t *map = map_samples(translation, STREAM_BLOCKED, modules);
     const struct sample_node *node;
@@ -204,10 +165,11 @@ static void add_blocked(const struct translation *translation, const struct modu
     for (size_t i = 1; (node = image_item(translation->slot, STREAM_BLOCKED, i)); i++)
         seen_ns += node->user_ns;
     for (size_t i = 1; (node = image_item(translation->slot, STREAM_BLOCKED, i)); i++)
-        add_cost(translation, map[i], METRIC_BLOCKED_NS,
-                 seen_ns > off_cpu_ns
-                     ? (uint64_t)((unsigned __int128)node->user_ns * off_cpu_ns / seen_ns)
-                     : node->user_ns);
+        translation_add_cost(translation, map[i], METRIC_BLOCKED_NS,
+                             seen_ns > off_cpu_ns ? (uint64_t)((unsigned __int128)node->user_ns *
+                                                               off_cpu_ns / seen_ns)
+                                                  : node->user_ns);
+    add_timeline(translation, STREAM_BLOCKED_TIMELINE, STREAM_BLOCKED, map, totals);
     free(map);
 }
 
@@ -227,15 +189,18 @@ static void add_slot(struct translation *translation, const struct module_map *o
     add_regions(translation);
 
     add_samples(translation, own_modules, totals);
-    add_blocked(translation, keeper_modules, saturating_difference(wall_ns, thread->cpu_ns));
+    add_blocked(translation, keeper_modules, saturating_difference(wall_ns, thread->cpu_ns),
+                totals);
+    sightings_sort(&totals->seen);
+    mpi_costs_add_thread(translation, own_modules);
     free(translation->region_map);
 }
 
 void image_costs_add(struct process_costs *costs, struct contexts *contexts,
                      const struct image *image)
 {
-    struct module_map own_modules = map_modules(contexts, &image->process);
-    struct module_map keeper_modules = map_modules(contexts, &image->keeper);
+    struct module_map own_modules = translation_modules(contexts, &image->process);
+    struct module_map keeper_modules = translation_modules(contexts, &image->keeper);
     ARRAY_EACH (slot, &image->slots) {
         struct translation translation = {.costs = costs,
                                           .contexts = contexts,
@@ -246,6 +211,17 @@ void image_costs_add(struct process_costs *costs, struct contexts *contexts,
         if (translation.thread)
             add_slot(&translation, &own_modules, &keeper_modules);
     }
+    mpi_costs_add_process(costs, image);
     free(own_modules.merged);
     free(keeper_modules.merged);
+}
+
+void process_costs_free(struct process_costs *costs)
+{
+    ARRAY_EACH (slot, &costs->slots)
+        free(slot->seen.items);
+    wait_sums_free(&costs->thread_waits);
+    free(costs->costs.items);
+    free(costs->timeline.items);
+    free(costs->slots.items);
 }

@@ -2,6 +2,8 @@
 #ifndef HOOKLINE_MERGE_IMAGE_COSTS_H
 #define HOOKLINE_MERGE_IMAGE_COSTS_H
 
+#include "analysis/sightings.h"
+#include "analysis/wait_sums.h"
 #include "merge/contexts.h"
 #include "profile/schema.h"
 #include "store/image.h"
@@ -9,6 +11,7 @@
 struct slot_totals {
     uint64_t wall_ns, cpu_ns, sampled_ns;
     uint64_t samples, whole_samples, timed_samples;
+    sightings seen;
 };
 
 /* Of one process. Until the threads are numbered, `thread` fields hold slots. */
@@ -17,9 +20,12 @@ struct process_costs {
     ARRAY(struct cost) costs;
     ARRAY(struct timed_sample) timeline;
     ARRAY(struct slot_totals) slots;
+    struct wait_sums thread_waits; /* for threads of the same process */
+    struct mpi_process *mpi;       /* filled in, but not owned */
 };
 
 void image_costs_add(struct process_costs *costs, struct contexts *contexts,
                      const struct image *image);
+void process_costs_free(struct process_costs *costs);
 
 #endif

@@ -24,6 +24,7 @@ static void write_frame(struct naming *naming, uint32_t location, size_t depth, 
                         const struct source_frame *frame)
 {
     enum function_kind kind = module == LOCATION_REGION   ? FUNCTION_REGION
+                              : module == LOCATION_CALL   ? FUNCTION_CALL
                               : module == LOCATION_MARKER ? FUNCTION_MARKER
                               : frame->named              ? FUNCTION_NAMED
                                                           : FUNCTION_UNNAMED;
@@ -80,9 +81,8 @@ void naming_write(const struct contexts *contexts, struct symbol_shelf *shelf,
         DATABASE_INSERT(database, "locations", NUMBER(location), NUMBER_IF(is_code, module),
                         NUMBER_IF(is_code, address));
         if (!is_code) {
-            const char *name = module == LOCATION_REGION
-                                   ? contexts->region_names.texts.items[address]
-                                   : frame_marker_name(frame_marker(address));
+            const char *name = module != LOCATION_MARKER ? contexts->names.texts.items[address]
+                                                         : frame_marker_name(frame_marker(address));
             write_frame(&naming, location, 0, module, &(struct source_frame){.function = name});
             continue;
         }

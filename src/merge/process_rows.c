@@ -1,7 +1,5 @@
 #include "merge/process_rows.h"
 
-#include <zstd.h>
-
 #include "base/alloc.h"
 #include "endings/call_sites.h"
 #include "merge/image_costs.h"
@@ -19,13 +17,6 @@ static void write_threads(struct database *database, const struct process_costs 
     }
 }
 
-static struct value compressed(const void *items, size_t bytes)
-{
-    size_t bound = ZSTD_compressBound(bytes);
-    void *packed = alloc_zeroed(bound, 1);
-    return BLOB(packed, ZSTD_compress(packed, bound, items, bytes, ZSTD_CLEVEL_DEFAULT));
-}
-
 static void write_costs(struct database *database, struct process_costs *costs,
                         const thread_numbers *threads, size_t id)
 {
@@ -33,13 +24,15 @@ static void write_costs(struct database *database, struct process_costs *costs,
         cost->thread = threads->items[cost->thread].number;
     ARRAY_EACH (sample, &costs->timeline)
         sample->thread = threads->items[sample->thread].number;
-    struct value packed_costs =
-        compressed(costs->costs.items, costs->costs.count * sizeof(struct cost));
-    struct value packed_timeline =
-        compressed(costs->timeline.items, costs->timeline.count * sizeof(struct timed_sample));
-    DATABASE_INSERT(database, "process_data", NUMBER(id), packed_costs, packed_timeline);
-    free((void *)packed_costs.bytes);
-    free((void *)packed_timeline.bytes);
+    DATABASE_INSERT(database, "process_data", NUMBER(id), PACKED(&costs->costs),
+                    PACKED(&costs->timeline));
+    ARRAY_EACH (wait, &costs->thread_waits.waits) {
+        wait->thread = threads->items[wait->thread].number;
+        wait->for_thread =
+            wait->for_thread < threads->count ? threads->items[wait->for_thread].number : NO_THREAD;
+    }
+    if (costs->thread_waits.waits.count)
+        DATABASE_INSERT(database, "waits", NUMBER(id), PACKED(&costs->thread_waits.waits));
 }
 
 static uint64_t larger(uint64_t a, uint64_t b)
@@ -118,8 +111,6 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
     }
     free(threads.items);
     free(command);
-    free(costs.costs.items);
-    free(costs.timeline.items);
-    free(costs.slots.items);
+    process_costs_free(&costs);
     return readable;
 }

@@ -1,3 +1,4 @@
-add_library(hookline_profile STATIC module_role.c number_list.c profile.c selection.c tally.c)
+add_library(hookline_profile STATIC module_role.c number_list.c process_data.c profile.c selection.c tally.c
+                                    user_place.c)
 hookline_tool_code(hookline_profile)
 target_link_libraries(hookline_profile PUBLIC hookline_base external::sqlite external::zstd)

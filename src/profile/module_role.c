@@ -36,3 +36,9 @@ const char *module_role_name(enum module_role role)
 {
     return roles[role].name;
 }
+
+bool is_library_header(const char *path)
+{
+    return path && fnmatch("@(*/include/@(c++/*|bits/*|*-linux-gnu/*)|*/ompi/mpi/cxx/*|*/mpicxx.h)",
+                           path, FNM_EXTMATCH) == 0;
+}

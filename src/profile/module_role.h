@@ -2,6 +2,8 @@
 #ifndef HOOKLINE_PROFILE_MODULE_ROLE_H
 #define HOOKLINE_PROFILE_MODULE_ROLE_H
 
+#include <stdbool.h>
+
 enum module_role {
     ROLE_NONE, /* regions and markers have no module */
     ROLE_USER,
@@ -15,5 +17,8 @@ enum module_role module_role_of(const char *path);
 
 /* As JSON has it. NULL for ROLE_NONE. */
 const char *module_role_name(enum module_role role);
+
+/* Inline functions from such a file lie in the user's module, but are not their code. */
+bool is_library_header(const char *path);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include "base/alloc.h"
 
@@ -181,6 +180,23 @@ static bool read_ending(struct profile *profile, struct row *row)
     return true;
 }
 
+static bool read_mpi(struct profile *profile, struct row *row)
+{
+    uint64_t process = number(row);
+    if (process >= profile->processes.count)
+        return false;
+    struct profile_mpi *mpi = &profile->processes.items[process].mpi;
+    mpi->flags = (uint32_t)number(row);
+    mpi->world_size = (int)number(row);
+    mpi->window_ns = number(row);
+    mpi->useful_ns = number(row);
+    mpi->unjudged_ns = number(row);
+    mpi->clock_offset_ns = number_or(row, 0);
+    mpi->clock_error_ns = number(row);
+    mpi->instant_gap_ns = number(row);
+    return true;
+}
+
 static const struct query {
     const char *text;
     bool (*read)(struct profile *profile, struct row *row);
@@ -202,6 +218,9 @@ static const struct query {
      " timed_samples FROM threads ORDER BY process, thread",
      read_thread},
     {"SELECT process, label, blame, epoch_ns, stack FROM endings", read_ending},
+    {"SELECT process, flags, world_size, window_ns, useful_ns, unjudged_ns, clock_offset_ns,"
+     " clock_error_ns, instant_gap_ns FROM mpi",
+     read_mpi},
 };
 
 static bool run_query(struct profile *profile, const struct query *query)
@@ -289,46 +308,20 @@ void profile_close(struct profile *profile)
     *profile = (struct profile){0};
 }
 
+enum module_role profile_role(const struct profile *profile,
+                              const struct profile_function *function)
+{
+    if (function->kind == FUNCTION_CALL)
+        return strncmp(function->name, "MPI_", 4) == 0 ? ROLE_MPI : ROLE_SYSTEM;
+    return function->module == NONE ? ROLE_NONE : profile->modules.items[function->module].role;
+}
+
 bool profile_is_mpi_call(const struct profile *profile, uint32_t call)
 {
     const struct profile_function *function = profile_function_of(profile, call);
-    return profile_role(profile, function) == ROLE_MPI && function->kind == FUNCTION_NAMED &&
+    return profile_role(profile, function) == ROLE_MPI &&
            (strncasecmp(function->name, "MPI_", 4) == 0 ||
             strncasecmp(function->name, "PMPI_", 5) == 0);
-}
-
-static struct cost *unpack_costs(const void *blob, size_t blob_bytes, size_t *count)
-{
-    unsigned long long bytes = ZSTD_getFrameContentSize(blob, blob_bytes);
-    struct cost *costs = bytes <= UINT32_MAX ? alloc_zeroed(bytes, 1) : NULL;
-    if (costs && ZSTD_decompress(costs, bytes, blob, blob_bytes) == bytes) {
-        *count = bytes / sizeof *costs;
-        return costs;
-    }
-    free(costs);
-    return NULL;
-}
-
-struct cost *profile_costs(struct profile *profile, const struct profile_process *process,
-                           size_t *count)
-{
-    struct cost *costs = NULL;
-    *count = 0;
-    sqlite3_stmt *statement = NULL;
-    sqlite3_prepare_v2(profile->database, "SELECT costs FROM process_data WHERE process = ?", -1,
-                       &statement, NULL);
-    sqlite3_bind_int64(statement, 1, process->id);
-    if (statement && sqlite3_step(statement) == SQLITE_ROW) {
-        const void *blob = sqlite3_column_blob(statement, 0);
-        costs = unpack_costs(blob, (size_t)sqlite3_column_bytes(statement, 0), count);
-    }
-    sqlite3_finalize(statement);
-    for (size_t i = 0; i < *count; i++)
-        if (costs[i].context == 0 || costs[i].context >= profile->contexts.count ||
-            costs[i].thread >= process->threads.count)
-            *count = 0, profile->costs_damaged = true;
-    profile->costs_damaged |= !costs;
-    return costs;
 }
 
 json_t *profile_ending(const struct profile *profile, const struct profile_process *process)

@@ -79,6 +79,17 @@ struct profile_ending {
     uint32_t place;
 };
 
+/* All 0 for a process that started no MPI. */
+struct profile_mpi {
+    uint32_t flags;
+    int world_size;
+    uint64_t window_ns;   /* from MPI_Init to MPI_Finalize */
+    uint64_t useful_ns;   /* of that, outside MPI */
+    uint64_t unjudged_ns; /* in MPI, and neither known to be waiting nor known not to be */
+    int64_t clock_offset_ns;
+    uint64_t clock_error_ns, instant_gap_ns;
+};
+
 struct profile_process {
     uint32_t id;
     int rank; /* or NO_RANK */
@@ -90,6 +101,7 @@ struct profile_process {
     uint32_t flags;
     uint64_t peak_resident_bytes, recording_bytes, sample_period_ns;
     struct profile_ending ending;
+    struct profile_mpi mpi;
     ARRAY(struct profile_thread) threads;
 };
 
@@ -118,6 +130,10 @@ void profile_close(struct profile *profile);
 /* The caller frees them. Damage gives none, and sets `costs_damaged`. */
 struct cost *profile_costs(struct profile *profile, const struct profile_process *process,
                            size_t *count);
+struct wait *profile_waits(struct profile *profile, const struct profile_process *process,
+                           size_t *count);
+struct mpi_peer *profile_peers(struct profile *profile, const struct profile_process *process,
+                               size_t *count);
 
 /* A new object, as docs/endings.md describes it. Damage may leave any key out. */
 json_t *profile_ending(const struct profile *profile, const struct profile_process *process);
@@ -128,11 +144,8 @@ static inline const struct profile_function *profile_function_of(const struct pr
     return &profile->functions.items[profile->calls.items[call].function];
 }
 
-static inline enum module_role profile_role(const struct profile *profile,
-                                            const struct profile_function *function)
-{
-    return function->module == NONE ? ROLE_NONE : profile->modules.items[function->module].role;
-}
+enum module_role profile_role(const struct profile *profile,
+                              const struct profile_function *function);
 
 /* Whether the call is of one of MPI's public functions. */
 bool profile_is_mpi_call(const struct profile *profile, uint32_t call);

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "format/mpi.h"
+
 #define PROFILE_APPLICATION_ID 0x484b4c4e /* HKLN */
 #define PROFILE_VERSION 1
 
@@ -12,6 +14,7 @@ enum function_kind {
     FUNCTION_UNNAMED = 1, /* code known only by its place in a module */
     FUNCTION_REGION = 2,
     FUNCTION_MARKER = 3, /* such as (dropped) */
+    FUNCTION_CALL = 4,   /* of MPI, OpenMP or a lock, as a whole */
 };
 
 enum metric {
@@ -28,7 +31,13 @@ enum metric {
     METRIC_MISSING_ENDS = 7,
     METRIC_STRAY_ENDS = 8,
     METRIC_OPEN_AT_END = 9,
-    METRIC_COUNT
+    /* Of an MPI call, beneath its call site, beneath its region. */
+    METRIC_MPI_CALLS = 10,
+    METRIC_MPI_NS = 11,
+    METRIC_MPI_BYTES = 12,
+    METRIC_MPI_LEAKS = 16, /* plus an enum mpi_object */
+    METRIC_MPI_SIZES = 32, /* plus a size class */
+    METRIC_COUNT = METRIC_MPI_SIZES + SIZE_CLASS_COUNT
 };
 
 /* In this order the endings of a job are listed; time decides only after that. */
@@ -54,6 +63,28 @@ struct timed_sample {
     uint32_t context;
     uint32_t thread;
     uint64_t weight_ns; /* with that of the samples that were thinned out beside it */
+};
+
+enum wait_reason {
+    WAIT_LATE_SENDER = 0,
+    WAIT_LATE_RECEIVER = 1,
+    WAIT_LATE_ARRIVAL = 2, /* at a collective call */
+    WAIT_BARRIER = 3,      /* of OpenMP */
+    WAIT_LOCK = 4,
+    WAIT_REASON_COUNT
+};
+
+#define NO_THREAD UINT16_MAX
+
+/* waits.waits is a zstd frame of these. Equal keys add up. */
+struct wait {
+    uint32_t context;     /* a FUNCTION_CALL, beneath its call site, beneath its region */
+    uint32_t meanwhile;   /* where the late thread was seen, or 0 if it was not */
+    int32_t for_rank;     /* at the end of the chain; NO_RANK for the waiting process itself */
+    int32_t through_rank; /* the direct partner if that is another, or NO_RANK */
+    uint16_t thread, for_thread; /* the second may be NO_THREAD */
+    uint32_t reason;
+    uint64_t ns;
 };
 
 #endif

@@ -22,7 +22,7 @@ hookline_runtime_library(hookline
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
   oft/markers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
-  sample/sampler.c sample/sources.c sample/timeline.c
+  sample/sampler.c sample/sources.c 
   signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(hookline PRIVATE hookline_link_runtime)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/text.h"
 
@@ -13,7 +14,7 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_THREAD] = sizeof(struct thread_item),
     [STREAM_SAMPLES] = sizeof(struct sample_node),
     [STREAM_BLOCKED] = sizeof(struct sample_node),
-    [STREAM_TIMELINE] = sizeof(struct timeline_item),
+    [STREAM_TIMELINE] = sizeof(struct span),
     [STREAM_REGION_NAMES] = sizeof(struct region_name),
     [STREAM_REGIONS] = sizeof(struct region_node),
     [STREAM_ENDING] = sizeof(struct ending_item),
@@ -23,7 +24,18 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_REGION_DETAILS] = sizeof(struct region_details),
     [STREAM_DRHOOK] = sizeof(struct drhook_item),
     [STREAM_CRASH_REPORT] = 1,
+    [STREAM_BLOCKED_TIMELINE] = sizeof(struct span),
+    [STREAM_MPI] = sizeof(struct mpi_item),
+    [STREAM_MPI_SITES] = sizeof(struct mpi_site),
+    [STREAM_MPI_PEERS] = sizeof(struct mpi_peer),
+    [STREAM_MPI_TIMELINE] = sizeof(struct mpi_span),
+    [STREAM_MPI_PARTNERS] = sizeof(uint32_t),
+    [STREAM_MPI_GROUPS] = sizeof(uint64_t),
+    [STREAM_MPI_MEETINGS] = sizeof(struct mpi_meeting),
 };
+
+static const enum stream_kind timeline_kinds[] = {STREAM_TIMELINE, STREAM_BLOCKED_TIMELINE,
+                                                  STREAM_MPI_TIMELINE};
 
 static struct image_owner *find_owner(struct image *image, uint32_t owner)
 {
@@ -57,6 +69,29 @@ static void add_chunk(struct image *image, const struct chunk *chunk, const char
                items + i * chunk->item_bytes, size < chunk->item_bytes ? size : chunk->item_bytes);
 }
 
+/* Leaves out free items, and those that were copied while the timeline thinned out. */
+static void tidy_timeline(const struct image *image, struct image_stream *stream,
+                          enum stream_kind kind)
+{
+    unsigned level = SPAN_FIRST_LEVEL;
+    /* The process may have run on while it was being copied. */
+    uint64_t last_end_ns = 0, limit_ns = image_epoch_ns(image, image->info.seen.ticks) + NS_PER_S;
+    size_t count = stream->count;
+    stream->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct span *span = (void *)((char *)stream->items + i * item_bytes[kind]);
+        if (span->end_ns <= last_end_ns || span->end_ns > limit_ns ||
+            span->start_ns > span->end_ns ||
+            span->start_ns + NS_PER_S < image->info.started_epoch_ns ||
+            span->level > SPAN_LAST_LEVEL)
+            continue;
+        last_end_ns = span->end_ns;
+        level = span->level > level ? span->level : level;
+        memmove((char *)stream->items + stream->count++ * item_bytes[kind], span, item_bytes[kind]);
+    }
+    stream->level = level;
+}
+
 void image_unpack(struct image *image, const struct process_info *info, const void *body,
                   size_t body_bytes)
 {
@@ -70,6 +105,9 @@ void image_unpack(struct image *image, const struct process_info *info, const vo
         add_chunk(image, &chunk, next + sizeof chunk);
         body_bytes -= chunk.bytes;
     }
+    ARRAY_EACH (slot, &image->slots)
+        for (size_t i = 0; i < COUNT_OF(timeline_kinds); i++)
+            tidy_timeline(image, &slot->streams[timeline_kinds[i]], timeline_kinds[i]);
 }
 
 static void free_owner(struct image_owner *owner)
@@ -111,6 +149,20 @@ uint64_t image_ns(const struct image *image, uint64_t ticks)
 uint64_t image_ticks_since(const struct image *image, uint64_t ticks)
 {
     return saturating_difference(image->info.seen.ticks, ticks);
+}
+
+uint64_t image_epoch_ns(const struct image *image, uint64_t ticks)
+{
+    return image->info.started_epoch_ns + image_ns(image, ticks - image->info.started.ticks);
+}
+
+struct mpi_name image_mpi_name(const struct image_owner *slot, size_t site_index)
+{
+    struct mpi_name name = {"MPI_(dropped)"};
+    const struct mpi_site *site = image_item(slot, STREAM_MPI_SITES, site_index);
+    if (site && site->name[0])
+        memcpy(name.text, site->name, sizeof site->name);
+    return name;
 }
 
 const char *image_region_name(const struct image_owner *slot, size_t name_index)

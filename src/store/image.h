@@ -9,6 +9,7 @@
 struct image_stream {
     void *items;
     size_t count, capacity;
+    unsigned level; /* of a timeline, whose spans are all whole and in order */
 };
 
 struct image_owner {
@@ -35,6 +36,15 @@ uint64_t image_ns(const struct image *image, uint64_t ticks);
 
 /* Up to the moment at which the process was last seen. */
 uint64_t image_ticks_since(const struct image *image, uint64_t ticks);
+
+/* On the clock of timelines. */
+uint64_t image_epoch_ns(const struct image *image, uint64_t ticks);
+
+struct mpi_name {
+    char text[sizeof(((struct mpi_site *)0)->name) + 1];
+};
+
+struct mpi_name image_mpi_name(const struct image_owner *slot, size_t site_index);
 
 const char *image_region_name(const struct image_owner *slot, size_t name_index);
 

@@ -16,6 +16,17 @@ void *memcpy(void *restrict target, const void *restrict source, size_t bytes)
     return target;
 }
 
+void *memmove(void *target, const void *source, size_t bytes)
+{
+    char *to = target;
+    const char *from = source;
+    for (size_t i = 0; i < bytes; i++) {
+        size_t at = to < from ? i : bytes - 1 - i;
+        to[at] = from[at];
+    }
+    return target;
+}
+
 void *memset(void *target, int value, size_t bytes)
 {
     char *to = target;

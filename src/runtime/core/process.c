@@ -28,13 +28,14 @@ static struct arena_header first_header;
 static char command[4096];
 static size_t command_bytes;
 static enum keeper_request join_request;
-static bool failed; /* a recording that could not start is not tried again */
+static uint64_t epoch_offset_ns; /* from the monotonic clock to the wall clock */
+static bool failed;              /* a recording that could not start is not tried again */
 
 uint64_t process_ticks_without_counter(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+    return ns_from_timespec(now);
 }
 
 struct cpu_time process_cpu_time(void)
@@ -70,13 +71,30 @@ static size_t arena_bytes(void)
     return bytes;
 }
 
+/* Ranks compare times to a microsecond, so a reading that was preempted must not count. */
+static uint64_t measure_epoch_offset_ns(void)
+{
+    uint64_t offset_ns = 0, least_gap_ns = UINT64_MAX;
+    for (int attempt = 0; attempt < 3; attempt++) {
+        struct timespec wall;
+        uint64_t before_ns = clock_ns(CLOCK_MONOTONIC);
+        clock_gettime(CLOCK_REALTIME, &wall);
+        uint64_t gap_ns = clock_ns(CLOCK_MONOTONIC) - before_ns;
+        if (gap_ns < least_gap_ns) {
+            offset_ns = ns_from_timespec(wall) - (before_ns + gap_ns / 2);
+            least_gap_ns = gap_ns;
+        }
+    }
+    return offset_ns;
+}
+
 static void stamp_start(struct process_info *info)
 {
     info->pid = process.pid;
     info->parent_pid = (int32_t)RAW_CALL(SYS_getppid);
     info->started = info->seen = clock_moment(info->flags);
     info->first_started_ns = info->started.ns;
-    info->started_epoch_ns = clock_ns(CLOCK_REALTIME);
+    info->started_epoch_ns = info->started.ns + epoch_offset_ns;
 }
 
 static void fill_header(void)
@@ -170,6 +188,7 @@ static void describe_process(const struct launch *launch)
     info->sample_period_ns = NS_PER_S / process.settings.rate_hz;
     snprintf(info->program, sizeof info->program, "%s", program_invocation_short_name);
     info->cpu = info->cpu_before = process_cpu_time();
+    epoch_offset_ns = measure_epoch_offset_ns();
     stamp_start(info);
     long length = proc_read(process.pid, "cmdline", command, sizeof command);
     command_bytes = length > 0 ? (size_t)length : 0;

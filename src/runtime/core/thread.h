@@ -25,6 +25,7 @@ struct thread {
     struct thread_start start;
     char *signal_stack;
     struct teams teams;
+    struct mpi_thread *mpi; /* NULL until it calls MPI */
     struct sampler sampler;
 };
 

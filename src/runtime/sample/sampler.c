@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "arch/clock.h"
+#include "arena/mpi_frames.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
 #include "runtime/endings/endings.h"
@@ -74,14 +75,16 @@ static void take_sample(struct thread *thread, const ucontext_t *context, struct
     struct thread_item *item = thread->item;
     struct call_stack stack = {.frames = sampler->frames, .capacity = SAMPLE_DEPTH_LIMIT};
     unwind_context(sampler->unwinder, context, &stack);
+    mpi_frames_fold(&stack, sampler->unwinder, &item->mpi);
     item->last_sample = sample_tree_add(&sampler->tree, item->region, &stack, weight);
     item->samples++;
     item->whole_samples += stack.whole;
-    uint64_t ticks = process.cycle_counter ? arch_counter() : clock_ns(CLOCK_MONOTONIC);
-    item->last_sample_ticks = ticks;
-    struct timeline_item stamp = {ticks, item->last_sample,
-                                  (uint32_t)(cpu_time_ns(weight) / NS_PER_US)};
-    timeline_add(&sampler->timeline, stamp, &item->timeline_stride);
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    item->last_sample_ticks = process.cycle_counter ? arch_counter() : now_ns;
+    uint64_t end_ns = process_epoch_ns(&process.arena.header->info, now_ns);
+    timeline_add(&sampler->timeline, &(struct span){.start_ns = end_ns - cpu_time_ns(weight),
+                                                    .end_ns = end_ns,
+                                                    .what = item->last_sample});
 }
 
 static void try_task_clock(struct sampler *sampler)
@@ -165,7 +168,9 @@ bool sampler_open(struct sampler *sampler, uint32_t slot)
 {
     if (!sample_tree_open(&sampler->tree, &process.arena, STREAM_SAMPLES, slot))
         return false;
-    timeline_open(&sampler->timeline, &process.arena, slot);
+    timeline_open(&sampler->timeline,
+                  stream_open(&process.arena, STREAM_TIMELINE, slot, sizeof(struct span)),
+                  TIMELINE_MOST_ITEMS);
     sampler->unwinder = pages_alloc(unwinder_bytes());
     if (sampler->unwinder)
         unwinder_init(sampler->unwinder, process.modules.space);
@@ -178,8 +183,7 @@ void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t s
                    uint64_t stack_high)
 {
     unwinder_set_stack(sampler->unwinder, stack_low, stack_high);
-    if (!item->timeline_stride)
-        item->timeline_stride = 1;
+
     sampler->task_clock_tried = false;
     sampler->cpu_offset_ns = item->cpu_ns - read_clock(THREAD_CPU);
     sampler->system_seen_ns = system_ticks_ns();

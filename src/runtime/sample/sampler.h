@@ -4,7 +4,7 @@
 #define HOOKLINE_RUNTIME_SAMPLER_H
 
 #include "arena/sample_tree.h"
-#include "runtime/sample/timeline.h"
+#include "arena/timeline.h"
 
 struct sampler {
     void *task_clock;

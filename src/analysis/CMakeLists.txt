@@ -1,0 +1,3 @@
+add_library(hookline_analysis STATIC sightings.c wait_sums.c)
+hookline_tool_code(hookline_analysis)
+target_link_libraries(hookline_analysis PUBLIC hookline_base)

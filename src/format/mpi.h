@@ -1,0 +1,112 @@
+/* What is recorded of a process's MPI calls. Ranks are those of MPI_COMM_WORLD. */
+#ifndef HOOKLINE_FORMAT_MPI_H
+#define HOOKLINE_FORMAT_MPI_H
+
+#include "format/span.h"
+
+enum { PEER_NONE = -1, PEER_ANY = -2, PEER_OUTSIDE = -3 /* in another job */ };
+enum { TAG_NONE = -1, TAG_ANY = -2 };
+
+enum mpi_flag {
+    MPI_FLAG_UNKNOWN_LIBRARY = 1 << 0, /* its calls pass through unrecorded */
+    MPI_FLAG_HANDLES_DROPPED = 1 << 1, /* more requests and objects were alive than can be held */
+    MPI_FLAG_PEERS_DROPPED = 1 << 2,
+};
+
+struct mpi_item {
+    int32_t world_rank, world_size;
+    uint32_t flags;
+    uint32_t unused;
+    uint64_t ready_ticks;    /* when MPI_Init returned */
+    uint64_t finalize_ticks; /* when MPI_Finalize was called, or 0 */
+};
+
+/* Where a thread is. The rest is only meaningful inside a call. */
+struct mpi_position {
+    uint64_t since_ticks; /* when it entered its call, or left the last; 0 before the first */
+    uint32_t site;        /* 0 outside MPI */
+    int32_t peer, tag;
+    uint32_t sequence;
+    uint64_t group;          /* of a collective call, or 0 */
+    uint64_t return_address; /* in the program's code */
+};
+
+enum mpi_object {
+    OBJECT_NONE = 0,
+    OBJECT_COMMUNICATOR = 1,
+    OBJECT_GROUP = 2,
+    OBJECT_DATATYPE = 3,
+    OBJECT_REQUEST = 4,
+    OBJECT_WINDOW = 5,
+    OBJECT_FILE = 6,
+    OBJECT_MESSAGE = 7,
+    OBJECT_KIND_COUNT
+};
+
+/* Class 0 is of empty messages. Class n begins at 4^(n-1) bytes, and the last has no end. */
+enum { SIZE_CLASS_COUNT = 17 };
+
+static inline unsigned size_class_of(uint64_t bytes)
+{
+    unsigned class = bytes ? (65 - (unsigned)__builtin_clzll(bytes)) / 2 : 0;
+    return class < SIZE_CLASS_COUNT ? class : SIZE_CLASS_COUNT - 1;
+}
+
+/* One function, called from one place in one region. Site 0 stands for no call. */
+struct mpi_site {
+    uint64_t calls, ticks, bytes;
+    uint64_t polling_ticks; /* between calls that found nothing and came again at once */
+    uint64_t sizes[SIZE_CLASS_COUNT];
+    uint64_t frame;
+    uint32_t region;
+    uint32_t object; /* the kind that it makes, besides requests */
+    uint64_t live_objects, live_requests;
+    char name[40];
+};
+
+struct mpi_peer {
+    int32_t rank;
+    uint32_t unused;
+    uint64_t sent_messages, sent_bytes, received_messages, received_bytes;
+};
+
+/* A rank that a call depends on, and what it has to do. */
+#define PARTNER_RECEIVES (1U << 31)
+#define PARTNER_RANK(partner) ((int32_t)((partner) & ~PARTNER_RECEIVES))
+
+enum mpi_span_kind {
+    SPAN_OUTSIDE = 0,  /* between calls */
+    SPAN_ALONE = 1,    /* a call that depends on no other rank */
+    SPAN_PARTNER = 2,  /* `target` is the partner */
+    SPAN_PARTNERS = 3, /* `target` is an index in STREAM_MPI_PARTNERS: a count, then partners */
+    SPAN_GROUP = 4,    /* `target` is the group of a collective call */
+    SPAN_UNKNOWN = 5,
+};
+
+/* In `span`, `what` is the site and `detail` the kind. */
+struct mpi_span {
+    struct span span;
+    uint64_t target;
+    uint64_t posted_ns; /* when the last of its operations began: its start, unless it completes */
+    uint64_t addressed; /* whom the thread turned to at its end or soon after, by addressed_bit */
+    uint32_t sequence;  /* among the collective calls on its communicator */
+    int32_t source;     /* the one rank whose data a collective call spreads, or PEER_NONE */
+};
+
+#define ADDRESSED_GROUP (1ULL << 63)
+
+static inline uint64_t addressed_bit(int32_t rank)
+{
+    return 1ULL << (uint32_t)rank % 63;
+}
+
+/* A call that no rank leaves before all have entered it. Such calls show how clocks differ. */
+struct mpi_meeting {
+    uint64_t number; /* the same on all ranks; 0 marks a free item */
+    uint64_t entered_ns, left_ns;
+};
+
+#define MEETING_INIT 1
+#define MEETING_FINALIZE UINT64_MAX
+
+#endif

@@ -1,0 +1,33 @@
+/* One thread of one image on its way into the run's contexts. */
+#ifndef HOOKLINE_MERGE_TRANSLATION_H
+#define HOOKLINE_MERGE_TRANSLATION_H
+
+#include "merge/image_costs.h"
+
+struct module_map {
+    uint32_t *merged; /* LOCATION_MARKER for a module that is not whole */
+    size_t count;
+};
+
+struct translation {
+    struct process_costs *costs;
+    struct contexts *contexts;
+    const struct image *image;
+    const struct image_owner *slot;
+    const struct thread_item *thread;
+    uint16_t slot_number;
+    uint32_t *region_map; /* gives the context of a region node */
+    size_t region_count;
+};
+
+/* The caller frees `merged`. */
+struct module_map translation_modules(struct contexts *contexts, const struct image_owner *owner);
+
+void translation_add_cost(const struct translation *translation, uint32_t context,
+                          enum metric metric, uint64_t value);
+
+/* The context of any kind of frame, beneath `parent`. */
+uint32_t translation_context(const struct translation *translation,
+                             const struct module_map *modules, uint32_t parent, uint64_t frame);
+
+#endif

@@ -1,0 +1,72 @@
+/* The packed arrays that profile.db holds for each process. */
+#include <zstd.h>
+
+#include "base/alloc.h"
+#include "profile/profile.h"
+
+static bool append_unpacked(char **items, size_t *bytes, size_t item_bytes, sqlite3_stmt *row)
+{
+    const void *blob = sqlite3_column_blob(row, 0);
+    size_t blob_bytes = (size_t)sqlite3_column_bytes(row, 0);
+    unsigned long long more = ZSTD_getFrameContentSize(blob, blob_bytes);
+    if (more > UINT32_MAX || more % item_bytes)
+        return false;
+    *items = alloc_checked(realloc(*items, *bytes + more + 1));
+    *bytes += more;
+    return ZSTD_decompress(*items + *bytes - more, more, blob, blob_bytes) == more;
+}
+
+/* The items of all rows that the query gives. Returns NULL if it gives none. */
+static void *unpack(struct profile *profile, const char *query,
+                    const struct profile_process *process, size_t item_bytes, size_t *count)
+{
+    char *items = NULL;
+    size_t bytes = 0;
+    sqlite3_stmt *statement = NULL;
+    int status = sqlite3_prepare_v2(profile->database, query, -1, &statement, NULL);
+    sqlite3_bind_int64(statement, 1, process->id);
+    while (statement && (status = sqlite3_step(statement)) == SQLITE_ROW &&
+           append_unpacked(&items, &bytes, item_bytes, statement))
+        continue;
+    sqlite3_finalize(statement);
+    profile->costs_damaged |= status != SQLITE_DONE;
+    *count = status == SQLITE_DONE ? bytes / item_bytes : 0;
+    return items;
+}
+
+static bool is_place(const struct profile *profile, const struct profile_process *process,
+                     uint32_t context, uint32_t thread)
+{
+    return context != 0 && context < profile->contexts.count && thread < process->threads.count;
+}
+
+struct cost *profile_costs(struct profile *profile, const struct profile_process *process,
+                           size_t *count)
+{
+    struct cost *costs = unpack(profile, "SELECT costs FROM process_data WHERE process = ?",
+                                process, sizeof *costs, count);
+    for (size_t i = 0; i < *count; i++)
+        if (!is_place(profile, process, costs[i].context, costs[i].thread))
+            *count = 0, profile->costs_damaged = true;
+    profile->costs_damaged |= !costs;
+    return costs;
+}
+
+struct wait *profile_waits(struct profile *profile, const struct profile_process *process,
+                           size_t *count)
+{
+    struct wait *waits =
+        unpack(profile, "SELECT waits FROM waits WHERE process = ?", process, sizeof *waits, count);
+    for (size_t i = 0; i < *count; i++)
+        if (!is_place(profile, process, waits[i].context, waits[i].thread) ||
+            waits[i].meanwhile >= profile->contexts.count || waits[i].reason >= WAIT_REASON_COUNT)
+            *count = 0, profile->costs_damaged = true;
+    return waits;
+}
+
+struct mpi_peer *profile_peers(struct profile *profile, const struct profile_process *process,
+                               size_t *count)
+{
+    return unpack(profile, "SELECT peers FROM mpi_peers WHERE process = ?", process,
+                  sizeof(struct mpi_peer), count);
+}

@@ -1,0 +1,22 @@
+/* Where in the user's own code a context lies. */
+#ifndef HOOKLINE_PROFILE_USER_PLACE_H
+#define HOOKLINE_PROFILE_USER_PLACE_H
+
+#include "profile/profile.h"
+
+struct user_place {
+    uint32_t function; /* NONE if the context has no code at all */
+    const char *file;
+    uint32_t line;
+    uint32_t region; /* the function that is the innermost region, or NONE */
+};
+
+/* The innermost frame that is neither in libc, MPI or a language's runtime nor inlined from their
+ * headers. With `named`, code without a name is passed over too. Failing that, the nearest thing.
+ */
+struct user_place user_place_of(const struct profile *profile, uint32_t context, bool named);
+
+/* Sets function, file, line and region. */
+void user_place_describe(json_t *row, const struct profile *profile, struct user_place place);
+
+#endif
