@@ -5,12 +5,13 @@
 #include "format/span.h"
 
 enum { PEER_NONE = -1, PEER_ANY = -2, PEER_OUTSIDE = -3 /* in another job */ };
-enum { TAG_NONE = -1, TAG_ANY = -2 };
+enum { TAG_ANY = -1 /* as in the libraries */, TAG_NONE = -2 };
 
 enum mpi_flag {
     MPI_FLAG_UNKNOWN_LIBRARY = 1 << 0, /* its calls pass through unrecorded */
     MPI_FLAG_HANDLES_DROPPED = 1 << 1, /* more requests and objects were alive than can be held */
     MPI_FLAG_PEERS_DROPPED = 1 << 2,
+    MPI_FLAG_CALLS_DROPPED = 1 << 3, /* all of some thread's */
 };
 
 struct mpi_item {
@@ -29,6 +30,8 @@ struct mpi_position {
     uint32_t sequence;
     uint64_t group;          /* of a collective call, or 0 */
     uint64_t return_address; /* in the program's code */
+    uint32_t requests;       /* that it completes; the peer and tag are those of one */
+    uint32_t unused;
 };
 
 enum mpi_object {
@@ -55,7 +58,8 @@ static inline unsigned size_class_of(uint64_t bytes)
 /* One function, called from one place in one region. Site 0 stands for no call. */
 struct mpi_site {
     uint64_t calls, ticks, bytes;
-    uint64_t polling_ticks; /* between calls that found nothing and came again at once */
+    uint64_t
+        span_ticks; /* of its spans, kept or not: a loop of polls is one span of its first site */
     uint64_t sizes[SIZE_CLASS_COUNT];
     uint64_t frame;
     uint32_t region;

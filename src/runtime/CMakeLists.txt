@@ -14,12 +14,15 @@ endfunction()
 
 hookline_runtime_library(hookline
   core/bytes.c core/keeper_requests.c core/memory_lock.c core/process.c core/text.c core/thread.c
-  core/thread_hooks.c
+  core/thread_hooks.c core/tick_scale.c
   drhook/entry_points.c drhook/hook.c drhook/lines.c drhook/memory.c drhook/options.c
   drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
   endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
+  mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c mpi/lifetime.c
+  mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c mpi/sites.c mpi/spans.c
+  mpi/transfers.c mpi/world.c
   oft/markers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
   sample/sampler.c sample/sources.c 
@@ -31,6 +34,6 @@ set_source_files_properties(core/bytes.c PROPERTIES COMPILE_OPTIONS
   "-fno-builtin;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
 
 hookline_runtime_library(hookline-preload
-  mpi/mpi_lifetime.c openmp/gomp.c openmp/ompt.c preload/real_symbol.c)
+  mpi/stubs.c openmp/gomp.c openmp/ompt.c preload/real_symbol.c)
 target_link_libraries(hookline-preload PRIVATE hookline)
 set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)

@@ -80,3 +80,28 @@ uint64_t unwind_frame_at(struct unwinder *unwinder, uint64_t pc)
     const struct rule *rule = rule_find(unwinder, pc, true);
     return rule != NULL ? rule->frame : frame_marker(MARKER_UNKNOWN_CODE);
 }
+
+bool unwind_find_step(struct unwinder *unwinder, uint64_t return_address, struct frame_step *step)
+{
+    begin(unwinder);
+    const struct rule *rule = rule_find(unwinder, processor_plain_address(return_address), false);
+    if (rule == NULL || rule->kind != RULE_SIMPLE || rule->cfa_dereferenced ||
+        rule->saved_from_fp || !(rule->saved >> REGISTER_RETURN & 1) ||
+        (rule->cfa_register != REGISTER_SP && rule->cfa_register != REGISTER_FP))
+        return false;
+    *step = (struct frame_step){
+        rule->cfa_offset, (int32_t)rule_saved_offset(rule, REGISTER_RETURN),
+        rule->saved >> REGISTER_FP & 1 ? (int32_t)rule_saved_offset(rule, REGISTER_FP) : 0,
+        rule->cfa_register == REGISTER_FP};
+    return true;
+}
+
+void unwind_take_step(const struct frame_step *step, struct call_site *site)
+{
+    site->sp =
+        (step->from_frame_pointer ? site->frame_pointer : site->sp) + (uint64_t)step->frame_bytes;
+    site->return_address =
+        processor_plain_address(memory_stack_word(site->sp + (uint64_t)step->return_offset));
+    if (step->frame_pointer_offset)
+        site->frame_pointer = memory_stack_word(site->sp + (uint64_t)step->frame_pointer_offset);
+}

@@ -65,6 +65,24 @@ struct call_site {
     uint64_t return_address, sp, frame_pointer;
 };
 
+#define CALL_SITE_OF_THIS_FUNCTION                                                                 \
+    ((struct call_site){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),  \
+                        *(uintptr_t *)__builtin_frame_address(0)})
+
+/* From one call site to that of its caller, for code that passes the same frames again and again.
+ */
+struct frame_step {
+    int32_t frame_bytes;                         /* above the stack pointer, or the frame pointer */
+    int32_t return_offset, frame_pointer_offset; /* from the frame's top; the second may be 0 */
+    bool from_frame_pointer;
+};
+
+/* Returns false if the frame is not that simple. */
+bool unwind_find_step(struct unwinder *unwinder, uint64_t return_address, struct frame_step *step);
+
+/* It reads the stack unchecked, so the call must be one of this thread's. */
+void unwind_take_step(const struct frame_step *step, struct call_site *site);
+
 typedef void frame_receiver(void *context, const uint64_t *frames, uint32_t count);
 
 /* For last words: gives every frame of a stack of any depth, innermost first, a batch at a time. It

@@ -216,6 +216,15 @@ uint64_t last_words_frame_at(uint64_t address)
     return frame;
 }
 
+bool last_words_frame_step(uint64_t return_address, struct frame_step *step)
+{
+    if (!lock())
+        return false;
+    bool found = shared.unwinder && unwind_find_step(shared.unwinder, return_address, step);
+    unlock();
+    return found;
+}
+
 static bool passes_through(const struct last_stack *stack, uint64_t start, uint64_t bytes)
 {
     if (!bytes || !stack->depth)

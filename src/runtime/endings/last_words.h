@@ -6,6 +6,7 @@
 #include <ucontext.h>
 
 #include "format/arena.h"
+#include "unwind/unwind.h"
 
 /* Fills in the kind, the time and the calling thread's stack, which stays empty if `context` is
  * NULL. Returns the stack pointer of the stack's root, or 0. */
@@ -33,6 +34,7 @@ bool last_words_pass_through(const struct last_stack *stack,
 const char *last_words_module_path(uint64_t frame);
 
 uint64_t last_words_frame_at(uint64_t address);
+bool last_words_frame_step(uint64_t return_address, struct frame_step *step);
 
 void last_words_forget(void);
 

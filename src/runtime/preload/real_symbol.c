@@ -79,12 +79,13 @@ void *real_symbol_search(const char *name, const void *caller)
     return symbol;
 }
 
-/* Stays loaded, since the answer is kept. */
-static void pin(const void *symbol)
+void *real_symbol_pinned(const char *name, const void *caller)
 {
+    void *symbol = real_symbol_search(name, caller);
     const struct link_map *module = module_of(symbol);
     if (module && *module->l_name)
         dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    return symbol;
 }
 
 void *real_symbol_recall(const struct real_symbol *symbol, const void *caller)
@@ -98,8 +99,7 @@ void *real_symbol_recall(const struct real_symbol *symbol, const void *caller)
         size_t at = (key / 2 + probe) % RECALL_COUNT;
         uint64_t found = answers[at].key;
         if (!found && atomic_compare_exchange_strong(&answers[at].key, &found, key)) {
-            void *address = real_symbol_search(symbol->name, caller);
-            pin(address);
+            void *address = real_symbol_pinned(symbol->name, caller);
             answers[at].address = address;
             return address;
         }

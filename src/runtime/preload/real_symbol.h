@@ -19,6 +19,9 @@ struct real_symbol {
 /* `caller` is any address in the calling module. Returns NULL if no library defines the name. */
 void *real_symbol_search(const char *name, const void *caller);
 
+/* The same, for an answer that is kept: its library then stays loaded. */
+void *real_symbol_pinned(const char *name, const void *caller);
+
 /* The same, with the answer remembered for each caller. */
 void *real_symbol_recall(const struct real_symbol *symbol, const void *caller);
 

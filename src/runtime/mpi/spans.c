@@ -1,0 +1,146 @@
+#include "runtime/mpi/spans.h"
+
+#include "arch/clock.h"
+#include "format/hash.h"
+#include "runtime/core/process.h"
+#include "runtime/mpi/call.h"
+#include "runtime/mpi/world.h"
+
+/* Between two polls, anything longer is work. */
+#define BRIEF_GAP_NS (2 * NS_PER_US)
+#define LEAST_AFTERMATH_NS (50 * NS_PER_US)
+
+enum { JOB_SPANS = 1 << 24, FEWEST_SPANS = 256, MOST_PARTNER_WORDS = 1 << 15 };
+
+_Static_assert(sizeof(struct mpi_span) <= TIMELINE_ITEM_BYTES, "it fits a timeline");
+
+void spans_fit_to_job(struct span_recorder *spans)
+{
+    int ranks = mpi_world.item->world_size;
+    if (ranks > JOB_SPANS / TIMELINE_MOST_ITEMS)
+        spans->timeline.most_items =
+            ranks < JOB_SPANS / FEWEST_SPANS ? JOB_SPANS / (uint32_t)ranks : FEWEST_SPANS;
+}
+
+void spans_open(struct span_recorder *spans, uint32_t slot)
+{
+    timeline_open(&spans->timeline,
+                  stream_open(&process.arena, STREAM_MPI_TIMELINE, slot, sizeof(struct mpi_span)),
+                  TIMELINE_MOST_ITEMS);
+    spans_fit_to_job(spans);
+    spans->partners = stream_open(&process.arena, STREAM_MPI_PARTNERS, slot, sizeof(uint32_t));
+    tick_scale_epoch_ns(&spans->scale, process_ticks());
+    spans->brief_gap_ticks = tick_scale_ticks(&spans->scale, BRIEF_GAP_NS);
+}
+
+/* Returns the index of the call's partners in the stream, or NO_INDEX. */
+static uint32_t store_partners(const struct mpi_call *call)
+{
+    struct span_recorder *spans = &call->thread->spans;
+    uint32_t *words = call->thread->partners, count = call->partner_count + 1;
+    words[0] = call->partner_count;
+    uint64_t hash = hash_bytes(0, words, count * sizeof *words);
+    __typeof__(*spans->partner_sets) *recent = &spans->partner_sets[hash % RECENT_PARTNER_SETS];
+    if (recent->hash != hash) {
+        if (spans->partners.count > MOST_PARTNER_WORDS ||
+            !stream_append(&spans->partners, words, count, NEED_DETAIL))
+            return NO_INDEX;
+        recent->hash = hash;
+        recent->index = spans->partners.count - count;
+    }
+    return recent->index;
+}
+
+static void describe(struct mpi_call *call)
+{
+    struct span_recorder *spans = &call->thread->spans;
+    struct mpi_span *item = &spans->described;
+    if (call->found_nothing)
+        completions_await_pending(call);
+    *item = (struct mpi_span){.span.what = spans->run_site_index, .source = PEER_NONE};
+    item->posted_ns = tick_scale_epoch_ns(&spans->scale, call->posted_ticks && call->posted_ticks <
+                                                                                   spans->run_ticks
+                                                             ? call->posted_ticks
+                                                             : spans->run_ticks);
+    if (call->group) {
+        item->span.detail = SPAN_GROUP;
+        item->target = call->group;
+        item->sequence = call->sequence;
+        item->source = call->source;
+    } else if (call->unknown_partners) {
+        item->span.detail = SPAN_UNKNOWN;
+    } else if (call->partner_count > 1) {
+        item->target = store_partners(call);
+        item->span.detail = item->target == NO_INDEX ? SPAN_UNKNOWN : SPAN_PARTNERS;
+    } else {
+        item->target = call->partner_count ? call->thread->partners[1] : 0;
+        item->span.detail = call->partner_count ? SPAN_PARTNER : SPAN_ALONE;
+    }
+    spans->is_described = true;
+}
+
+static __attribute__((noinline)) void add(struct span_recorder *spans, struct mpi_span *item,
+                                          uint64_t start_ticks, uint64_t end_ticks)
+{
+    unsigned level = spans->timeline.level;
+    item->span.end_ns = tick_scale_epoch_ns(&spans->scale, end_ticks);
+    item->span.start_ns = tick_scale_epoch_ns(&spans->scale, start_ticks);
+    struct mpi_span *kept = timeline_add(&spans->timeline, &item->span);
+    if (level != spans->timeline.level)
+        spans->recent_until_ticks = 0;
+    uint64_t until_ticks = end_ticks + (end_ticks - start_ticks) / 4 +
+                           tick_scale_ticks(&spans->scale, LEAST_AFTERMATH_NS);
+    if (kept && until_ticks > spans->recent_until_ticks) {
+        spans->recent = kept;
+        spans->recent_until_ticks = until_ticks;
+    }
+    uint64_t ahead_ticks = tick_scale_ticks(
+        &spans->scale,
+        span_next_instant(item->span.end_ns, spans->timeline.level) - item->span.end_ns);
+    spans->instant_ticks = end_ticks + ahead_ticks - ahead_ticks / 1024;
+}
+
+/* A program that mostly works between its polls is not waiting. */
+static bool continues_polling(const struct mpi_call *call, struct span_recorder *spans)
+{
+    uint64_t gap_ticks = call->entered_ticks - spans->left_ticks;
+    if (!(call->traits & POLLS))
+        return false;
+    if (gap_ticks < spans->brief_gap_ticks) {
+        spans->run_site->span_ticks += gap_ticks;
+        return true;
+    }
+    spans->run_work_ticks += gap_ticks;
+    return 2 * spans->run_work_ticks <= call->entered_ticks - spans->run_ticks;
+}
+
+void spans_enter(struct mpi_call *call, uint32_t site_index)
+{
+    struct span_recorder *spans = &call->thread->spans;
+    if (spans->is_polling && continues_polling(call, spans))
+        return;
+    if (spans->is_polling && spans->is_described)
+        add(spans, &spans->described, spans->run_ticks, spans->left_ticks);
+    if (call->entered_ticks >= spans->instant_ticks && spans->left_ticks)
+        add(spans, &(struct mpi_span){.source = PEER_NONE}, spans->left_ticks, call->entered_ticks);
+    spans->run_ticks = call->entered_ticks;
+    spans->run_work_ticks = 0;
+    spans->run_site = call->site;
+    spans->run_site_index = site_index;
+    spans->is_polling = spans->is_described = false;
+}
+
+void spans_leave(struct mpi_call *call)
+{
+    struct span_recorder *spans = &call->thread->spans;
+    spans->run_site->span_ticks += call->left_ticks - call->entered_ticks;
+    spans->left_ticks = call->left_ticks;
+    spans->is_polling = call->found_nothing;
+    if (call->addressed && call->entered_ticks <= spans->recent_until_ticks)
+        spans->recent->addressed |= call->addressed;
+    if (call->left_ticks < spans->instant_ticks || (spans->is_polling && spans->is_described))
+        return;
+    describe(call);
+    if (!spans->is_polling)
+        add(spans, &spans->described, spans->run_ticks, call->left_ticks);
+}

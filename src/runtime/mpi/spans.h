@@ -1,0 +1,45 @@
+/* One thread's timeline of MPI calls and of the gaps between them. Most calls cover no instant, and
+ * cost it one comparison. Calls that keep polling for something make one span together. */
+#ifndef HOOKLINE_RUNTIME_MPI_SPANS_H
+#define HOOKLINE_RUNTIME_MPI_SPANS_H
+
+#include "arena/timeline.h"
+#include "runtime/core/tick_scale.h"
+
+enum { RECENT_PARTNER_SETS = 256 };
+
+struct mpi_call;
+
+struct span_recorder {
+    uint64_t instant_ticks; /* of the next, or a little before */
+    uint64_t left_ticks;    /* of the last call */
+
+    /* The call or run of polls that is not yet a span. */
+    uint64_t run_ticks, run_work_ticks, brief_gap_ticks;
+    struct mpi_site *run_site;
+    uint32_t run_site_index;
+    bool is_polling, is_described;
+    struct mpi_span described;
+
+    struct mpi_span *recent; /* takes the ranks that are addressed soon after it */
+    uint64_t recent_until_ticks;
+
+    struct tick_scale scale;
+    struct timeline timeline;
+    struct stream partners;
+    struct {
+        uint64_t hash;
+        uint32_t index;
+    } partner_sets[RECENT_PARTNER_SETS];
+};
+
+void spans_open(struct span_recorder *spans, uint32_t slot);
+
+/* The larger the job, the fewer spans each rank keeps. */
+void spans_fit_to_job(struct span_recorder *spans);
+
+/* Before the call, and after it once all is known of it. */
+void spans_enter(struct mpi_call *call, uint32_t site_index);
+void spans_leave(struct mpi_call *call);
+
+#endif
