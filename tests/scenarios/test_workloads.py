@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from harness import MPIS, ROOT, record, report, require
+from harness import MPIS, ROOT, named, record, report, report_text, require, unwrapped
+from ranks import total_wait, where
 
 pytestmark = pytest.mark.slow
 
@@ -21,15 +22,42 @@ def record_two_ranks(program, *words):
     return result.stdout, document
 
 
-def test_lammps():
-    output, document = record_two_ranks("lmp", "-in", ROOT / "tests/workloads/in.slab",
-                                        "-log", "none")
+SLAB = ("lmp", "-in", ROOT / "tests/workloads/in.slab", "-log", "none")
+
+
+def lead_of_waiting(document):
+    """How much longer rank 1 waits than rank 0, as a share of the run. Noise delays both."""
+    waits = document["waits"]
+    return (total_wait(waits, rank=1) - total_wait(waits, rank=0)) / document["run"]["wall_s"]
+
+
+def test_lammps(scratch, monkeypatch):
+    output, document = record_two_ranks(*SLAB)
     assert "RESULT atoms 28672 etotal -5.654367" in output
     # On a busy machine, the spinning of a rank that waits can outweigh any real work.
     top = next(row for row in document["functions"] if "liblammps" in (row["module"] or ""))
     assert (top["name"], top["slowest_rank"]) == ("LAMMPS_NS::PairLJCut::compute", 0)
     assert report("run", "--rank", "0")["functions"][0]["name"] == top["name"]
     assert document["run"]["recording_bytes"] < 16 * 2**20
+
+    for rank in "01":
+        assert named(report("run", "--rank", rank)["mpi"]["calls"], "MPI_Send")["calls"] == 1159
+    wait = where(document["waits"], rank=1)[0]
+    assert [wait[key] for key in ("for_rank", "call", "function", "meanwhile")] == [
+        0, "MPI_Send", "LAMMPS_NS::CommBrick::reverse_comm", "LAMMPS_NS::PairLJCut::compute"]
+    assert re.search(r"Rank 1 waits [\d.]+ s \(\d+% of its time\) for rank 0, in MPI_Send < "
+                     r"(LAMMPS_NS::)?CommBrick::reverse_comm\. Meanwhile rank 0 is in "
+                     r"(LAMMPS_NS::)?PairLJCut::compute", unwrapped(report_text("run")))
+
+    # A core that is busier than the other unbalances a run again, but not every run.
+    for attempt in range(3):
+        (scratch / str(attempt)).mkdir()
+        monkeypatch.chdir(scratch / str(attempt))
+        record(*MPIS[0].launch(2), *SLAB, "-var", "bal", "1", "-var", "steps", "150", timeout=600)
+        balanced = lead_of_waiting(report("run"))
+        if balanced < lead_of_waiting(document) / 2:
+            break
+    assert balanced < lead_of_waiting(document) / 2
 
 
 def test_ectrans():
