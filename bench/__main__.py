@@ -8,12 +8,13 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import accuracy, drhook, memory, merge, regions, sampling, startup
+from bench.topics import accuracy, drhook, memory, merge, mpi, regions, sampling, startup
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "regions": regions.measure,
     "drhook": drhook.measure,
+    "mpi": mpi.measure,
     "sampling": sampling.measure,
     "startup": startup.measure,
     "merge": merge.measure,
