@@ -24,6 +24,18 @@ struct fixture fixture_open(const char *path);
 struct fixture fixture_open_variant(const char *name);
 void fixture_close(struct fixture *fixture);
 
+/* The body of a main whose one argument names the variant that its tests find in `program`. */
+static inline int fixture_run_tests(struct fixture *program, int argc, char **argv,
+                                    const struct CMUnitTest *tests, size_t test_count)
+{
+    if (argc != 2)
+        return 2;
+    *program = fixture_open_variant(argv[1]);
+    int failures = _cmocka_run_group_tests(argv[1], tests, test_count, NULL, NULL);
+    fixture_close(program);
+    return failures;
+}
+
 /* What the runtime would record for the file as it is now. */
 struct module_identity fixture_identity(const char *path);
 

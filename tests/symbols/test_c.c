@@ -73,10 +73,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(public_aliases_win_over_the_names_in_dwarf),
         cmocka_unit_test(c_keeps_its_trailing_underscore),
     };
-    if (argc != 2)
-        return 2;
-    program = fixture_open_variant(argv[1]);
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    fixture_close(&program);
-    return failures;
+    return fixture_run_tests(&program, argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -91,10 +91,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_parallel_region_belongs_to_its_function),
         cmocka_unit_test(a_parallel_region_is_not_given_to_the_wrong_instance),
     };
-    if (argc != 2)
-        return 2;
-    program = fixture_open_variant(argv[1]);
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    fixture_close(&program);
-    return failures;
+    return fixture_run_tests(&program, argc, argv, tests, sizeof tests / sizeof *tests);
 }

@@ -53,10 +53,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_main_program_has_its_own_name),
         cmocka_unit_test(a_parallel_region_belongs_to_its_procedure),
     };
-    if (argc != 2)
-        return 2;
-    program = fixture_open_variant(argv[1]);
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    fixture_close(&program);
-    return failures;
+    return fixture_run_tests(&program, argc, argv, tests, sizeof tests / sizeof *tests);
 }
