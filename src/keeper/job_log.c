@@ -11,6 +11,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "keeper/keeper.h"
+#include "link/launch.h"
 #include "link/plumbing.h"
 #include "link/proc.h"
 
@@ -62,40 +63,38 @@ static bool same_file(const struct stat *a, const struct stat *b)
     return a->st_ino && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+struct standard_error {
+    char path[32];
+    struct stat status; /* zeroed if it cannot be seen */
+};
+
+static struct standard_error standard_error_of(int thread)
+{
+    struct standard_error found;
+    snprintf(found.path, sizeof found.path, "/proc/%d/fd/%d", thread, STDERR_FILENO);
+    if (stat(found.path, &found.status) != 0)
+        found.status = (struct stat){0};
+    return found;
+}
+
 static bool has_as_log(int thread, const struct stat *log)
 {
-    char path[32];
-    struct stat theirs;
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", thread, STDERR_FILENO);
-    return stat(path, &theirs) == 0 && same_file(&theirs, log);
+    struct standard_error theirs = standard_error_of(thread);
+    return same_file(&theirs.status, log);
 }
 
-/* Returns the proxy of MPICH's launcher that reads this log, or 0. */
-static int find_reading_proxy(int pid, const struct stat *log)
-{
-    struct proc_status status;
-    for (int level = 0; level < ANCESTOR_LIMIT && has_as_log(pid, log) && proc_status(pid, &status);
-         level++) {
-        char name[32] = "";
-        pid = status.parent_pid;
-        proc_read(pid, "comm", name, sizeof name);
-        if (strcmp(name, "hydra_pmi_proxy\n") == 0)
-            return pid;
-    }
-    return 0;
-}
-
-/* While a pipe of a rank that it has killed stays open, that proxy goes on to wait for the rank,
+/* While a pipe of a rank that it has killed stays open, Hydra's proxy goes on to wait for the rank,
  * and adds the SIGKILL to the job's exit status. Its own standard error leads to the same log. */
 static void bypass_proxy(struct watched *watched)
 {
-    int proxy = find_reading_proxy(watched->pid, &watched->log);
-    char path[32];
-    struct stat theirs;
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", proxy, STDERR_FILENO);
-    if (!proxy || stat(path, &theirs) != 0 || !S_ISFIFO(theirs.st_mode))
+    struct hydra_proxy proxy;
+    if (!launch_find_hydra_proxy(watched->pid, &proxy) ||
+        !has_as_log(proxy.child_pid, &watched->log))
         return;
-    int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    struct standard_error theirs = standard_error_of(proxy.pid);
+    if (!S_ISFIFO(theirs.status.st_mode))
+        return;
+    int descriptor = open(theirs.path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return;
     close(watched->log_descriptor);

@@ -70,27 +70,44 @@ static const char *argument_after(const char *arguments, long length, const char
     return NULL;
 }
 
-/* Hydra, the launcher of MPICH and its relatives, gives no job ID. But its proxy on each node has
- * the address of the one mpiexec on its command line. */
-static bool identify_hydra(struct launch *launch)
+/* Hydra gives no job ID. But its proxy has the address of the one mpiexec on its command line. */
+static uint64_t read_hydra_key(int pid)
 {
-    struct proc_status status = {.parent_pid = getppid()};
+    char arguments[2048];
+    long length = proc_read(pid, "cmdline", arguments, sizeof arguments);
+    const char *address = argument_after(arguments, length, "--control-port");
+    const char *group = argument_after(arguments, length, "--pgid");
+    return address ? hash_bytes(group ? strtoull(group, NULL, 10) : 0, address, strlen(address))
+                   : 0;
+}
+
+bool launch_find_hydra_proxy(int pid, struct hydra_proxy *proxy)
+{
+    struct proc_status status = {0};
+    proc_status(pid, &status);
     for (int level = 0; level < ANCESTOR_LIMIT && status.parent_pid > 1; level++) {
-        char arguments[2048];
-        long length = proc_read(status.parent_pid, "cmdline", arguments, sizeof arguments);
-        if (!proc_status(status.parent_pid, &status))
+        int child_pid = pid;
+        pid = status.parent_pid;
+        if (!proc_status(pid, &status))
             break;
-        const char *address = argument_after(arguments, length, "--control-port");
-        if (!address)
-            continue;
-        const char *group = argument_after(arguments, length, "--pgid");
-        launch->key = hash_bytes(group ? strtoull(group, NULL, 10) : 0, address, strlen(address));
-        uint64_t age_ns = clock_ns(CLOCK_BOOTTIME) - status.started_boot_ns;
-        launch->earliest_epoch_s =
-            (clock_ns(CLOCK_REALTIME) - age_ns) / NS_PER_S - CLOCK_SKEW_LIMIT_S;
-        return true;
+        *proxy = (struct hydra_proxy){pid, child_pid, status.started_boot_ns, read_hydra_key(pid)};
+        char name[32];
+        proc_read(pid, "comm", name, sizeof name);
+        if (proxy->launch_key || strcmp(name, "hydra_pmi_proxy\n") == 0)
+            return true;
     }
     return false;
+}
+
+static bool identify_hydra(struct launch *launch)
+{
+    struct hydra_proxy proxy;
+    if (!launch_find_hydra_proxy(getpid(), &proxy) || !proxy.launch_key)
+        return false;
+    launch->key = proxy.launch_key;
+    uint64_t age_ns = clock_ns(CLOCK_BOOTTIME) - proxy.started_boot_ns;
+    launch->earliest_epoch_s = (clock_ns(CLOCK_REALTIME) - age_ns) / NS_PER_S - CLOCK_SKEW_LIMIT_S;
+    return true;
 }
 
 static void identify_job(struct launch *launch)

@@ -2,6 +2,7 @@
 #ifndef HOOKLINE_LINK_LAUNCH_H
 #define HOOKLINE_LINK_LAUNCH_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "format/record.h"
@@ -15,6 +16,17 @@ struct launch {
 };
 
 struct launch launch_detect(void);
+
+/* The process that Hydra, the launcher of MPICH and its relatives, has on each node. */
+struct hydra_proxy {
+    int pid;
+    int child_pid; /* what it started: the process itself, or a wrapper above it */
+    uint64_t started_boot_ns;
+    uint64_t launch_key; /* 0 if its command line does not tell */
+};
+
+/* Looks among the ancestors of a process. */
+bool launch_find_hydra_proxy(int pid, struct hydra_proxy *proxy);
 
 /* The name of this node, as it may stand in a file name. */
 void launch_node_name(char name[NODE_NAME_BYTES]);
