@@ -117,6 +117,17 @@ json_t *stack_trim(const json_t *frames, bool keep_inner)
     return trimmed;
 }
 
+/* GCC and Clang number lines that end in CR alone like any others. But where there are LFs too, a
+ * CR may be a stray one, which gfortran does not count. */
+static int find_line_end(FILE *file)
+{
+    int byte;
+    while ((byte = getc(file)) != EOF && byte != '\n')
+        continue;
+    rewind(file);
+    return byte == EOF ? '\r' : '\n';
+}
+
 /* A file that is newer than the code built from it may no longer have that line there. */
 static json_t *read_source(const char *path, long number, const char *module)
 {
@@ -126,7 +137,8 @@ static json_t *read_source(const char *path, long number, const char *module)
         return json_null();
     char *line = NULL;
     size_t capacity = 0;
-    while (number > 0 && getline(&line, &capacity, file) >= 0)
+    int line_end = find_line_end(file);
+    while (number > 0 && getdelim(&line, &capacity, line_end, file) >= 0)
         number--;
     fclose(file);
     json_t *found = json_null();

@@ -281,7 +281,8 @@ def crash(build, scratch):
     (b"// one\r\n\r\n\t ", b"\t// two", b"\r\n", " // two"),
     (b"", b" // \033[2J\a caf\xe9", b"", " // \033[2J\a caf\ufffd"),
     (b"\xef\xbb\xbf", b"", b"\n", ""),
-], ids=["crlf-and-tabs", "controls-and-latin-1", "bom"])
+    (b"// one\r\r", b" // two", b"\r// three\r", " // two"),
+], ids=["crlf-and-tabs", "controls-and-latin-1", "bom", "cr"])
 def test_any_bytes_may_be_in_a_source_line(crash, before, comment, after, shown):
     log = hookline("run", "-o", "run", crash(before, comment, after)[1]).stderr
     assert endings()[0]["stack"][0]["source"] == (
