@@ -145,7 +145,7 @@ static long highest_number(const char *start_folder, const char *prefix)
     return highest;
 }
 
-/* A recent folder may be ours already, if an earlier keeper of this session has come and gone. */
+/* A recent folder may be ours already, if a keeper with the same run.id has come and gone. */
 static char *choose_folder(const struct run_claim *claim)
 {
     char *prefix = name_prefix(claim->program);
