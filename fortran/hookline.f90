@@ -5,7 +5,7 @@
 module hookline
   implicit none
   private
-  public :: hookline_begin, hookline_end, hookline_traceback, hookline_abort
+  public :: hookline_begin, hookline_end, hookline_print_timers, hookline_traceback, hookline_abort
 
   interface
     ! Opens a region on this thread. Its name is copied, without blanks at either end.
@@ -17,6 +17,11 @@ module hookline
     subroutine hookline_end(name)
       character(len=*), intent(in) :: name
     end subroutine hookline_end
+
+    ! Collective: one thread of every rank calls it, and rank 0 prints each region's statistics
+    ! over the ranks on standard output. Only rank 0 waits, for at most HOOKLINE_SUMMARY_WAIT.
+    subroutine hookline_print_timers()
+    end subroutine hookline_print_timers
 
     ! Prints this thread's stack and open regions on standard error, and returns.
     subroutine hookline_traceback()

@@ -14,17 +14,18 @@
 #endif
 #if defined(OFT_PROFILE)
 #define DEBUG_STACK_PUSH CALL hookline_oft_time(HOOKLINE_OFT_FILE,__LINE__)
+#define DEBUG_PROFILE_PRINT CALL hookline_oft_profile()
 #elif defined(OFT_STACK)
 #define DEBUG_STACK_PUSH CALL hookline_oft_push(HOOKLINE_OFT_FILE,__LINE__)
+#define DEBUG_PROFILE_PRINT CALL hookline_oft_summary()
 #else
 #define DEBUG_STACK_PUSH
+#define DEBUG_PROFILE_PRINT
 #endif
 #if defined(OFT_STACK) || defined(OFT_PROFILE)
 #define DEBUG_STACK_POP CALL hookline_oft_pop()
 #define DEBUG_STACK_PRINT CALL hookline_oft_print()
-#define DEBUG_PROFILE_PRINT CALL hookline_oft_summary()
 #else
 #define DEBUG_STACK_POP
 #define DEBUG_STACK_PRINT
-#define DEBUG_PROFILE_PRINT
 #endif

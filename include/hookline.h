@@ -15,6 +15,10 @@ void hookline_begin(const char *name);
 /* Closes the innermost open region of that name, and any that were left open inside it. */
 void hookline_end(const char *name);
 
+/* Collective: one thread of every rank calls it, and rank 0 prints each region's statistics over
+ * the ranks on standard output. Only rank 0 waits, for at most HOOKLINE_SUMMARY_WAIT. */
+void hookline_print_timers(void);
+
 /* Prints this thread's stack and open regions on standard error, and returns. */
 void hookline_traceback(void);
 

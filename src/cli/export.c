@@ -2,25 +2,20 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/run_lookup.h"
 #include "exchange/drhook.h"
 #include "exchange/oft.h"
-#include "store/record_reader.h"
 #include "views/notes.h"
 
-#define RANKS_PATIENCE_NS (10 * NS_PER_S)
-
-enum { TO, OUTPUT, WAIT, OPTION_COUNT };
+enum { TO, OUTPUT, OPTION_COUNT };
 
 static const struct option_text options[OPTION_COUNT] = {
     [TO] = {"to", 0, "FORMAT", "drhook, or oft for the Open FUSION Toolkit's summary"},
     [OUTPUT] = {"output", 'o', "PATH",
                 "the folder for drhook; the file for oft, or - for standard output"},
-    [WAIT] = {"wait", 0, NULL, "first wait up to 10 s for all ranks to finish"},
 };
 
 static bool export_drhook(const struct report *report, const char *folder)
@@ -50,38 +45,6 @@ static const struct format {
     bool (*write)(const struct report *report, const char *path); /* false with errno */
 } formats[] = {{"drhook", export_drhook}, {"oft", export_oft}};
 
-static bool all_ranks_finished(const char *folder)
-{
-    record_files files = record_list(folder);
-    record_places places = {0};
-    ARRAY_EACH (file, &files)
-        record_index(file, &places);
-    struct pair_numbering finished = {0};
-    size_t expected = 1;
-    ARRAY_EACH (place, &places) {
-        const struct process_info *info = &place->info;
-        if (!(info->flags & PROCESS_HAS_REGIONS) || info->flags & PROCESS_FORKED)
-            continue;
-        expected = info->rank_count > 1 ? (size_t)info->rank_count : expected;
-        if (info->state != PROCESS_RUNNING || info->flags & PROCESS_AT_SUMMARY)
-            pair_number(&finished, (uint64_t)info->rank, 0);
-    }
-    bool all = finished.keys.count >= expected;
-    pair_numbering_free(&finished);
-    free(places.items);
-    record_list_free(&files);
-    return all;
-}
-
-static bool wait_for_ranks(const char *folder)
-{
-    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + RANKS_PATIENCE_NS;
-    bool finished;
-    while (!(finished = all_ranks_finished(folder)) && clock_ns(CLOCK_MONOTONIC) < deadline_ns)
-        clock_sleep(50 * NS_PER_MS);
-    return finished;
-}
-
 static bool has_regions(const struct profile *profile)
 {
     ARRAY_EACH (process, &profile->processes)
@@ -91,7 +54,7 @@ static bool has_regions(const struct profile *profile)
 }
 
 static bool export_profile(struct profile *profile, const char *run, const struct format *format,
-                           const char *path, bool complete)
+                           const char *path)
 {
     if (!has_regions(profile)) {
         complain("%s has no regions, and the %s format holds nothing else; see hookline report",
@@ -103,10 +66,6 @@ static bool export_profile(struct profile *profile, const char *run, const struc
     free(selection_make(&report.selection, profile, &everything));
     report.totals = selection_sum(&report.selection);
     json_t *notes = notes_gather(&report);
-    /* Ranks that wait for these very sums have not ended, yet nothing of them is missing. */
-    for (size_t i = json_array_size(notes); complete && i-- > 0;)
-        if (row_text_is(json_array_get(notes, i), "kind", "unfinished"))
-            json_array_remove(notes, i);
     struct page errors = page_open(stderr);
     notes_print(&errors, notes, true);
     json_decref(notes);
@@ -128,10 +87,9 @@ static int export_main(char **words, const char *const *values)
         return STATUS_ERROR;
     }
     char *run = run_lookup(words, export_command.name);
-    bool complete = run && values[WAIT] && run_is_folder(run) && wait_for_ranks(run);
     struct profile profile = {0};
-    bool written = run && run_open(&profile, run) &&
-                   export_profile(&profile, run, format, values[OUTPUT], complete);
+    bool written =
+        run && run_open(&profile, run) && export_profile(&profile, run, format, values[OUTPUT]);
     profile_close(&profile);
     free(run);
     return written ? 0 : STATUS_ERROR;

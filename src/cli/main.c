@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/printer.h"
 #include "keeper/keeper.h"
 #include "run/refusal.h"
 
@@ -58,6 +59,8 @@ int main(int argument_count, char **arguments)
     text_init();
     if (argument_count && strcmp(arguments[0], KEEPER_NAME) == 0)
         return keeper_main(argument_count, arguments);
+    if (argument_count && strcmp(arguments[0], PRINTER_NAME) == 0)
+        return printer_main(argument_count, arguments);
     int status = choose_command(argument_count ? argument_count - 1 : 0, arguments + 1);
     if (status == 0 && (fflush(stdout) != 0 || ferror(stdout))) {
         complain("cannot write the output: %m");

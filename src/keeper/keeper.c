@@ -115,6 +115,8 @@ static void save_if_due(struct keeper *keeper, struct schedule *schedule)
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     bool checkpoint = now_ns >= schedule->checkpoint_due_ns;
     bool due = checkpoint || now_ns >= requests_save_due_ns(keeper);
+    if (due || now_ns >= summaries_due_ns(keeper))
+        summaries_save(keeper);
     if (checkpoint) {
         records_save(keeper, schedule->checkpoint_interval_ns > 4 * FIRST_CHECKPOINT_NS);
         schedule->checkpoint_interval_ns =
@@ -144,7 +146,7 @@ static void serve(struct keeper *keeper, int listener, int signals)
     do {
         wait_and_serve(keeper, listener, signals,
                        least(least(schedule.look_due_ns, schedule.checkpoint_due_ns),
-                             requests_save_due_ns(keeper)));
+                             least(requests_save_due_ns(keeper), summaries_due_ns(keeper))));
         if (clock_ns(CLOCK_MONOTONIC) >= schedule.look_due_ns)
             look_at_processes(keeper, &schedule);
         save_if_due(keeper, &schedule);
@@ -156,6 +158,7 @@ static void serve(struct keeper *keeper, int listener, int signals)
             listener = -1;
         }
     } while (!is_idle(keeper));
+    summaries_save(keeper);
     if (keeper->unsaved)
         records_save(keeper, false);
 }
@@ -176,6 +179,7 @@ static void release(struct keeper *keeper)
         image_free(leaver);
     free(keeper->leavers.items);
     free(keeper->tellings.items);
+    free(keeper->summary_batches.items);
     free(keeper->finished.items);
     free(keeper->outputs.items);
     free(keeper->watched.items);

@@ -21,6 +21,15 @@ struct packed_image {
     void *stored;
 };
 
+typedef ARRAY(struct packed_image) packed_images;
+
+/* Ranks' regions for one summary, which are not yet written. */
+struct summary_batch {
+    char *folder;
+    packed_images images;
+    uint64_t due_ns;
+};
+
 enum standing {
     STANDING_PROGRAM,  /* the command itself, or a launcher's child */
     STANDING_SCRIPTED, /* the same, but with shells or wrappers in between */
@@ -78,6 +87,7 @@ struct keeper {
     ARRAY(struct packed_image) finished;
     ARRAY(struct output) outputs;
     ARRAY(struct telling) tellings;
+    ARRAY(struct summary_batch) summary_batches;
     ARRAY(struct image) leavers; /* of each launch, the first to exit without MPI_Finalize */
     struct pair_numbering told;  /* launches, and the identities of their failures */
     struct ending_reader reader;
@@ -133,7 +143,16 @@ bool tracebacks_print_requested(struct keeper *keeper, const struct watched *wat
 void blocked_sample(struct watched *watched);
 void blocked_free(struct blocked_sampler *blocked);
 
+/* summaries.c. `streams` are those of the request; the first is -1 except from rank 0. */
+bool summaries_take(struct keeper *keeper, struct watched *watched,
+                    const struct summary_request *request, const int *streams);
+uint64_t summaries_due_ns(const struct keeper *keeper);
+bool summaries_save(struct keeper *keeper);
+
 /* records.c */
+struct packed_image records_pack(const struct process_info *info, const void *body,
+                                 size_t body_bytes);
+bool records_write(const struct keeper *keeper, const char *path, const packed_images *images);
 void records_keep(struct keeper *keeper, struct packed_image image);
 void records_save(struct keeper *keeper, bool durably);
 const char *records_folder(const struct keeper *keeper, const struct process_info *info);

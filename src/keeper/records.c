@@ -1,6 +1,7 @@
 /* Writing the node's records: one file for each launch. */
 #include <errno.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "arch/clock.h"
 #include "base/alloc.h"
@@ -13,7 +14,20 @@ enum { FINISHED_LIMIT = 1024 };
 
 #define SAVE_DELAY_NS NS_PER_S
 
-typedef ARRAY(struct packed_image) packed_images;
+struct packed_image records_pack(const struct process_info *info, const void *body,
+                                 size_t body_bytes)
+{
+    struct packed_image image = {.info = *info};
+    size_t bound = ZSTD_compressBound(body_bytes);
+    image.stored = alloc_zeroed(bound, 1);
+    size_t stored_bytes = ZSTD_compress(image.stored, bound, body, body_bytes, 1);
+    if (ZSTD_isError(stored_bytes))
+        stored_bytes = 0;
+    image.stored = alloc_checked(realloc(image.stored, stored_bytes + 1));
+    image.entry =
+        record_entry_make(&image.info, CODEC_ZSTD, body_bytes, image.stored, stored_bytes);
+    return image;
+}
 
 static void drop_smallest(struct keeper *keeper)
 {
@@ -78,7 +92,7 @@ const char *records_folder(const struct keeper *keeper, const struct process_inf
     return output ? output->folder : keeper->claim.folder;
 }
 
-/* An earlier keeper of this session may have left a record under the node's name. */
+/* A keeper that ran here before us may have left a record under the node's name. */
 static char *choose_path(const struct keeper *keeper, const char *folder)
 {
     char *path = alloc_format("%s/%s" RECORD_SUFFIX, folder, keeper->node);
@@ -88,42 +102,32 @@ static char *choose_path(const struct keeper *keeper, const char *folder)
     return alloc_format("%s/%s.keeper%d" RECORD_SUFFIX, folder, keeper->node, (int)getpid());
 }
 
-static struct record_header make_header(const struct keeper *keeper, const struct output *output,
-                                        const packed_images *images)
+static struct record_header make_header(const struct keeper *keeper, const packed_images *images,
+                                        bool counts_unlisted)
 {
     struct record_header header = {.flags = RECORD_FINAL,
-                                   .written_epoch_ns = clock_ns(CLOCK_REALTIME)};
+                                   .written_epoch_ns = clock_ns(CLOCK_REALTIME),
+                                   .entry_count = images->count};
     memcpy(header.node, keeper->node, sizeof header.node);
-    if (output == keeper->outputs.items) {
+    if (counts_unlisted) {
         header.unlisted_count = keeper->unlisted_count;
         header.unlisted_cpu_ns = keeper->unlisted_cpu_ns;
     }
-    ARRAY_EACH (image, images) {
-        if (output_of(keeper, &image->info) != output)
-            continue;
-        header.entry_count++;
+    ARRAY_EACH (image, images)
         if (image->info.state == PROCESS_RUNNING)
             header.flags &= ~(uint32_t)RECORD_FINAL;
-    }
     record_header_seal(&header);
     return header;
 }
 
-static bool write_record(const struct keeper *keeper, struct output *output,
-                         const packed_images *images, bool durably)
+static bool write_file(const char *path, struct record_header header, const packed_images *images,
+                       bool durably)
 {
-    struct record_header header = make_header(keeper, output, images);
-    if (header.entry_count == 0)
-        return true;
-    if (!output->path)
-        output->path = choose_path(keeper, output->folder);
-    char *draft_path = file_draft_path(output->path);
+    char *draft_path = file_draft_path(path);
     FILE *draft = fopen(draft_path, "wxe");
     if (draft) {
         fwrite(&header, sizeof header, 1, draft);
         ARRAY_EACH (image, images) {
-            if (output_of(keeper, &image->info) != output)
-                continue;
             struct record_entry entry = image->entry;
             entry.checksum = record_entry_checksum(&entry, &image->info);
             fwrite(&entry, sizeof entry, 1, draft);
@@ -133,9 +137,33 @@ static bool write_record(const struct keeper *keeper, struct output *output,
         if (durably && fflush(draft) == 0)
             fdatasync(fileno(draft));
     }
-    bool written = draft && file_publish(draft, draft_path, output->path);
+    bool written = draft && file_publish(draft, draft_path, path);
     int cause = errno;
     free(draft_path);
+    errno = cause;
+    return written;
+}
+
+bool records_write(const struct keeper *keeper, const char *path, const packed_images *images)
+{
+    return write_file(path, make_header(keeper, images, false), images, false);
+}
+
+static bool write_record(const struct keeper *keeper, struct output *output,
+                         const packed_images *images, bool durably)
+{
+    packed_images own = {0};
+    ARRAY_EACH (image, images)
+        if (output_of(keeper, &image->info) == output)
+            ARRAY_PUSH(&own, *image);
+    if (own.count == 0)
+        return true;
+    if (!output->path)
+        output->path = choose_path(keeper, output->folder);
+    bool written = write_file(
+        output->path, make_header(keeper, &own, output == keeper->outputs.items), &own, durably);
+    int cause = errno;
+    free(own.items);
     errno = cause;
     return written;
 }

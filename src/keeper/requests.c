@@ -14,7 +14,10 @@
 #define LINGER_NS (500 * NS_PER_MS)
 
 struct request {
-    uint32_t kind;
+    union {
+        uint32_t kind;
+        struct summary_request summary;
+    };
     int descriptors[2];
 };
 
@@ -35,12 +38,12 @@ void requests_accept(struct keeper *keeper, int listener)
 /* Returns false if nothing has come yet. A closed connection gives a request of no kind. */
 static bool receive(int descriptor, struct request *request)
 {
-    *request = (struct request){0, {-1, -1}};
+    *request = (struct request){.summary = {0}, .descriptors = {-1, -1}};
     union {
         struct cmsghdr header;
         char bytes[CMSG_SPACE(sizeof request->descriptors)];
     } control;
-    struct iovec part = {&request->kind, sizeof request->kind};
+    struct iovec part = {&request->summary, sizeof request->summary};
     struct msghdr message = {.msg_iov = &part,
                              .msg_iovlen = 1,
                              .msg_control = &control,
@@ -152,6 +155,15 @@ static void warn(struct keeper *keeper, struct connection *connection)
     hang_up(connection, &known, 1);
 }
 
+static void take_summary(struct keeper *keeper, struct connection *connection,
+                         const struct request *request)
+{
+    struct watched *watched = watched_find(keeper, connection->pid);
+    char taken = (char)(watched && !watched->done &&
+                        summaries_take(keeper, watched, &request->summary, request->descriptors));
+    hang_up(connection, &taken, 1);
+}
+
 /* A supervisor's command has ended; a recorded process that asks is still running. */
 static void save(struct keeper *keeper, struct connection *connection)
 {
@@ -193,6 +205,9 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
         break;
     case REQUEST_WARN:
         warn(keeper, connection);
+        break;
+    case REQUEST_SUMMARY:
+        take_summary(keeper, connection, &request);
         break;
     default:
         hang_up(connection, NULL, 0);

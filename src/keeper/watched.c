@@ -3,7 +3,6 @@
 #include <sys/epoll.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include "arch/clock.h"
 #include "base/alloc.h"
@@ -161,15 +160,8 @@ struct packed_image watched_pack(struct watched *watched)
     size_t capacity = arena_used_bytes(&watched->arena);
     void *body = alloc_zeroed(capacity, 1);
     size_t body_bytes = arena_snapshot(&watched->arena, body, capacity);
-    struct packed_image image = {.info = watched_info_now(watched)};
-    size_t bound = ZSTD_compressBound(body_bytes);
-    image.stored = alloc_zeroed(bound, 1);
-    size_t stored_bytes = ZSTD_compress(image.stored, bound, body, body_bytes, 1);
-    if (ZSTD_isError(stored_bytes))
-        stored_bytes = 0;
-    image.stored = alloc_checked(realloc(image.stored, stored_bytes + 1));
-    image.entry =
-        record_entry_make(&image.info, CODEC_ZSTD, body_bytes, image.stored, stored_bytes);
+    struct process_info info = watched_info_now(watched);
+    struct packed_image image = records_pack(&info, body, body_bytes);
     free(body);
     return image;
 }

@@ -73,7 +73,13 @@ bool keeper_send(struct keeper_link link, enum keeper_request request, const int
                  size_t descriptor_count)
 {
     uint32_t word = request;
-    struct iovec part = {&word, sizeof word};
+    return keeper_send_message(link, &word, sizeof word, descriptors, descriptor_count);
+}
+
+bool keeper_send_message(struct keeper_link link, const void *request, size_t bytes,
+                         const int *descriptors, size_t descriptor_count)
+{
+    struct iovec part = {(void *)request, bytes};
     struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
     union {
         struct cmsghdr header;
@@ -88,7 +94,7 @@ bool keeper_send(struct keeper_link link, enum keeper_request request, const int
         message.msg_controllen = CMSG_SPACE(descriptor_count * sizeof(int));
     }
     return link.socket >= 0 &&
-           RAW_CALL(SYS_sendmsg, link.socket, &message, MSG_NOSIGNAL) == sizeof word;
+           RAW_CALL(SYS_sendmsg, link.socket, &message, MSG_NOSIGNAL) == (long)bytes;
 }
 
 bool keeper_receive(struct keeper_link link, void *reply, size_t bytes, uint64_t patience_ns)

@@ -19,6 +19,10 @@ struct keeper_link keeper_connect_or_start(const struct session *session);
 bool keeper_send(struct keeper_link link, enum keeper_request request, const int *descriptors,
                  size_t descriptor_count);
 
+/* The same for a request that says more. The message begins with its keeper_request. */
+bool keeper_send_message(struct keeper_link link, const void *request, size_t bytes,
+                         const int *descriptors, size_t descriptor_count);
+
 /* Returns whether a reply of that size came in time. */
 bool keeper_receive(struct keeper_link link, void *reply, size_t bytes, uint64_t patience_ns);
 

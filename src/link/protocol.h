@@ -6,6 +6,8 @@
 #include <limits.h>
 #include <stdint.h>
 
+#include "format/process.h"
+
 /* Part of the socket's name, so that only equal versions ever meet. */
 #define KEEPER_PROTOCOL 1
 
@@ -32,6 +34,30 @@ enum keeper_request {
     REQUEST_SAVE,        /* answered with a keeper_opening, once the records are written */
     REQUEST_WARN,        /* answered with one byte, once the job's log has the arena's warning */
     REQUEST_TRACEBACK,   /* answered with one byte, 1 once STREAM_TRACEBACK is printed */
+    REQUEST_SUMMARY, /* a summary_request; answered with one byte, 1 if the regions were taken */
+};
+
+enum summary_kind { SUMMARY_TIMERS, SUMMARY_OFT };
+
+/* Rank 0's carries two pipes, for the table and for messages. */
+struct summary_request {
+    uint32_t request;
+    uint32_t kind;
+    uint64_t number; /* of this call in its process, from 1 */
+    struct moment asked;
+    struct moment spent; /* the length of the earlier calls */
+};
+
+#define PRINTER_NAME "hookline-table"
+
+/* The arguments of the process that makes a summary's table, after its name. */
+enum printer_argument {
+    PRINTER_FOLDER = 1, /* where keepers save the ranks' regions */
+    PRINTER_RUN,
+    PRINTER_LAUNCH,     /* in hexadecimal */
+    PRINTER_RANK_COUNT, /* 0 if unknown */
+    PRINTER_OFT,        /* empty for the timers */
+    PRINTER_ARGUMENT_COUNT
 };
 
 enum opening_status {

@@ -94,7 +94,7 @@ static bool parse_memory_limit(const char *text, struct settings *settings)
                           &settings->memory_limit_bytes);
 }
 
-static bool parse_checkpoint(const char *text, struct settings *settings)
+static bool parse_time(const char *text, uint64_t *ns)
 {
     static const struct unit units[] = {{"", NS_PER_S},
                                         {"ms", NS_PER_MS},
@@ -103,8 +103,17 @@ static bool parse_checkpoint(const char *text, struct settings *settings)
                                         {"min", 60 * NS_PER_S},
                                         {"h", 3600 * NS_PER_S},
                                         {0}};
-    return parse_quantity(text, units, 100 * NS_PER_MS, NS_PER_S * 3600 * 24,
-                          &settings->checkpoint_ns);
+    return parse_quantity(text, units, 100 * NS_PER_MS, NS_PER_S * 3600 * 24, ns);
+}
+
+static bool parse_checkpoint(const char *text, struct settings *settings)
+{
+    return parse_time(text, &settings->checkpoint_ns);
+}
+
+static bool parse_summary_wait(const char *text, struct settings *settings)
+{
+    return parse_time(text, &settings->summary_wait_ns);
 }
 
 static bool parse_quiet(const char *text, struct settings *settings)
@@ -140,6 +149,10 @@ const struct setting setting_table[] = {
      "HOOKLINE_CHECKPOINT",
      "a time from 0.1s to 24h, such as 90s or 5m",
      parse_checkpoint},
+    {{"summary-wait", 0, "TIME", "how long hookline_print_timers waits for a rank (default: 60s)"},
+     "HOOKLINE_SUMMARY_WAIT",
+     "a time from 0.1s to 24h, such as 90s or 5m",
+     parse_summary_wait},
     {{"trap-fpe", 0, NULL, "stop at an invalid operation, a division by zero or an overflow"},
      "HOOKLINE_TRAP_FPE",
      "1 or 0",
@@ -158,6 +171,7 @@ const struct setting *settings_from_environment(struct settings *settings)
         .rate_hz = 107, /* off any round number, which a program's own rhythm might match */
         .memory_limit_bytes = 64 * MEBIBYTE,
         .checkpoint_ns = 30 * NS_PER_S,
+        .summary_wait_ns = 60 * NS_PER_S,
     };
     const struct setting *unreadable = NULL;
     for (const struct setting *each = setting_table; each < setting_table + setting_count; each++) {

@@ -15,6 +15,7 @@ struct settings {
     uint64_t rate_hz;
     uint64_t memory_limit_bytes;
     uint64_t checkpoint_ns;
+    uint64_t summary_wait_ns;
     bool timer_only;
     bool quiet;
     bool trap_float_errors;

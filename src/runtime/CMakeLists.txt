@@ -23,7 +23,8 @@ hookline_runtime_library(hookline
   oft/markers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
   sample/sampler.c sample/sources.c sample/timeline.c
-  signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c)
+  signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c
+  summary/print_timers.c summary/relay.c summary/summary.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(hookline PRIVATE hookline_link_runtime)
 # Otherwise the compiler would turn these loops into calls of themselves.

@@ -2,13 +2,15 @@
 #ifndef HOOKLINE_STORE_RUN_FOLDER_H
 #define HOOKLINE_STORE_RUN_FOLDER_H
 
+#include <inttypes.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define RUN_ID_FILE "run.id"
 #define LAUNCH_ID_FILE "launch.id"
 #define PROFILE_FILE "profile.db"
-#define LATER_LAUNCH_FORMAT "%s/launch-%d" /* from 2 */
+#define LATER_LAUNCH_FORMAT "%s/launch-%d"                          /* from 2 */
+#define SUMMARY_FOLDER_FORMAT "%s/.summary-%016" PRIx64 "-%" PRIu64 /* the job, and its call */
 
 struct run_claim {
     uint64_t session;

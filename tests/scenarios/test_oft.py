@@ -8,8 +8,8 @@ import signal
 import pytest
 
 from answers import calls, succeed
-from harness import BUILD, HOOKLINE, LINKED, ROOT, hookline, named, record, report, run
-from jobs import marked_line, settle
+from harness import BUILD, HOOKLINE, LINKED, ROOT, hookline, named, record, report, run, started
+from jobs import as_rank, marked_line, settle
 
 EXAMPLE = ROOT / "examples" / "oft_stack.F90"
 STACK, PROFILE = ("-DOFT_STACK", *LINKED), ("-DOFT_STACK", "-DOFT_PROFILE", *LINKED)
@@ -137,6 +137,17 @@ def test_a_requested_summary_keeps_its_place_in_a_file(build, scratch):
     text = (scratch / "log").read_text()
     assert text.startswith("before\n\nPerformance Summary:") and text.endswith("\n\nafter\n")
     assert summary(text)["::driver"][0] == "1.00"
+
+
+@pytest.mark.parametrize("place", ["inside", "outside"])
+def test_each_request_prints_and_the_wait_is_no_ones_time(build, place):
+    program = build("oft/summaries.F90", *PROFILE, compiler="gfortran")
+    first, second = ({**as_rank(rank, 2), "HOOKLINE": ""} for rank in range(2))
+    with started(program, place, "late", env=second):
+        output = succeed(program, place, env=first).stdout
+    tables = [summary(part) for part in re.split(r"(?=\nPerformance Summary:)", output)[1:]]
+    assert [table["::summaries"][0] for table in tables] == ["2.00", "4.00"]
+    assert sum(seconds for _, seconds in tables[1].values()) < 0.7
 
 
 def test_no_summary_without_a_run_folder_is_not_silent(build):

@@ -1,12 +1,9 @@
 #include "runtime/oft/markers.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
-#include <spawn.h>
 #include <stdio.h>
-#include <sys/wait.h>
 
 #include "format/hash.h"
 #include "runtime/core/export.h"
@@ -14,8 +11,9 @@
 #include "runtime/endings/endings.h"
 #include "runtime/endings/last_words.h"
 #include "runtime/regions/regions.h"
+#include "runtime/summary/summary.h"
 
-enum { SITE_COUNT = 16384, SITE_PROBES = 32, FORTRAN_OUTPUT_UNIT = 6 };
+enum { SITE_COUNT = 16384, SITE_PROBES = 32 };
 
 /* A site's frame holds this process's module number, so a forked child names its sites anew. */
 static struct site {
@@ -32,6 +30,12 @@ static void start(void)
     if (process_start_for(
             (struct purpose){.files = profiling, .timed = profiling, .signals = true}))
         sites = pages_alloc(SITE_COUNT * sizeof *sites);
+}
+
+static void start_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
 }
 
 static void name_site(struct site *site, const void *address, const char *file,
@@ -65,9 +69,8 @@ static struct site *claim_site(const void *address, int line)
 
 static void push(const void *address, const char *file, uint32_t file_length, int line)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
-    pthread_once(&once, start);
+    start_once();
     if (sites && process_ensure_started()) {
         arena_set_flag(&process.arena, PROCESS_HAS_CALL_SITES);
         struct site own, *site = claim_site(address, line);
@@ -114,49 +117,30 @@ EXPORT void hookline_oft_print_(void)
     requests_print_stack_dump();
 }
 
-/* The sums over ranks come from the run folder, so that no MPI call is needed. */
-static void print_summary(void)
-{
-    if (!profiling || !process_is_recorded() || process.arena.header->info.flags & PROCESS_FORKED ||
-        atomic_exchange(&summary_printed, true))
-        return;
-    int saved_errno = errno;
-    arena_set_flag(&process.arena, PROCESS_AT_SUMMARY);
-    const char *folder = process_save_now();
-    const char *arguments[] = {"hookline", "export", "--to", "oft", "--wait",
-                               "-o",       "-",      folder, NULL};
-    pid_t child;
-    if (process.arena.header->info.rank <= 0) {
-        fflush(stdout);
-        if (!folder)
-            process_warn_once_a_job("no Performance Summary, as this run has no folder");
-        else if (posix_spawn(&child, process.session.executable, NULL, NULL, (char **)arguments,
-                             process.session.environment) != 0)
-            process_warn_once_a_job("no Performance Summary, as hookline export cannot start");
-        else
-            while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
-                continue;
-    }
-    errno = saved_errno;
-}
-
-/* Another process prints, so what gfortran holds back for a file must be written first. */
 EXPORT void hookline_oft_summary_(void)
 {
-    union {
-        void *found;
-        void (*call)(const int32_t *unit);
-    } flush = {dlsym(RTLD_DEFAULT, "_gfortran_flush_i4")};
-    if (flush.found)
-        flush.call(&(int32_t){FORTRAN_OUTPUT_UNIT});
-    print_summary();
+    if (!profiling || !summary_is_possible())
+        return;
+    summary_printed = true;
+    summary_print(SUMMARY_OFT, SUMMARY_ON_REQUEST);
+}
+
+/* With OFT_PROFILE, a rank takes part even if it has passed no marker yet. */
+EXPORT void hookline_oft_profile_(void)
+{
+    int saved_errno = errno;
+    profiling = true;
+    start_once();
+    errno = saved_errno;
+    hookline_oft_summary_();
 }
 
 void oft_at_completion(void)
 {
-    if (!sites || !process_is_recorded() || process.arena.header->info.flags & PROCESS_FORKED)
+    if (!sites || !summary_is_possible())
         return;
     if (process.arena.header->info.rank <= 0)
         requests_print_stack_dump();
-    print_summary();
+    if (profiling && !summary_printed)
+        summary_print(SUMMARY_OFT, SUMMARY_AT_EXIT);
 }

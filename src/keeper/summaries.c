@@ -1,0 +1,131 @@
+/* The keeper's part in a table that a running program prints: it saves each rank's regions as they
+ * were at the rank's call, and for rank 0 starts the process that makes the table. */
+#include <inttypes.h>
+#include <signal.h>
+#include <spawn.h>
+#include <unistd.h>
+
+#include "arch/clock.h"
+#include "base/alloc.h"
+#include "keeper/keeper.h"
+
+/* Ranks that call together share a file. */
+#define BATCH_NS (20 * NS_PER_MS)
+
+/* Samples are most of an image, and naming them would be most of the merge. */
+static size_t drop_samples(char *body, size_t body_bytes)
+{
+    size_t kept = 0;
+    struct chunk chunk;
+    for (size_t at = 0; at < body_bytes; at += chunk.bytes) {
+        memcpy(&chunk, body + at, sizeof chunk);
+        if (chunk.kind == STREAM_SAMPLES || chunk.kind == STREAM_BLOCKED ||
+            chunk.kind == STREAM_TIMELINE)
+            continue;
+        memmove(body + kept, body + at, chunk.bytes);
+        kept += chunk.bytes;
+    }
+    return kept;
+}
+
+static struct packed_image pack_at_call(struct watched *watched,
+                                        const struct summary_request *request)
+{
+    size_t capacity = arena_used_bytes(&watched->arena);
+    char *body = alloc_zeroed(capacity, 1);
+    size_t body_bytes = drop_samples(body, arena_snapshot(&watched->arena, body, capacity));
+    struct process_info info = watched_info_now(watched);
+    info.seen = request->asked;
+    /* Earlier summaries are no part of its wall time. */
+    info.started.ns += request->spent.ns;
+    info.started.ticks += request->spent.ticks;
+    struct packed_image image = records_pack(&info, body, body_bytes);
+    free(body);
+    return image;
+}
+
+static char *name_folder(const struct keeper *keeper, const struct process_info *info,
+                         uint64_t number)
+{
+    uint64_t job = info->launch && info->rank_count != 1
+                       ? info->launch
+                       : hash_bytes(hash_word(info->started.ns, (uint64_t)info->pid), keeper->node,
+                                    sizeof keeper->node);
+    return alloc_format(SUMMARY_FOLDER_FORMAT, keeper->claim.folder, job, number);
+}
+
+static struct summary_batch *batch_for(struct keeper *keeper, const char *folder)
+{
+    ARRAY_EACH (batch, &keeper->summary_batches)
+        if (strcmp(batch->folder, folder) == 0)
+            return batch;
+    struct summary_batch *batch = ARRAY_ADD(&keeper->summary_batches);
+    *batch = (struct summary_batch){.folder = alloc_text(folder),
+                                    .due_ns = clock_ns(CLOCK_MONOTONIC) + BATCH_NS};
+    return batch;
+}
+
+uint64_t summaries_due_ns(const struct keeper *keeper)
+{
+    return keeper->summary_batches.count ? keeper->summary_batches.items[0].due_ns : UINT64_MAX;
+}
+
+bool summaries_save(struct keeper *keeper)
+{
+    bool saved = true;
+    ARRAY_EACH (batch, &keeper->summary_batches) {
+        char *path = alloc_format("%s/%s.%" PRIx64 RECORD_SUFFIX, batch->folder, keeper->node,
+                                  batch->due_ns);
+        mkdir(batch->folder, 0777);
+        saved &= records_write(keeper, path, &batch->images);
+        free(path);
+        ARRAY_EACH (image, &batch->images)
+            free(image->stored);
+        free(batch->images.items);
+        free(batch->folder);
+    }
+    keeper->summary_batches.count = 0;
+    return saved;
+}
+
+/* As our child it raises no SIGCHLD in the program, and its CPU time is not the program's. */
+static bool start_printer(const struct keeper *keeper, const struct process_info *info,
+                          const char *folder, enum summary_kind kind, const int *streams)
+{
+    char launch[24], rank_count[16];
+    snprintf(launch, sizeof launch, "%" PRIx64, info->launch);
+    snprintf(rank_count, sizeof rank_count, "%d", info->launch ? info->rank_count : 1);
+    const char *arguments[PRINTER_ARGUMENT_COUNT + 1] = {
+        PRINTER_NAME,
+        [PRINTER_FOLDER] = folder,
+        [PRINTER_RUN] = keeper->claim.folder,
+        [PRINTER_LAUNCH] = launch,
+        [PRINTER_RANK_COUNT] = rank_count,
+        [PRINTER_OFT] = kind == SUMMARY_OFT ? "oft" : "",
+    };
+    signal(SIGCHLD, SIG_IGN); /* no one waits for it */
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    pid_t printer;
+    bool started =
+        posix_spawn_file_actions_adddup2(&actions, streams[0], STDOUT_FILENO) == 0 &&
+        posix_spawn_file_actions_adddup2(&actions, streams[1], STDERR_FILENO) == 0 &&
+        posix_spawn(&printer, "/proc/self/exe", &actions, NULL, (char **)arguments, environ) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    return started;
+}
+
+bool summaries_take(struct keeper *keeper, struct watched *watched,
+                    const struct summary_request *request, const int *streams)
+{
+    if (!keeper->claim.folder)
+        return false;
+    const struct process_info *info = &watched->arena.header->info;
+    char *folder = name_folder(keeper, info, request->number);
+    struct summary_batch *batch = batch_for(keeper, folder);
+    ARRAY_PUSH(&batch->images, pack_at_call(watched, request));
+    bool taken = streams[0] < 0 || (summaries_save(keeper) &&
+                                    start_printer(keeper, info, folder, request->kind, streams));
+    free(folder);
+    return taken;
+}
