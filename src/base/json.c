@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/array.h"
 #include "base/text.h"
 
 json_t *table_add_row(json_t *rows)
@@ -59,4 +60,36 @@ const char *row_text(const json_t *row, const char *key)
 bool row_text_is(const json_t *row, const char *key, const char *text)
 {
     return text && row_text(row, key) && strcmp(row_text(row, key), text) == 0;
+}
+
+struct sorted_row {
+    json_t *row;
+    double value;
+    size_t place;
+};
+
+static int largest_first(const void *first, const void *second)
+{
+    const struct sorted_row *a = first, *b = second;
+    return a->value != b->value ? COMPARE(b->value, a->value) : COMPARE(a->place, b->place);
+}
+
+void rows_sort(json_t *rows, const char *key)
+{
+    ARRAY(struct sorted_row) sorted = {0};
+    JSON_EACH (row, rows)
+        ARRAY_PUSH(&sorted, (struct sorted_row){json_incref(row), row_number(row, key), row_index});
+    ARRAY_SORT(&sorted, largest_first);
+    for (size_t i = 0; i < sorted.count; i++)
+        json_array_set_new(rows, i, sorted.items[i].row);
+    free(sorted.items);
+}
+
+const char *json_largest_key(json_t *numbers)
+{
+    const char *largest = NULL;
+    for (void *at = json_object_iter(numbers); at; at = json_object_iter_next(numbers, at))
+        if (!largest || json_real_value(json_object_iter_value(at)) > row_number(numbers, largest))
+            largest = json_object_iter_key(at);
+    return largest;
 }

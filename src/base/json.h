@@ -27,4 +27,10 @@ double row_number(const json_t *row, const char *key);
 const char *row_text(const json_t *row, const char *key);
 bool row_text_is(const json_t *row, const char *key, const char *text);
 
+/* Largest first; equal rows keep their order. */
+void rows_sort(json_t *rows, const char *key);
+
+/* Of an object whose values are numbers; NULL if it is empty. */
+const char *json_largest_key(json_t *numbers);
+
 #endif

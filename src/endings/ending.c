@@ -128,6 +128,24 @@ static void set_thread_number(json_t *row, const struct describing *describing, 
     row_set_count_if(row, "thread", known, known ? describing->threads->items[slot].number : 0);
 }
 
+static json_t *describe_peer_or_tag(int32_t value, int32_t any)
+{
+    return value >= 0 ? json_integer(value) : value == any ? json_string("any") : json_null();
+}
+
+static json_t *mpi_call_of(const struct image *image, uint32_t slot)
+{
+    const struct thread_item *thread = live_thread(image, slot);
+    if (!thread || !thread->mpi.site)
+        return json_null();
+    const struct mpi_position *position = &thread->mpi;
+    return json_pack("{so so so sI}", "name",
+                     json_from_text(image_mpi_name(&image->slots.items[slot], position->site).text),
+                     "peer", describe_peer_or_tag(position->peer, PEER_ANY), "tag",
+                     describe_peer_or_tag(position->tag, TAG_ANY), "requests",
+                     (json_int_t)position->requests);
+}
+
 static void describe_place(json_t *row, const struct describing *describing,
                            const struct whereabouts *where, json_t *stack)
 {
@@ -135,7 +153,13 @@ static void describe_place(json_t *row, const struct describing *describing,
         stack_add_source(describing->reader, stack);
     json_object_set_new(row, "stack", stack);
     json_object_set_new(row, "regions", open_regions(describing->image, &where->stack));
+    json_object_set_new(row, "mpi_call", mpi_call_of(describing->image, where->stack.slot));
     json_object_set_new(row, "sampled", json_boolean(!where->exact));
+}
+
+static bool agree_in(const json_t *first, const json_t *second, const char *key)
+{
+    return json_equal(json_object_get(first, key), json_object_get(second, key));
 }
 
 /* Threads that were in the same place share an entry. Those in no code of the user's have none. */
@@ -143,13 +167,13 @@ static void add_other_thread(json_t *others, const struct describing *describing
 {
     struct whereabouts where;
     locate(&where, describing, slot);
-    json_t *frames = stack_name(describing->reader, where.modules, &where.stack),
+    json_t *frames = stack_name(describing->reader, describing->image, where.modules, &where.stack),
            *place = json_object();
     describe_place(place, describing, &where, stack_trim(frames, false));
     json_t *entry = NULL;
     JSON_EACH (other, others)
-        if (json_equal(json_object_get(other, "stack"), json_object_get(place, "stack")) &&
-            json_equal(json_object_get(other, "regions"), json_object_get(place, "regions")))
+        if (agree_in(other, place, "stack") && agree_in(other, place, "regions") &&
+            agree_in(other, place, "mpi_call"))
             entry = other;
     if (!entry && json_array_size(json_object_get(place, "stack"))) {
         json_object_set_new(entry = place, "threads", json_array());
@@ -184,7 +208,7 @@ static void describe_leading_thread(json_t *ending, const struct describing *des
     const struct ending_item *item = &describing->facts.ending;
     struct whereabouts where;
     locate(&where, describing, slot);
-    json_t *frames = stack_name(describing->reader, where.modules, &where.stack);
+    json_t *frames = stack_name(describing->reader, describing->image, where.modules, &where.stack);
     cause_explain(ending, &describing->facts, frames);
     bool fault = ending_is_crash(item) && item->signal_code > 0;
     json_t *stack = stack_trim(frames, fault);

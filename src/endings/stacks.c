@@ -62,14 +62,25 @@ static bool is_root(const struct last_stack *stack, uint32_t depth, uint32_t i)
            (i + 1 == depth || stack->frames[i + 1].frame == frame_marker(MARKER_PARALLEL));
 }
 
-json_t *stack_name(struct ending_reader *reader, const struct image_owner *modules,
-                   const struct last_stack *stack)
+/* A sample has one frame for all of an MPI call. */
+static void add_mpi_frame(json_t *frames, const struct image *image, uint32_t slot, uint64_t frame)
+{
+    if (slot >= image->slots.count)
+        return;
+    struct mpi_name name = image_mpi_name(&image->slots.items[slot], frame_address(frame));
+    add_frame(frames, &(struct source_frame){.function = name.text}, HOOKLINE_PRELOAD_LIBRARY, 1);
+}
+
+json_t *stack_name(struct ending_reader *reader, const struct image *image,
+                   const struct image_owner *modules, const struct last_stack *stack)
 {
     json_t *frames = json_array();
     uint32_t depth = stack->depth < LAST_STACK_DEPTH ? stack->depth : LAST_STACK_DEPTH;
     for (uint32_t i = 0; i < depth; i++) {
         if (stack->frames[i].frame == frame_marker(MARKER_PARALLEL))
             json_array_append_new(frames, json_null());
+        else if (frame_module(stack->frames[i].frame) == FRAME_MODULE_MPI)
+            add_mpi_frame(frames, image, stack->slot, stack->frames[i].frame);
         else if (!is_root(stack, depth, i))
             add_frames_at(reader, frames, modules, stack->frames[i]);
     }
@@ -156,12 +167,10 @@ static json_t *read_source(const char *path, long number, const char *module)
     return found;
 }
 
-/* The standard library's inline functions lie in the user's module, but are not their code. */
 static bool has_users_line(const json_t *frame)
 {
     return row_text_is(frame, "role", "user") && row_number(frame, "line") > 0 &&
-           fnmatch("*/include/@(c++/*|bits/*|*-linux-gnu/*)", row_text(frame, "file"),
-                   FNM_EXTMATCH) != 0;
+           !is_library_header(row_text(frame, "file"));
 }
 
 void stack_add_source(struct ending_reader *reader, json_t *frames)

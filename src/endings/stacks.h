@@ -5,8 +5,8 @@
 #include "endings/ending.h"
 
 /* `modules` is the owner whose module numbers the stack uses. */
-json_t *stack_name(struct ending_reader *reader, const struct image_owner *modules,
-                   const struct last_stack *stack);
+json_t *stack_name(struct ending_reader *reader, const struct image *image,
+                   const struct image_owner *modules, const struct last_stack *stack);
 
 /* Leaves what a user needs: their own code, and the one function through which it entered libc, MPI
  * or a runtime. After a fault, the frames inside that function stay too. Returns a new list. */

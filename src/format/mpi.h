@@ -31,7 +31,7 @@ struct mpi_position {
     uint64_t group;          /* of a collective call, or 0 */
     uint64_t return_address; /* in the program's code */
     uint32_t requests;       /* that it completes; the peer and tag are those of one */
-    uint32_t unused;
+    uint32_t sends;          /* to the peer, and does not receive */
 };
 
 enum mpi_object {

@@ -49,7 +49,7 @@ enum process_flag {
     PROCESS_DRHOOK_PROFILE = 1 << 20,
     PROCESS_HAS_CALL_SITES = 1 << 21, /* among its regions' names */
     PROCESS_SITES_UNNAMED = 1 << 22,  /* some of those have no debug information */
-    PROCESS_AT_SUMMARY = 1 << 23,     /* it has asked for the sums over all ranks */
+    PROCESS_LAUNCHED = 1 << 23,       /* by an MPI launcher */
     PROCESS_TOLD_UNBALANCED = 1 << 24,
 };
 

@@ -1,4 +1,4 @@
 add_library(hookline_merge STATIC cast.c contexts.c database.c ending_rows.c image_costs.c merge.c mpi_costs.c
-                                  naming.c process_rows.c translation.c)
+                                  mpi_rows.c naming.c process_rows.c translation.c)
 hookline_tool_code(hookline_merge)
 target_link_libraries(hookline_merge PUBLIC hookline_analysis hookline_endings external::sqlite)

@@ -23,16 +23,6 @@ static int count_later_launches(const char *folder)
     }
 }
 
-/* The summary is printed by an unrecorded `hookline export`, whose CPU time is not the program's.
- */
-static bool printed_summary(const struct cast *cast)
-{
-    ARRAY_EACH (member, &cast->members)
-        if (member->leading->info.flags & PROCESS_AT_SUMMARY)
-            return true;
-    return false;
-}
-
 static void write_run(struct database *database, const char *folder, const record_files *files,
                       const struct cast *cast, const struct outcome *outcome)
 {
@@ -49,13 +39,12 @@ static void write_run(struct database *database, const char *folder, const recor
     bool supervised = outcome;
     const struct outcome seen = outcome ? *outcome : (struct outcome){0};
     int later_launches = count_later_launches(folder);
-    DATABASE_INSERT(database, "run", TEXT(HOOKLINE_VERSION), NUMBER(cast->expected_ranks),
-                    NUMBER_IF(supervised && !seen.signal, seen.exit_code),
-                    NUMBER_IF(seen.signal, seen.signal),
-                    NUMBER_IF(supervised && !later_launches && !printed_summary(cast),
-                              saturating_difference(seen.cpu_ns, recorded_ns)),
-                    NUMBER(unlisted_count), NUMBER(unlisted_cpu_ns), NUMBER(later_launches),
-                    TEXT(seen.problem), NUMBER_IF(supervised, seen.wall_ns));
+    DATABASE_INSERT(
+        database, "run", TEXT(HOOKLINE_VERSION), NUMBER(cast->expected_ranks),
+        NUMBER_IF(supervised && !seen.signal, seen.exit_code), NUMBER_IF(seen.signal, seen.signal),
+        NUMBER_IF(supervised && !later_launches, saturating_difference(seen.cpu_ns, recorded_ns)),
+        NUMBER(unlisted_count), NUMBER(unlisted_cpu_ns), NUMBER(later_launches), TEXT(seen.problem),
+        NUMBER_IF(supervised, seen.wall_ns));
 }
 
 /* `hookline run` knows how its child ended, also where the keeper could not tell or was lost. */
@@ -84,12 +73,15 @@ static void merge_records(struct database *database, const char *folder, record_
     struct cast cast = cast_choose(&places);
     struct contexts contexts = {0};
     struct ending_writer endings = {0};
+    struct mpi_job job = {0};
     size_t written = 0;
     ARRAY_EACH (member, &cast.members) {
         progress_show("merging processes", (size_t)(member - cast.members.items),
                       cast.members.count);
-        written += process_rows_write(database, &contexts, &endings, member, written);
+        written += process_rows_write(database, &contexts, &endings, &job, member, written);
     }
+    mpi_rows_write(&job, database);
+    mpi_job_free(&job);
     contexts_write(&contexts, database);
     naming_write(&contexts, &endings.reader.shelf, database);
     ending_writer_free(&endings);

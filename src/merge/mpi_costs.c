@@ -1,11 +1,132 @@
 #include "merge/mpi_costs.h"
+
+#include <fnmatch.h>
+
+#include "analysis/mpi_job.h"
+
+static void add_site_costs(const struct translation *translation, uint32_t context,
+                           const struct mpi_site *site, uint64_t open_ns)
+{
+    translation_add_cost(translation, context, METRIC_MPI_CALLS, site->calls);
+    translation_add_cost(translation, context, METRIC_MPI_NS,
+                         image_ns(translation->image, site->ticks) + open_ns);
+    translation_add_cost(translation, context, METRIC_MPI_BYTES, site->bytes);
+    for (int class = 0; class < SIZE_CLASS_COUNT; class ++)
+        translation_add_cost(translation, context, METRIC_MPI_SIZES + class, site->sizes[class]);
+    /* What a rank holds when it dies, or at a checkpoint, it might still have freed. */
+    const struct process_info *info = &translation->image->info;
+    if (!(info->flags & PROCESS_MPI_FINALIZED) || translation->thread->mpi.site)
+        return;
+    translation_add_cost(translation, context, METRIC_MPI_LEAKS + OBJECT_REQUEST,
+                         site->live_requests);
+    if (site->object < OBJECT_KIND_COUNT)
+        translation_add_cost(translation, context, METRIC_MPI_LEAKS + site->object,
+                             site->live_objects);
+}
+
+static void add_sites(const struct translation *translation, const struct module_map *modules,
+                      struct mpi_caller *caller)
+{
+    const struct mpi_position *position = &translation->thread->mpi;
+    const struct image *image = translation->image;
+    const struct mpi_site *site;
+    for (size_t i = 0; (site = image_item(translation->slot, STREAM_MPI_SITES, i)); i++) {
+        uint32_t region = translation_context(translation, modules, ROOT_CONTEXT,
+                                              frame_make(FRAME_MODULE_REGION, site->region));
+        uint32_t context = !site->calls
+                               ? ROOT_CONTEXT
+                               : translation_context(
+                                     translation, modules,
+                                     translation_context(translation, modules, region, site->frame),
+                                     frame_make(FRAME_MODULE_MPI, i));
+        uint64_t open_ns = i && i == position->site
+                               ? image_ns(image, image_ticks_since(image, position->since_ticks))
+                               : 0;
+        uint64_t span_ns = image_ns(image, site->span_ticks) + open_ns;
+        add_site_costs(translation, context, site, open_ns);
+        ARRAY_PUSH(&caller->sites, (struct site_time){context, span_ns});
+        if (fnmatch("MPI_@(Init|Init_thread|Finalize|Session_*)",
+                    image_mpi_name(translation->slot, i).text, FNM_EXTMATCH) != 0)
+            caller->busy_ns += span_ns;
+    }
+}
+
+static void add_span(struct mpi_caller *caller, struct mpi_span item)
+{
+    size_t words = caller->partners.count;
+    if (item.span.detail == SPAN_PARTNERS &&
+        (item.target >= words || caller->partners.items[item.target] >= words - item.target))
+        item.span.detail = SPAN_UNKNOWN;
+    if (item.span.detail == SPAN_OUTSIDE ||
+        (item.span.what < caller->sites.count && caller->sites.items[item.span.what].context))
+        ARRAY_PUSH(&caller->spans, item);
+}
+
+/* From the thread's last call, or its entry into this one, until it was last seen. */
+static void add_last_span(const struct translation *translation, struct mpi_caller *caller)
+{
+    const struct mpi_position *position = &translation->thread->mpi;
+    const struct image *image = translation->image;
+    uint64_t start_ns = image_epoch_ns(image, position->since_ticks),
+             end_ns = image_epoch_ns(image, image->info.seen.ticks);
+    size_t count = caller->spans.count;
+    if (!translation->thread->tid || start_ns >= end_ns ||
+        (count && caller->spans.items[count - 1].span.end_ns >= end_ns))
+        return;
+    enum mpi_span_kind kind = !position->site                                  ? SPAN_OUTSIDE
+                              : position->group                                ? SPAN_GROUP
+                              : position->peer >= 0 && position->requests <= 1 ? SPAN_PARTNER
+                                                                               : SPAN_UNKNOWN;
+    add_span(caller, (struct mpi_span){
+                         .span = {start_ns, end_ns, position->site, (uint16_t)kind, 0},
+                         .target = position->group ? position->group
+                                                   : (uint32_t)position->peer |
+                                                         (position->sends ? PARTNER_RECEIVES : 0),
+                         .posted_ns = start_ns,
+                         .sequence = position->sequence,
+                         .source = PEER_NONE});
+    caller->ends_in_call = position->site && caller->spans.count > count;
+}
+
 void mpi_costs_add_thread(const struct translation *translation, const struct module_map *modules)
 {
-    (void)translation;
-    (void)modules;
+    const struct image_owner *slot = translation->slot;
+    if (!slot->streams[STREAM_MPI_SITES].count)
+        return;
+    struct mpi_caller *caller = ARRAY_ADD(&translation->costs->mpi->callers);
+    caller->thread = translation->slot_number;
+    caller->level = slot->streams[STREAM_MPI_TIMELINE].level;
+    add_sites(translation, modules, caller);
+    const uint32_t *partner;
+    for (size_t i = 0; (partner = image_item(slot, STREAM_MPI_PARTNERS, i)); i++)
+        ARRAY_PUSH(&caller->partners, *partner);
+    const struct mpi_span *span;
+    for (size_t i = 0; (span = image_item(slot, STREAM_MPI_TIMELINE, i)); i++)
+        add_span(caller, *span);
+    add_last_span(translation, caller);
+    ARRAY_EACH (sighting, &translation->costs->slots.items[translation->slot_number].seen)
+        if (span_covers_instant(sighting->start_ns, sighting->end_ns, caller->level))
+            ARRAY_PUSH(&caller->seen, *sighting);
 }
+
 void mpi_costs_add_process(struct process_costs *costs, const struct image *image)
 {
-    (void)costs;
-    (void)image;
+    struct mpi_process *process = costs->mpi;
+    const struct mpi_item *item = image_item(&image->process, STREAM_MPI, 0);
+    if (!item)
+        return;
+    process->item = *item;
+    process->is_present = true;
+    uint64_t end_ticks = item->finalize_ticks ? item->finalize_ticks : image->info.seen.ticks;
+    process->window_ns += item->ready_ticks ? image_ns(image, end_ticks - item->ready_ticks) : 0;
+    const uint64_t *group;
+    for (size_t i = 0; (group = image_item(&image->process, STREAM_MPI_GROUPS, i)); i++)
+        ARRAY_PUSH(&process->groups, *group);
+    const struct mpi_meeting *meeting;
+    for (size_t i = 0; (meeting = image_item(&image->process, STREAM_MPI_MEETINGS, i)); i++)
+        if (meeting->number)
+            ARRAY_PUSH(&process->meetings, *meeting);
+    const struct mpi_peer *peer;
+    for (size_t i = 0; (peer = image_item(&image->process, STREAM_MPI_PEERS, i)); i++)
+        ARRAY_PUSH(&process->peers, *peer);
 }

@@ -80,9 +80,11 @@ static void write_process(struct database *database, const struct cast_member *m
 }
 
 bool process_rows_write(struct database *database, struct contexts *contexts,
-                        struct ending_writer *endings, const struct cast_member *member, size_t id)
+                        struct ending_writer *endings, struct mpi_job *job,
+                        const struct cast_member *member, size_t id)
 {
-    struct process_costs costs = {.started_ns = member->images[0].info.started.ns};
+    struct mpi_process mpi = {.id = id, .rank = member->rank};
+    struct process_costs costs = {.started_ns = member->images[0].info.started.ns, .mpi = &mpi};
     thread_numbers threads = {0};
     char *command = NULL;
     uint32_t noticed_flags = 0;
@@ -109,6 +111,12 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
         write_threads(database, &costs, &threads, id);
         write_costs(database, &costs, &threads, id);
     }
+    ARRAY_EACH (caller, &mpi.callers)
+        caller->thread = threads.items[caller->thread].number;
+    if (readable && mpi.is_present)
+        mpi_rows_add(job, database, &mpi, member->leading->file->header.node);
+    else
+        mpi_process_free(&mpi);
     free(threads.items);
     free(command);
     process_costs_free(&costs);

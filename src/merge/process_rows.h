@@ -5,9 +5,11 @@
 #include "merge/cast.h"
 #include "merge/contexts.h"
 #include "merge/ending_rows.h"
+#include "merge/mpi_rows.h"
 
 /* Returns false, having written nothing, if its leading image cannot be read. */
 bool process_rows_write(struct database *database, struct contexts *contexts,
-                        struct ending_writer *endings, const struct cast_member *member, size_t id);
+                        struct ending_writer *endings, struct mpi_job *job,
+                        const struct cast_member *member, size_t id);
 
 #endif

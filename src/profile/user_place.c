@@ -15,7 +15,7 @@ static enum fitness judge(const struct profile *profile, const struct profile_fr
 
 struct user_place user_place_of(const struct profile *profile, uint32_t context, bool named)
 {
-    struct user_place place = {.function = NONE, .region = NONE};
+    struct user_place place = {.function = NONE, .caller = NONE, .region = NONE};
     enum fitness best = UNFIT;
     for (; context && place.region == NONE; context = profile->contexts.items[context].parent) {
         const struct profile_location *location =
@@ -23,9 +23,12 @@ struct user_place user_place_of(const struct profile *profile, uint32_t context,
         for (uint32_t depth = 0; depth < location->frame_count; depth++) {
             const struct profile_frame *frame =
                 &profile->frames.items[location->first_frame + depth];
-            enum fitness fitness = best == USERS_CODE ? UNFIT : judge(profile, frame, named);
+            enum fitness fitness = place.caller == NONE ? judge(profile, frame, named) : UNFIT;
+            if (best == USERS_CODE && fitness == USERS_CODE && frame->function != place.function &&
+                profile->contexts.items[context].parent)
+                place.caller = frame->function;
             if (fitness > best) {
-                place = (struct user_place){frame->function, frame->file, frame->line, NONE};
+                place = (struct user_place){frame->function, frame->file, frame->line, NONE, NONE};
                 best = fitness;
             }
             if (profile->functions.items[frame->function].kind == FUNCTION_REGION)

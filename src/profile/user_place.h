@@ -8,6 +8,7 @@ struct user_place {
     uint32_t function; /* NONE if the context has no code at all */
     const char *file;
     uint32_t line;
+    uint32_t caller; /* the next such function outwards, or NONE */
     uint32_t region; /* the function that is the innermost region, or NONE */
 };
 

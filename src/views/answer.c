@@ -1,5 +1,7 @@
 #include "views/answer.h"
 
+#include <string.h>
+
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/text.h"
@@ -100,7 +102,8 @@ static void say_hottest(struct page *page, const struct report *report, const js
     page_say(page, STYLE_PLAIN, "%s takes the most CPU time: %s.", name,
              figure_percent(row_number(top, "share"), 1).text);
     double mean_s = row_number(top, "mean_s"), max_s = row_number(top, "max_s");
-    if (report_has_several_ranks(report) && max_s - mean_s >= 0.1 * mean_s &&
+    if (report_has_several_ranks(report) && strncmp(name, "MPI_", 4) != 0 &&
+        max_s - mean_s >= 0.1 * mean_s &&
         max_s - mean_s >= 0.05 * (double)selection_wall_ns(&report->selection) / 1e9)
         page_say(page, STYLE_PLAIN,
                  "It is uneven: rank %.0f spends %s there, against a mean of %s.",

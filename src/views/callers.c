@@ -186,5 +186,6 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 }
 
 const struct view callers_view = {
-    "callers", "who calls a function (--function NAME), and what it calls", make_rows,
-    "function,relation,name,total_s,self_s,share,total_off_cpu_s," SPREAD_KEYS, print};
+    "callers", "who calls a function (--function NAME), and what it calls",
+    make_rows, "function,relation,name,total_s,self_s,share,total_off_cpu_s," SPREAD_KEYS,
+    print,     NULL};

@@ -204,12 +204,16 @@ static void say_briefly(struct page *page, const json_t *entry)
 {
     char *ranks = describe_ranks(entry), *place = traceback_place(entry);
     bool sampled = json_is_true(json_object_get(entry, "sampled"));
-    page_say(page, STYLE_PLAIN, "%s: %s%s%s.", ranks,
+    /* Ranks that share a stack have different peers. */
+    char *partner =
+        traceback_mpi_partner(json_array_size(json_object_get(entry, "ranks")) > 1 ? NULL : entry);
+    page_say(page, STYLE_PLAIN, "%s: %s%s%s%s.", ranks,
              row_text(entry, "label") ? row_text(entry, "label") : "unknown",
              !place    ? ""
              : sampled ? ", last sampled in "
                        : ", in ",
-             place ? place : "");
+             place ? place : "", place ? partner : "");
+    free(partner);
     free(place);
     free(ranks);
 }
@@ -269,7 +273,10 @@ bool endings_any_failed(const struct report *report)
     return false;
 }
 
-const struct view endings_view = {"endings", "why and where each rank ended", make_rows,
+const struct view endings_view = {"endings",
+                                  "why and where each rank ended",
+                                  make_rows,
                                   "ranks,cause,text,first_failure,order_uncertain,signal,exit_code,"
                                   "node,thread,after_s,function,file,line",
-                                  print};
+                                  print,
+                                  NULL};

@@ -79,7 +79,10 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 }
 
 const struct view functions_view = {
-    "functions", "CPU time in each function, and with what it calls", make_rows,
+    "functions",
+    "CPU time in each function, and with what it calls",
+    make_rows,
     "name,self_s,total_s,calls,share,user_s,system_s,off_cpu_s,total_off_cpu_s,samples," SPREAD_KEYS
     ",module,file,line",
-    print};
+    print,
+    NULL};

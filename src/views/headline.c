@@ -6,6 +6,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/text.h"
+#include "views/mpi_totals.h"
 
 /* The first failure says more than the status that a launcher or a script makes of it. */
 static char *describe_ending(const struct report *report)
@@ -53,7 +54,9 @@ void headline_print_next_step(struct page *page, const struct report *report)
     if (report->just_recorded)
         page_say(page, STYLE_PLAIN, "Saved in %s.", report->run_name);
     char *line = alloc_format("Next: hookline report %s --view %s", report->run_name,
-                              endings_any_failed(report) ? "endings" : "tree");
+                              endings_any_failed(report)          ? "endings"
+                              : json_array_size(report->findings) ? "waits"
+                                                                  : "tree");
     page_put(page, STYLE_PLAIN, line);
     page_end_line(page);
     free(line);
@@ -94,5 +97,6 @@ json_t *headline_data(const struct report *report)
     row_set_count(run, "timed_samples", totals->timed_samples);
     row_set_share(run, "complete_stacks", totals->whole_samples, totals->samples);
     row_set_count(run, "recording_bytes", totals->recording_bytes);
+    row_set_seconds(run, "clock_error_s", mpi_totals_of(selection).clock_error_ns);
     return run;
 }

@@ -2,13 +2,24 @@
 
 enum { SELF, TOTAL, COLUMN_COUNT };
 
+/* Time inside MPI is known by the call, whichever of its libraries it was in. */
+static const struct profile_module mpi_calls = {"(MPI calls)", SYMBOLS_NAMES_ONLY, ROLE_MPI};
+
+static uint32_t key_of(const struct profile *profile, uint32_t call)
+{
+    const struct profile_function *function = profile_function_of(profile, call);
+    return function->module == NONE && profile_role(profile, function) == ROLE_MPI
+               ? (uint32_t)profile->modules.count
+               : function->module;
+}
+
 static void add_cost(struct tally *tally, const struct cost *cost, const void *view)
 {
     const struct report *report = view;
     uint32_t leaf = report_call_of(report, cost);
     for (uint32_t call = leaf; call && cost_is_cpu_time(cost);
          call = report->profile->calls.items[call].parent) {
-        uint32_t module = profile_function_of(report->profile, call)->module;
+        uint32_t module = key_of(report->profile, call);
         if (module != NONE && call == leaf)
             tally_add(tally, module, SELF, cost->value);
         if (module != NONE)
@@ -29,12 +40,14 @@ static const char *describe_symbols(enum symbols_state state)
 static json_t *make_rows(const struct report *report)
 {
     struct tally tally;
-    tally_run(&tally, &report->selection, report->profile->modules.count, COLUMN_COUNT, add_cost,
-              report);
+    tally_run(&tally, &report->selection, report->profile->modules.count + 1, COLUMN_COUNT,
+              add_cost, report);
     key_list ranking = TALLY_RANKING(&tally, SELF, TOTAL);
     json_t *rows = json_array();
     ARRAY_EACH (key, &ranking) {
-        const struct profile_module *module = &report->profile->modules.items[*key];
+        const struct profile_module *module = *key == report->profile->modules.count
+                                                  ? &mpi_calls
+                                                  : &report->profile->modules.items[*key];
         json_t *row = table_add_row(rows);
         row_set_text(row, "module", module->path);
         row_set_text(row, "role", module_role_name(module->role));
@@ -60,6 +73,7 @@ static void print(struct page *page, const struct report *report, json_t *rows)
     view_print_table(page, report, rows, columns, "CPU seconds, estimated from samples.", "self");
 }
 
-const struct view libraries_view = {"libraries", "CPU time in the program and in each library",
-                                    make_rows,
-                                    "module,role,symbols,self_s,total_s,share," SPREAD_KEYS, print};
+const struct view libraries_view = {
+    "libraries", "CPU time in the program and in each library",
+    make_rows,   "module,role,symbols,self_s,total_s,share," SPREAD_KEYS,
+    print,       NULL};

@@ -118,5 +118,6 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 }
 
 const struct view lines_view = {
-    "lines", "CPU time of each source line", make_rows,
-    "file,line,function,self_s,total_s,share,system_s,total_off_cpu_s," SPREAD_KEYS, print};
+    "lines",   "CPU time of each source line",
+    make_rows, "file,line,function,self_s,total_s,share,system_s,total_off_cpu_s," SPREAD_KEYS,
+    print,     NULL};

@@ -7,10 +7,9 @@
 #include "base/file.h"
 #include "views/overall.h"
 
-enum { LOUD = true, QUIET = false, NAMED_LIMIT = 3, FEW_SAMPLES = 50 };
+enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50 };
 
-__attribute__((format(printf, 4, 5))) static void add_note(json_t *notes, const char *kind,
-                                                           bool loud, const char *format, ...)
+void notes_add(json_t *notes, const char *kind, bool loud, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -29,21 +28,22 @@ static void note_records(json_t *notes, const struct report *report)
     size_t damaged = 0;
     ARRAY_EACH (record, &profile->records)
         if (record->damage && ++damaged <= NAMED_LIMIT)
-            add_note(notes, "damaged-record", LOUD,
-                     "The record %s %s; that node's data is missing, or a part of it.",
-                     record->name, record->damage);
+            notes_add(notes, "damaged-record", NOTE_LOUD,
+                      "The record %s %s; that node's data is missing, or a part of it.",
+                      record->name, record->damage);
     if (damaged > NAMED_LIMIT)
-        add_note(notes, "damaged-record", LOUD, "%zu more records cannot be read whole.",
-                 damaged - NAMED_LIMIT);
+        notes_add(notes, "damaged-record", NOTE_LOUD, "%zu more records cannot be read whole.",
+                  damaged - NAMED_LIMIT);
     if (profile->costs_damaged)
-        add_note(notes, "damaged-profile", LOUD,
-                 "profile.db is damaged, so some ranks' times are missing; hookline merge makes it "
-                 "again.");
+        notes_add(
+            notes, "damaged-profile", NOTE_LOUD,
+            "profile.db is damaged, so some ranks' times are missing; hookline merge makes it "
+            "again.");
     if (profile->run.problem)
-        add_note(notes, "not-recorded", LOUD, "%s.", profile->run.problem);
+        notes_add(notes, "not-recorded", NOTE_LOUD, "%s.", profile->run.problem);
     if (!profile->processes.count && !damaged && !profile->run.problem)
-        add_note(
-            notes, "not-recorded", LOUD,
+        notes_add(
+            notes, "not-recorded", NOTE_LOUD,
             "Nothing was recorded: the job has only just started, was killed at once, could not "
             "write here, or ran only static or setuid programs.");
 }
@@ -61,9 +61,9 @@ static void note_missing_ranks(json_t *notes, const struct profile *profile)
         number_list_add(&missing, next, profile->run.expected_ranks - 1);
     char *ranks = number_list_describe(&missing, "rank");
     if (missing.count)
-        add_note(notes, "missing-ranks", LOUD,
-                 "No data from %s of %d; all figures are of the others.", ranks,
-                 profile->run.expected_ranks);
+        notes_add(notes, "missing-ranks", NOTE_LOUD,
+                  "No data from %s of %d; all figures are of the others.", ranks,
+                  profile->run.expected_ranks);
     free(ranks);
     free(missing.items);
 }
@@ -92,42 +92,44 @@ static void note_flags(json_t *notes, const struct report *report)
         bool matters, loud;
         const char *kind, *before, *after;
     } rules[] = {
-        {0, PROCESS_RUNNING, true, LOUD, "unfinished", "The data of ",
+        {0, PROCESS_RUNNING, true, NOTE_LOUD, "unfinished", "The data of ",
          " ends at a checkpoint, and what came later is missing: the job still runs, was killed "
          "whole, or its recording failed."},
-        {PROCESS_KEEPER_LOST, -1, true, QUIET, "keeper-lost",
+        {PROCESS_KEEPER_LOST, -1, true, NOTE_QUIET, "keeper-lost",
          "The keeper died or could not write, so ",
          " saved its own data; where it was blocked, and its peak memory, may be missing."},
-        {PROCESS_SUCCESSOR_UNRECORDED, -1, true, LOUD, "not-recorded", "After an exec, ",
+        {PROCESS_SUCCESSOR_UNRECORDED, -1, true, NOTE_LOUD, "not-recorded", "After an exec, ",
          " went on unrecorded: the new program is static or setuid, or its environment was "
          "cleared."},
-        {PROCESS_ARENA_FULL, -1, true, LOUD, "dropped", "The recording of ",
+        {PROCESS_ARENA_FULL, -1, true, NOTE_LOUD, "dropped", "The recording of ",
          " reached its memory limit; what found no room is under (dropped). Raise --memory-limit."},
-        {PROCESS_THREADS_DROPPED, -1, true, LOUD, "dropped", "Some threads of ",
+        {PROCESS_THREADS_DROPPED, -1, true, NOTE_LOUD, "dropped", "Some threads of ",
          " were not recorded: over 2048 ran at once, or the recording had no memory left."},
-        {PROCESS_REGIONS_TOO_DEEP, -1, true, LOUD, "dropped", "Regions of ",
+        {PROCESS_REGIONS_TOO_DEEP, -1, true, NOTE_LOUD, "dropped", "Regions of ",
          " were nested too deeply, so the deepest were counted but not timed. Is an end missing?"},
-        {PROCESS_SIGNAL_YIELDED, -1, true, LOUD, "signal-yielded",
+        {PROCESS_SIGNAL_YIELDED, -1, true, NOTE_LOUD, "signal-yielded",
          "Sampling stopped on a thread of ", ", which waits for SIGURG itself."},
-        {PROCESS_NO_FLOAT_TRAPS, -1, true, LOUD, "no-float-traps", "--trap-fpe did nothing for ",
-         ": this processor cannot trap floating-point exceptions."},
-        {PROCESS_SITES_UNNAMED, -1, true, QUIET, "unnamed-sites", "Some regions of ",
+        {PROCESS_NO_FLOAT_TRAPS, -1, true, NOTE_LOUD, "no-float-traps",
+         "--trap-fpe did nothing for ", ": this processor cannot trap floating-point exceptions."},
+        {PROCESS_SITES_UNNAMED, -1, true, NOTE_QUIET, "unnamed-sites", "Some regions of ",
          " are shown as file:line, because their code was built without -g or merged with other "
          "code."},
-        {PROCESS_TIMER_REFUSED, -1, true, QUIET, "timer-refused", "CPU timers were refused to ",
-         " (see ulimit -i), so system time is not sampled."},
-        {PROCESS_PERF_REFUSED, -1, true, QUIET, "perf-refused", "Perf events were refused to ",
+        {PROCESS_TIMER_REFUSED, -1, true, NOTE_QUIET, "timer-refused",
+         "CPU timers were refused to ", " (see ulimit -i), so system time is not sampled."},
+        {PROCESS_PERF_REFUSED, -1, true, NOTE_QUIET, "perf-refused", "Perf events were refused to ",
          ", so samples came at most once per scheduler tick."},
-        {PROCESS_SYSTEM_TIME_BLURRED, -1, totals->cpu.system_ns > cpu_ns / 20, QUIET, "system-time",
-         "On this old kernel, the system time of ", " is charged to code that ran soon after it."},
-        {PROCESS_OUTSIDE_REFUSED, -1, totals->off_cpu_ns > cpu_ns / 10, QUIET, "ptrace-refused",
-         "The system forbids reading where ", " was blocked (see kernel.yama.ptrace_scope)."},
+        {PROCESS_SYSTEM_TIME_BLURRED, -1, totals->cpu.system_ns > cpu_ns / 20, NOTE_QUIET,
+         "system-time", "On this old kernel, the system time of ",
+         " is charged to code that ran soon after it."},
+        {PROCESS_OUTSIDE_REFUSED, -1, totals->off_cpu_ns > cpu_ns / 10, NOTE_QUIET,
+         "ptrace-refused", "The system forbids reading where ",
+         " was blocked (see kernel.yama.ptrace_scope)."},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         char *ranks = rules[i].matters ? ranks_with(report, rules[i].flag, rules[i].state) : NULL;
         if (ranks)
-            add_note(notes, rules[i].kind, rules[i].loud, "%s%s%s", rules[i].before, ranks,
-                     rules[i].after);
+            notes_add(notes, rules[i].kind, rules[i].loud, "%s%s%s", rules[i].before, ranks,
+                      rules[i].after);
         free(ranks);
     }
 }
@@ -147,30 +149,30 @@ static void note_sampling(json_t *notes, const struct report *report)
     uint64_t cpu_ns = cpu_time_ns(totals->cpu);
     uint64_t missed_ns = saturating_difference(cpu_ns, totals->sampled_ns);
     if (missed_ns > cpu_ns / 20 + expected_shortfall_ns(report))
-        add_note(notes, "low-coverage", LOUD,
-                 "Samples cover only %s of the CPU time used: %s is in no function below. Threads "
-                 "may be very brief, or have been started or had their signals blocked without "
-                 "going through libc.",
-                 figure_percent((double)totals->sampled_ns, (double)cpu_ns).text,
-                 figure_time((double)missed_ns).text);
+        notes_add(notes, "low-coverage", NOTE_LOUD,
+                  "Samples cover only %s of the CPU time used: %s is in no function below. Threads "
+                  "may be very brief, or have been started or had their signals blocked without "
+                  "going through libc.",
+                  figure_percent((double)totals->sampled_ns, (double)cpu_ns).text,
+                  figure_time((double)missed_ns).text);
     uint64_t cut = saturating_difference(totals->samples, totals->whole_samples);
     if (cut > 2 && cut > totals->samples / 50)
-        add_note(
+        notes_add(
             notes, "cut-stacks", cut > totals->samples / 5,
             "%s of the stacks could not be followed to their root. They are under (cut stack), "
             "and their callers' totals are too low.",
             figure_percent((double)cut, (double)totals->samples).text);
     if (report->selection.processes.count && !totals->samples)
-        add_note(notes, "few-samples", QUIET, "No samples, so no times of functions.");
+        notes_add(notes, "few-samples", NOTE_QUIET, "No samples, so no times of functions.");
     else if (report->selection.processes.count && totals->samples < FEW_SAMPLES)
-        add_note(
-            notes, "few-samples", QUIET,
+        notes_add(
+            notes, "few-samples", NOTE_QUIET,
             "Only %llu sample%s, so the times of functions are rough; a higher --rate gives more.",
             (unsigned long long)totals->samples, plural(totals->samples));
     uint64_t unrecorded_ns = report->profile->run.unrecorded_cpu_ns;
     if (!report->profile->run.problem && unrecorded_ns > 100 * NS_PER_MS + cpu_ns / 5)
-        add_note(
-            notes, "not-recorded", LOUD,
+        notes_add(
+            notes, "not-recorded", NOTE_LOUD,
             "%s of CPU time went to processes of which there is no record: static, setuid or very "
             "brief ones, or ones started with a cleared environment.",
             figure_time((double)unrecorded_ns).text);
@@ -187,13 +189,14 @@ static void note_minority(json_t *notes, const struct report *report)
         report->selection.processes.items[0]->flags & PROCESS_MPI_STARTED ||
         others.cpu_ns < cpu_ns / 2 + 50 * NS_PER_MS)
         return;
-    add_note(notes, "other-processes", LOUD,
-             "This is only %s of the command's CPU time%s%s. The rest is in %llu other process%s; "
-             "--view ranks lists "
-             "the largest, and --pid shows one.",
-             figure_percent((double)cpu_ns, (double)(cpu_ns + others.cpu_ns)).text,
-             wall_ns ? "; the command took " : "", wall_ns ? figure_time((double)wall_ns).text : "",
-             (unsigned long long)others.count, others.count == 1 ? "" : "es");
+    notes_add(notes, "other-processes", NOTE_LOUD,
+              "This is only %s of the command's CPU time%s%s. The rest is in %llu other process%s; "
+              "--view ranks lists "
+              "the largest, and --pid shows one.",
+              figure_percent((double)cpu_ns, (double)(cpu_ns + others.cpu_ns)).text,
+              wall_ns ? "; the command took " : "",
+              wall_ns ? figure_time((double)wall_ns).text : "", (unsigned long long)others.count,
+              others.count == 1 ? "" : "es");
 }
 
 static void note_symbols(json_t *notes, const struct report *report)
@@ -207,16 +210,17 @@ static void note_symbols(json_t *notes, const struct report *report)
             continue;
         bool rebuilt = !strcmp(symbols, "rebuilt"), missing = !strcmp(symbols, "missing");
         if ((rebuilt || missing) && ++lost <= NAMED_LIMIT)
-            add_note(notes, symbols, LOUD,
-                     "%s %s, so its functions have no names. Put back the file that ran, then run: "
-                     "hookline merge %s",
-                     path, rebuilt ? "was rebuilt after the run" : "is missing", report->run_name);
+            notes_add(
+                notes, symbols, NOTE_LOUD,
+                "%s %s, so its functions have no names. Put back the file that ran, then run: "
+                "hookline merge %s",
+                path, rebuilt ? "was rebuilt after the run" : "is missing", report->run_name);
         if (rebuilt || missing || told_of_lines || strcmp(row_text(library, "role"), "user") != 0 ||
             row_number(library, "share") < 0.1)
             continue;
-        add_note(notes, "no-lines", QUIET, "No source lines: %s %s (build it with -g).",
-                 file_base_name(path),
-                 strcmp(symbols, "stripped") ? "has no debug information" : "is stripped");
+        notes_add(notes, "no-lines", NOTE_QUIET, "No source lines: %s %s (build it with -g).",
+                  file_base_name(path),
+                  strcmp(symbols, "stripped") ? "has no debug information" : "is stripped");
         told_of_lines = true;
     }
     json_decref(libraries);
@@ -241,18 +245,18 @@ static void note_unbalanced(json_t *notes, const struct report *report)
         char *more = unbalanced > 1
                          ? alloc_format(" See --view regions for %zu more.", unbalanced - 1)
                          : NULL;
-        add_note(notes, "unbalanced-region", QUIET,
-                 "Unbalanced region '%s' was %s %llu time%s; %s.%s", row_text(first, "name"),
-                 missing ? "not ended" : "ended while not open", (unsigned long long)times,
-                 plural(times), missing ? "it was closed with its parent" : "that was ignored",
-                 more ? more : "");
+        notes_add(notes, "unbalanced-region", NOTE_QUIET,
+                  "Unbalanced region '%s' was %s %llu time%s; %s.%s", row_text(first, "name"),
+                  missing ? "not ended" : "ended while not open", (unsigned long long)times,
+                  plural(times), missing ? "it was closed with its parent" : "that was ignored",
+                  more ? more : "");
         free(more);
     }
     if (first_open)
-        add_note(notes, "open-region", QUIET,
-                 "%zu region%s still open at the end, and counted up to then: '%s'%s", open,
-                 open == 1 ? " was" : "s were", row_text(first_open, "name"),
-                 open == 1 ? "." : " and more.");
+        notes_add(notes, "open-region", NOTE_QUIET,
+                  "%zu region%s still open at the end, and counted up to then: '%s'%s", open,
+                  open == 1 ? " was" : "s were", row_text(first_open, "name"),
+                  open == 1 ? "." : " and more.");
     json_decref(regions);
 }
 
@@ -265,13 +269,14 @@ json_t *notes_gather(const struct report *filtered)
     note_missing_ranks(notes, report.profile);
     note_flags(notes, &report);
     note_sampling(notes, &report);
+    notes_add_mpi(notes, &report);
     note_minority(notes, &report);
     note_symbols(notes, &report);
     note_unbalanced(notes, &report);
     int later = report.profile->run.later_launches;
     if (later)
-        add_note(
-            notes, "later-launches", QUIET,
+        notes_add(
+            notes, "later-launches", NOTE_QUIET,
             "This is the first of %d launches. Each is a run of its own: the next is %s/launch-2.",
             later + 1, report.run_name);
     return notes;

@@ -10,4 +10,12 @@ json_t *notes_gather(const struct report *report);
 
 void notes_print(struct page *page, const json_t *notes, bool loud);
 
+/* For the files that make them. */
+
+enum { NOTE_LOUD = true, NOTE_QUIET = false };
+
+void notes_add(json_t *notes, const char *kind, bool loud, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void notes_add_mpi(json_t *notes, const struct report *report);
+
 #endif

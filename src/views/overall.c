@@ -20,15 +20,6 @@ static void print_times(struct page *page, const struct report *report)
              scopes[ranks > 1][totals->working_threads > 1]);
 }
 
-static const char *largest_key(json_t *numbers)
-{
-    const char *largest = NULL;
-    for (void *at = json_object_iter(numbers); at; at = json_object_iter_next(numbers, at))
-        if (!largest || json_real_value(json_object_iter_value(at)) > row_number(numbers, largest))
-            largest = json_object_iter_key(at);
-    return largest;
-}
-
 /* The many libraries of one MPI count as one. */
 static void print_libraries(struct page *page, const struct report *report)
 {
@@ -45,7 +36,7 @@ static void print_libraries(struct page *page, const struct report *report)
     char *line = alloc_text("");
     int shown = 0;
     for (; shown < LIBRARIES_SHOWN; shown++) {
-        const char *largest = largest_key(shares);
+        const char *largest = json_largest_key(shares);
         if (!largest || row_number(shares, largest) < 0.02)
             break;
         char *longer = alloc_format("%s%s%s %s", line, shown ? ", " : "", largest,
@@ -106,6 +97,7 @@ void overall_print(struct page *page, const struct report *report)
     page_gap(page);
     print_times(page, report);
     print_libraries(page, report);
+    mpi_print_brief(page, report);
     print_memory(page, report);
     print_others(page, report);
 }

@@ -98,7 +98,10 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 }
 
 const struct view ranks_view = {
-    "ranks", "each rank's user, system and off-CPU time, and the other processes", make_rows,
+    "ranks",
+    "each rank's user, system and off-CPU time, and the other processes",
+    make_rows,
     "rank,node,pid,program,command,threads,wall_s,user_s,system_s,off_cpu_s,sampled_s,samples,"
     "peak_resident_bytes,exit_code,ending",
-    print};
+    print,
+    NULL};

@@ -85,7 +85,10 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 }
 
 const struct view regions_view = {
-    "regions", "calls and wall time of the program's named regions", make_rows,
+    "regions",
+    "calls and wall time of the program's named regions",
+    make_rows,
     "name,self_s,total_s,calls," SPREAD_KEYS
     ",total_min_s,total_mean_s,total_max_s,missing_ends,stray_ends,open_at_end",
-    print};
+    print,
+    NULL};

@@ -1,10 +1,11 @@
 /* The default view: about thirty lines, the answer first. */
 #include "base/alloc.h"
 #include "views/answer.h"
+#include "views/findings.h"
 #include "views/overall.h"
 #include "views/view.h"
 
-enum { FUNCTIONS_SHOWN = 8, REGIONS_SHOWN = 5 };
+enum { FINDINGS_SHOWN = 3, FUNCTIONS_SHOWN = 8, REGIONS_SHOWN = 5 };
 enum { CPU, COLUMN_COUNT };
 
 struct summary {
@@ -156,6 +157,7 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
     struct report whole = *filtered, *report = &whole;
     whole.functions = NULL;
     endings_print_brief(page, report);
+    findings_print(page, report, FINDINGS_SHOWN);
     answer_print(page, report, rows);
     print_top(page, report, rows, "Self CPU time, s", FUNCTIONS_SHOWN);
     json_t *regions = regions_view.rows(report);
@@ -164,5 +166,5 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
     overall_print(page, report);
 }
 
-const struct view summary_view = {"summary", "the answer, on one screen (the default)", make_rows,
-                                  NULL, print};
+const struct view summary_view = {
+    "summary", "the answer, on one screen (the default)", make_rows, NULL, print, NULL};

@@ -197,7 +197,10 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 }
 
 const struct view timers_view = {
-    "timers", "min, mean and max of each region over the ranks, flat and nested", make_rows,
+    "timers",
+    "min, mean and max of each region over the ranks, flat and nested",
+    make_rows,
     "name,table,depth,ranks,calls,min_s,min_rank,min_calls,mean_s,mean_calls,max_s,max_rank,"
     "max_calls,mean_per_call_s,mean_self_s,share_of_parent",
-    print};
+    print,
+    NULL};

@@ -117,9 +117,42 @@ static void print_regions(struct page *page, const json_t *regions, bool whole)
     free(line);
 }
 
+static char *describe_number(const json_t *value, const char *before, const char *noun)
+{
+    return json_is_integer(value)  ? alloc_format(", %s%s %" JSON_INTEGER_FORMAT, before, noun,
+                                                  json_integer_value(value))
+           : json_is_string(value) ? alloc_format(", %sany %s", before, noun)
+                                   : alloc_text("");
+}
+
+char *traceback_mpi_partner(const json_t *place)
+{
+    const json_t *call = json_object_get(place, "mpi_call");
+    double requests = row_number(call, "requests");
+    char *several = requests > 1 ? alloc_format(", on %.0f requests", requests) : alloc_text("");
+    char *peer = describe_number(json_object_get(call, "peer"),
+                                 requests > 1 ? "one with " : "with ", "rank");
+    char *tag = describe_number(json_object_get(call, "tag"), "", "tag");
+    char *text = alloc_format("%s%s%s", several, peer, tag);
+    free(several);
+    free(peer);
+    free(tag);
+    return text;
+}
+
+static void print_mpi_call(struct page *page, const json_t *place)
+{
+    const char *name = row_text(json_object_get(place, "mpi_call"), "name");
+    char *partner = traceback_mpi_partner(place);
+    if (name)
+        page_say(page, STYLE_PLAIN, "  In %s%s.", name, partner);
+    free(partner);
+}
+
 static void print_place(struct page *page, const json_t *place, bool whole)
 {
     print_stack(page, json_object_get(place, "stack"), whole);
+    print_mpi_call(page, place);
     print_regions(page, json_object_get(place, "regions"), whole);
 }
 

@@ -23,4 +23,7 @@ char *traceback_place(const json_t *ending);
 /* The innermost frame of the user's own code, or NULL. */
 const json_t *traceback_users_frame(const json_t *ending);
 
+/* Such as ", with rank 1, tag 7", of the MPI call in progress; or empty. The caller frees it. */
+char *traceback_mpi_partner(const json_t *place);
+
 #endif

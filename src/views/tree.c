@@ -133,6 +133,9 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 }
 
 const struct view tree_view = {
-    "tree", "the call tree from the top down, beneath the open regions", make_rows,
+    "tree",
+    "the call tree from the top down, beneath the open regions",
+    make_rows,
     "id,parent,depth,kind,name,total_s,self_s,calls,cpu_s,total_off_cpu_s," SPREAD_KEYS ",role",
-    print};
+    print,
+    NULL};

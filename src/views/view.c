@@ -1,14 +1,27 @@
 #include "views/view.h"
 
 #include "base/text.h"
+#include "views/findings.h"
 #include "views/headline.h"
+#include "views/mpi_totals.h"
 #include "views/notes.h"
 
 enum { ROWS_SHOWN = 40 };
 
-const struct view *const views[] = {&summary_view,   &functions_view, &tree_view,   &callers_view,
-                                    &lines_view,     &regions_view,   &timers_view, &ranks_view,
-                                    &libraries_view, &endings_view,   NULL};
+const struct view *const views[] = {
+    &summary_view, &functions_view, &tree_view,  &callers_view,   &lines_view,
+    &regions_view, &timers_view,    &ranks_view, &libraries_view, &endings_view,
+    &mpi_view,     &waits_view,     NULL};
+
+void view_print_rows(struct page *page, const struct report *report, const json_t *rows,
+                     const struct column *columns, size_t row_limit)
+{
+    size_t shown = table_print_text(page, rows, columns, report->all ? SIZE_MAX : row_limit,
+                                    report_has_several_ranks(report));
+    if (shown < json_array_size(rows))
+        page_say(page, STYLE_FAINT, "... and %zu more; --all shows them.",
+                 json_array_size(rows) - shown);
+}
 
 void view_print_table(struct page *page, const struct report *report, const json_t *rows,
                       const struct column *columns, const char *meaning, const char *spread_of)
@@ -25,25 +38,34 @@ void view_print_table(struct page *page, const struct report *report, const json
     if (several_ranks && spread_of)
         page_say(page, STYLE_FAINT,
                  "Summed over ranks; min, mean and max compare the ranks' %s time.", spread_of);
-    size_t shown =
-        table_print_text(page, rows, columns, report->all ? SIZE_MAX : ROWS_SHOWN, several_ranks);
-    if (shown < json_array_size(rows))
-        page_say(page, STYLE_FAINT, "... and %zu more; --all shows them.",
-                 json_array_size(rows) - shown);
+    view_print_rows(page, report, rows, columns, ROWS_SHOWN);
+}
+
+static void set_section(json_t *document, const struct report *report, const struct view *view,
+                        json_t *rows)
+{
+    json_object_set_new(document, view->name,
+                        view->section ? view->section(report, rows) : json_incref(rows));
 }
 
 static void print_json(FILE *out, const struct report *report, const struct view *view,
                        json_t *rows, json_t *notes)
 {
+    static const struct view *const sections[] = {&endings_view,   &functions_view, &regions_view,
+                                                  &libraries_view, &ranks_view,     &mpi_view,
+                                                  &waits_view};
     json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
-    if (view == &summary_view) {
-        const struct view *const sections[] = {&endings_view,   &functions_view, &regions_view,
-                                               &libraries_view, &ranks_view,     NULL};
-        for (size_t i = 0; sections[i]; i++)
-            json_object_set_new(document, sections[i]->name, sections[i]->rows(report));
-    } else {
-        json_object_set(document, view->name, rows);
+    if (report->findings)
+        json_object_set(document, "findings", report->findings);
+    if (view == &summary_view || view == &mpi_view)
+        json_object_set_new(document, "efficiency", mpi_efficiency(&report->selection));
+    for (size_t i = 0; view == &summary_view && i < COUNT_OF(sections); i++) {
+        json_t *more = sections[i]->rows(report);
+        set_section(document, report, sections[i], more);
+        json_decref(more);
     }
+    if (view != &summary_view)
+        set_section(document, report, view, rows);
     if (view == &summary_view || view == &ranks_view)
         json_object_set_new(document, "other_processes", ranks_other_processes(report));
     json_dumpf(document, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
@@ -71,11 +93,14 @@ static void print_text(FILE *out, const struct report *report, const struct view
     headline_print_next_step(&page, report);
 }
 
-void view_print(FILE *out, const struct report *report, const struct view *view,
+void view_print(FILE *out, const struct report *asked, const struct view *view,
                 enum report_format format)
 {
     if (view == &summary_view && format == FORMAT_CSV)
         view = &functions_view;
+    struct report examined = *asked, *report = &examined;
+    if (view == &summary_view || view == &waits_view)
+        report->findings = findings_gather(report);
     json_t *rows = view->rows(report);
     json_t *notes = notes_gather(report);
     if (format == FORMAT_JSON) {
@@ -87,6 +112,7 @@ void view_print(FILE *out, const struct report *report, const struct view *view,
     } else {
         print_text(out, report, view, rows, notes);
     }
+    json_decref(report->findings);
     json_decref(notes);
     json_decref(rows);
 }

@@ -12,6 +12,7 @@ struct report {
     const bool *functions; /* by number, those that --function names; NULL without it */
     bool all;              /* text leaves nothing out */
     bool just_recorded;
+    json_t *findings; /* while a view is printed */
 };
 
 struct view {
@@ -20,10 +21,12 @@ struct view {
     json_t *(*rows)(const struct report *report);
     const char *keys; /* of the rows, between commas */
     void (*print)(struct page *page, const struct report *report, json_t *rows);
+    /* What JSON has under its key, if that is more than the rows. */
+    json_t *(*section)(const struct report *report, json_t *rows);
 };
 
 extern const struct view summary_view, functions_view, tree_view, callers_view, lines_view,
-    regions_view, ranks_view, libraries_view, endings_view, timers_view;
+    regions_view, ranks_view, libraries_view, endings_view, timers_view, mpi_view, waits_view;
 
 /* The list ends with NULL. */
 extern const struct view *const views[];
@@ -54,6 +57,13 @@ static inline uint32_t report_call_of(const struct report *report, const struct 
  * names the column whose min, mean and max are shown. */
 void view_print_table(struct page *page, const struct report *report, const json_t *rows,
                       const struct column *columns, const char *meaning, const char *spread_of);
+
+/* The table, and how many rows were left out. */
+void view_print_rows(struct page *page, const struct report *report, const json_t *rows,
+                     const struct column *columns, size_t row_limit);
+
+/* The summary's lines on MPI. */
+void mpi_print_brief(struct page *page, const struct report *report);
 
 /* The summary's lines on a job that failed. */
 void endings_print_brief(struct page *page, const struct report *report);

@@ -37,6 +37,7 @@ static void describe_position(const struct mpi_call *call, struct mpi_position *
         if (receives || (operation->flags & OPERATION_SENDS && position->peer == PEER_NONE)) {
             position->peer = receives ? operation->source : operation->destination;
             position->tag = operation->tag;
+            position->sends = !receives;
         } else if (operation->flags & OPERATION_COLLECTIVE && operation->object) {
             position->group = operation->object->members.identity;
             position->sequence = operation->sequence;

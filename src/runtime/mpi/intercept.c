@@ -103,6 +103,7 @@ static void describe_position(const struct mpi_call *call, struct mpi_position *
     if (receives || call_has(call, ARG_DESTINATION)) {
         position->peer =
             members_world_rank(members, call_int(call, receives ? ARG_SOURCE : ARG_DESTINATION));
+        position->sends = !receives;
         if (family == FAMILY_MESSAGE)
             position->tag = call_int(call, receives ? ARG_RECEIVE_TAG : ARG_SEND_TAG);
     } else if (members && (family == FAMILY_COLLECTIVE || family == FAMILY_FINALIZE ||

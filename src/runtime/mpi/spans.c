@@ -10,7 +10,7 @@
 #define BRIEF_GAP_NS (2 * NS_PER_US)
 #define LEAST_AFTERMATH_NS (50 * NS_PER_US)
 
-enum { JOB_SPANS = 1 << 24, FEWEST_SPANS = 256, MOST_PARTNER_WORDS = 1 << 15 };
+enum { JOB_SPANS = 1 << 23, FEWEST_SPANS = 128, MOST_PARTNER_WORDS = 1 << 15 };
 
 _Static_assert(sizeof(struct mpi_span) <= TIMELINE_ITEM_BYTES, "it fits a timeline");
 

@@ -1,0 +1,30 @@
+#include "views/findings.h"
+
+void findings_add(json_t *findings, const char *kind, double cost_s, char *text)
+{
+    size_t place = 0;
+    while (place < json_array_size(findings) &&
+           row_number(json_array_get(findings, place), "cost_s") >= cost_s)
+        place++;
+    json_array_insert_new(
+        findings, place,
+        json_pack("{ss so sf}", "kind", kind, "text", json_from_text(text), "cost_s", cost_s));
+    free(text);
+}
+
+json_t *findings_gather(const struct report *filtered)
+{
+    struct report report = *filtered;
+    report.functions = NULL;
+    json_t *findings = json_array();
+    findings_add_waits(findings, &report);
+    return findings;
+}
+
+void findings_print(struct page *page, const struct report *report, size_t limit)
+{
+    for (size_t i = 0; i < limit && i < json_array_size(report->findings); i++) {
+        page_gap(page);
+        page_say(page, STYLE_STRONG, "%s", row_text(json_array_get(report->findings, i), "text"));
+    }
+}

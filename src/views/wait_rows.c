@@ -1,0 +1,157 @@
+#include "views/wait_rows.h"
+
+#include "base/alloc.h"
+#include "profile/user_place.h"
+
+static const struct {
+    const char *kind, *name;
+} reasons[WAIT_REASON_COUNT] = {
+    [WAIT_LATE_SENDER] = {"mpi", "late-sender"},
+    [WAIT_LATE_RECEIVER] = {"mpi", "late-receiver"},
+    [WAIT_LATE_ARRIVAL] = {"mpi", "late-arrival"},
+    [WAIT_BARRIER] = {"openmp", "barrier"},
+    [WAIT_LOCK] = {"lock", "lock"},
+};
+
+/* The stored waits that differ only in what the late side did, and in the way to it. */
+struct line {
+    const struct profile_process *process;
+    struct wait largest;
+    uint64_t ns, seen_ns;
+    uint32_t meanwhile, meanwhile_caller;
+    uint64_t meanwhile_ns, meanwhile_caller_ns;
+};
+
+struct lines {
+    ARRAY(struct line) all;
+    /* Of the process at hand. */
+    size_t first;
+    struct pair_numbering keys, activities;
+    ARRAY(uint64_t) activity_ns;
+};
+
+static uint64_t add_activity(struct lines *lines, uint64_t line_and_level, uint64_t functions,
+                             uint64_t ns)
+{
+    uint32_t activity = pair_number(&lines->activities, line_and_level, functions);
+    ARRAY_EXTEND(&lines->activity_ns, (size_t)activity + 1);
+    return lines->activity_ns.items[activity] += ns;
+}
+
+static struct line *line_of(struct lines *lines, const struct wait *wait)
+{
+    uint64_t for_thread = wait->reason < WAIT_BARRIER ? 0 : wait->for_thread;
+    size_t index =
+        lines->first + pair_number(&lines->keys,
+                                   (uint64_t)wait->context << 32 | (uint32_t)wait->for_rank,
+                                   (uint64_t)wait->reason << 32 | for_thread << 16 | wait->thread);
+    ARRAY_EXTEND(&lines->all, index + 1);
+    return &lines->all.items[index];
+}
+
+static void add_wait(struct lines *lines, const struct profile *profile,
+                     const struct profile_process *process, const struct wait *wait)
+{
+    struct line *line = line_of(lines, wait);
+    line->process = process;
+    line->largest = wait->ns >= line->largest.ns ? *wait : line->largest;
+    line->ns += wait->ns;
+    uint32_t function = user_place_of(profile, wait->meanwhile, true).function;
+    if (function == NONE)
+        return;
+    line->seen_ns += wait->ns;
+    uint64_t ns = add_activity(lines, 2 * (uint64_t)(line - lines->all.items), function, wait->ns);
+    if (ns > line->meanwhile_ns) {
+        line->meanwhile = function;
+        line->meanwhile_ns = ns;
+    }
+}
+
+/* Once the function is chosen, the same for its caller. */
+static void add_caller(struct lines *lines, const struct profile *profile, const struct wait *wait)
+{
+    struct line *line = line_of(lines, wait);
+    struct user_place place = user_place_of(profile, wait->meanwhile, true);
+    if (place.function != line->meanwhile || place.caller == NONE)
+        return;
+    uint64_t ns =
+        add_activity(lines, 2 * (uint64_t)(line - lines->all.items) + 1, place.caller, wait->ns);
+    if (ns > line->meanwhile_caller_ns) {
+        line->meanwhile_caller = place.caller;
+        line->meanwhile_caller_ns = ns;
+    }
+}
+
+static void add_process(struct lines *lines, const struct selection *selection,
+                        const struct profile_process *process)
+{
+    size_t count;
+    struct wait *waits = profile_waits(selection->profile, process, &count);
+    lines->first = lines->all.count;
+    for (size_t i = 0; i < count; i++)
+        if (selection_has_thread(selection, waits[i].thread))
+            add_wait(lines, selection->profile, process, &waits[i]);
+    for (size_t i = 0; i < count; i++)
+        if (selection_has_thread(selection, waits[i].thread))
+            add_caller(lines, selection->profile, &waits[i]);
+    free(waits);
+    pair_numbering_free(&lines->keys);
+    pair_numbering_free(&lines->activities);
+    lines->activity_ns.count = 0;
+}
+
+static int longest_first(const void *first, const void *second)
+{
+    const struct line *a = first, *b = second;
+    return a->ns != b->ns ? COMPARE(b->ns, a->ns) : COMPARE(a->process->id, b->process->id);
+}
+
+static void fill_row(json_t *row, const struct profile *profile, const struct line *line)
+{
+    const struct wait *wait = &line->largest;
+    int rank = line->process->rank, for_rank = wait->for_rank == NO_RANK ? rank : wait->for_rank;
+    row_set_text(row, "kind", reasons[wait->reason].kind);
+    row_set_text(row, "reason", reasons[wait->reason].name);
+    row_set_count_if(row, "rank", rank != NO_RANK, (uint64_t)rank);
+    row_set_count(row, "thread", wait->thread);
+    row_set_count_if(row, "for_rank", for_rank >= 0, (uint64_t)for_rank);
+    row_set_count_if(row, "for_thread", wait->for_thread != NO_THREAD, wait->for_thread);
+    row_set_count_if(row, "through_rank", wait->through_rank >= 0, (uint64_t)wait->through_rank);
+    row_set_text(row, "call",
+                 profile_function_of(profile, profile->contexts.items[wait->context].call)->name);
+    user_place_describe(row, profile, user_place_of(profile, wait->context, false));
+    row_set_seconds(row, "wait_s", line->ns);
+    row_set_share(row, "share", line->ns, line->process->wall_ns);
+    row_set_text(row, "meanwhile",
+                 line->meanwhile_ns ? profile->functions.items[line->meanwhile].name : NULL);
+    row_set_text(row, "meanwhile_caller",
+                 2 * line->meanwhile_caller_ns > line->meanwhile_ns
+                     ? profile->functions.items[line->meanwhile_caller].name
+                     : NULL);
+    row_set_share(row, "meanwhile_share", line->meanwhile_ns, line->seen_ns);
+}
+
+json_t *wait_rows_make(const struct report *report)
+{
+    struct lines lines = {0};
+    ARRAY_EACH (process, &report->selection.processes)
+        add_process(&lines, &report->selection, *process);
+    ARRAY_SORT(&lines.all, longest_first);
+    json_t *rows = json_array();
+    ARRAY_EACH (line, &lines.all) {
+        uint32_t function = user_place_of(report->profile, line->largest.context, false).function;
+        if (line->ns && (!report->functions || (function != NONE && report->functions[function]) ||
+                         (line->meanwhile_ns && report->functions[line->meanwhile])))
+            fill_row(table_add_row(rows), report->profile, line);
+    }
+    free(lines.all.items);
+    free(lines.activity_ns.items);
+    return rows;
+}
+
+char *wait_rows_place(const json_t *row, const char *call_key)
+{
+    const char *function = row_text(row, "function");
+    return alloc_format("%s%s%s", row_text(row, call_key), function ? " < " : "",
+                        function ? function : "");
+}

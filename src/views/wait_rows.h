@@ -1,0 +1,12 @@
+/* The waits of a selection, as the rows that docs/report.md describes. */
+#ifndef HOOKLINE_VIEWS_WAIT_ROWS_H
+#define HOOKLINE_VIEWS_WAIT_ROWS_H
+
+#include "views/view.h"
+
+json_t *wait_rows_make(const struct report *report);
+
+/* Such as "MPI_Send < exchange", from any row with a call and a function. The caller frees it. */
+char *wait_rows_place(const json_t *row, const char *call_key);
+
+#endif

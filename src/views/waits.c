@@ -1,0 +1,110 @@
+#include "base/alloc.h"
+#include "base/file.h"
+#include "views/findings.h"
+#include "views/mpi_totals.h"
+#include "views/wait_rows.h"
+
+enum { ROWS_SHOWN = 12 };
+
+#define LEAST_SHARE 0.001
+
+/* Ranks say enough where only their main threads take part. */
+static char *describe_side(const json_t *row, const char *rank_key, const char *thread_key,
+                           bool several_ranks)
+{
+    double rank = row_number(row, rank_key), thread = row_number(row, thread_key);
+    if (!json_is_integer(json_object_get(row, thread_key)))
+        return alloc_text("another thread");
+    if (row_text_is(row, "kind", "mpi") && !thread)
+        return alloc_format("rank %.0f", rank);
+    return several_ranks || row_text_is(row, "kind", "mpi")
+               ? alloc_format("rank %.0f thread %.0f", rank, thread)
+               : alloc_format("thread %.0f", thread);
+}
+
+static char *describe_source(const json_t *row)
+{
+    char *line = row_text(row, "file")
+                     ? alloc_format(" (%s:%.0f)", file_base_name(row_text(row, "file")),
+                                    row_number(row, "line"))
+                     : alloc_text("");
+    char *text = alloc_format(row_text(row, "region") ? "%s, region %s" : "%s", line,
+                              row_text(row, "region"));
+    free(line);
+    return text;
+}
+
+static void print_meanwhile(struct page *page, const json_t *row)
+{
+    const char *caller = row_text(row, "meanwhile_caller");
+    if (row_text(row, "meanwhile"))
+        page_say(page, STYLE_PLAIN, "    meanwhile in %s%s%s (%s of the wait)",
+                 row_text(row, "meanwhile"), caller ? " < " : "", caller ? caller : "",
+                 figure_percent(row_number(row, "meanwhile_share"), 1).text);
+    else
+        page_say(page, STYLE_FAINT, "    meanwhile not seen: no sample fell within these waits");
+}
+
+static void print_wait(struct page *page, const json_t *row, bool several_ranks)
+{
+    char *who = describe_side(row, "rank", "thread", several_ranks),
+         *whom = describe_side(row, "for_rank", "for_thread", several_ranks);
+    char *place = wait_rows_place(row, "call"), *source = describe_source(row);
+    char *through = json_is_integer(json_object_get(row, "through_rank"))
+                        ? alloc_format(", by way of rank %.0f", row_number(row, "through_rank"))
+                        : alloc_text("");
+    page_say(page, STYLE_STRONG, "%s (%s): %s waits for %s%s [%s]",
+             figure_time(row_number(row, "wait_s") * 1e9).text,
+             figure_percent(row_number(row, "share"), 1).text, who, whom, through,
+             row_text(row, "reason"));
+    page_say(page, STYLE_PLAIN, "    in %s%s", place, source);
+    print_meanwhile(page, row);
+    char *texts[] = {who, whom, place, source, through};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+}
+
+static void print_method(struct page *page, const struct report *report)
+{
+    struct mpi_totals totals = mpi_totals_of(&report->selection);
+    if (!totals.rank_count)
+        return;
+    page_gap(page);
+    page_say(page, STYLE_FAINT,
+             "Time in each MPI call is measured. Its division into waiting and transfer is "
+             "estimated, from all ranks' states every %s.",
+             figure_time((double)totals.instant_gap_ns).text);
+    if (totals.clock_error_ns)
+        page_say(page, STYLE_FAINT,
+                 "The nodes' clocks were up to %s apart, and are aligned to within %s.",
+                 figure_time((double)totals.clock_offset_ns).text,
+                 figure_time((double)totals.clock_error_ns).text);
+}
+
+static void print(struct page *page, const struct report *report, json_t *rows)
+{
+    findings_print(page, report, SIZE_MAX);
+    page_gap(page);
+    size_t shown = 0, count = json_array_size(rows);
+    for (; shown < count; shown++) {
+        const json_t *row = json_array_get(rows, shown);
+        if (!report->all && (shown == ROWS_SHOWN || row_number(row, "share") < LEAST_SHARE))
+            break;
+        print_wait(page, row, report_has_several_ranks(report));
+    }
+    if (!count)
+        page_say(page, STYLE_PLAIN, "No rank or thread was seen to wait for another.");
+    else if (shown < count)
+        page_say(page, STYLE_FAINT, "%s%zu %s; --all shows them.", shown ? "... and " : "Only ",
+                 count - shown, shown ? "shorter" : "waits of under 0.1% of the time");
+    print_method(page, report);
+}
+
+const struct view waits_view = {
+    "waits",
+    "who waits for whom in MPI, OpenMP and locks, and why",
+    wait_rows_make,
+    "kind,reason,rank,thread,for_rank,for_thread,through_rank,call,function,file,line,region,wait_"
+    "s,share,meanwhile,meanwhile_caller,meanwhile_share",
+    print,
+    NULL};
