@@ -1,2 +1,2 @@
 hookline_shared_code(hookline_arena SOURCES arena.c module_list.c mpi_frames.c sample_tree.c stream.c timeline.c
-                     USES hookline_unwind)
+                     sync_frames.c USES hookline_unwind)

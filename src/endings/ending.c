@@ -50,6 +50,8 @@ static void add_sampled_frames(struct last_stack *stack, const struct image_owne
     for (uint32_t at = leaf; (node = image_item(slot, kind, at)) && node->parent < at &&
                              frame_module(node->frame) != FRAME_MODULE_REGION;
          at = node->parent) {
+        if (frame_module(node->frame) == FRAME_MODULE_WAIT)
+            continue;
         if (stack->depth && stack->frames[stack->depth - 1].frame == node->frame)
             stack->frames[stack->depth - 1].repeats++;
         else if (stack->depth < LAST_STACK_DEPTH)

@@ -78,6 +78,8 @@ static char *path_of(const struct slot_source *source, size_t index)
                     : 0;
     for (; depth > 0 && node->parent && node->parent < index; depth--) {
         node = image_item(source->slot, STREAM_REGIONS, index = node->parent);
+        if (!node->name) /* it stands for a region of another thread */
+            break;
         char *caller = name_in_slot(source, node->name),
              *longer = alloc_format("%s\n%s", path, caller);
         free(caller);

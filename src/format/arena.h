@@ -15,6 +15,7 @@
 #include "format/module.h"
 #include "format/mpi.h"
 #include "format/process.h"
+#include "format/sync.h"
 
 /* The header is not stored. It changes with KEEPER_PROTOCOL. */
 struct arena_header {
@@ -71,6 +72,9 @@ enum stream_kind {
     STREAM_MPI_PARTNERS = 22,
     STREAM_MPI_GROUPS = 23, /* those of which the process has been a member */
     STREAM_MPI_MEETINGS = 24,
+    STREAM_SYNC_SITES = 25,
+    STREAM_SYNC_TIMELINE = 26,
+    STREAM_REGION_GRAFTS = 27,
     STREAM_KIND_COUNT
 };
 
@@ -98,6 +102,7 @@ struct thread_item {
     uint64_t last_sample_ticks;
     uint32_t joined_team;   /* whether it has worked in an OpenMP parallel region */
     uint32_t openmp_number; /* as Dr.Hook's first call on the thread found it */
+    struct sync_position sync;
     struct mpi_position mpi;
 };
 

@@ -7,6 +7,7 @@
 
 enum {
     FRAME_MODULE_LIMIT = 0xfff0,
+    FRAME_MODULE_WAIT = 0xfffb,   /* the address is an enum sync_kind; only ever a leaf */
     FRAME_MODULE_MPI = 0xfffc,    /* the address is one of the thread's MPI sites */
     FRAME_MODULE_REGION = 0xfffd, /* the address is a region node */
     FRAME_MODULE_MARKER = 0xfffe, /* the address is an enum frame_marker */
@@ -16,7 +17,7 @@ enum frame_marker {
     MARKER_UNKNOWN_CODE = 0, /* code outside every module, as a JIT compiler makes */
     MARKER_CUT_STACK = 1,    /* stands where the outer frames could not be found */
     MARKER_DROPPED = 2,      /* the arena was full */
-    MARKER_PARALLEL = 3,     /* in a last stack, between a worker and the code that started it */
+    MARKER_PARALLEL = 3,     /* between a worker and the code that started it */
 };
 
 #define FRAME_ADDRESS_BITS 48

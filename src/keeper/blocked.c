@@ -7,6 +7,7 @@
 #include "arena/module_list.h"
 #include "arena/mpi_frames.h"
 #include "arena/sample_tree.h"
+#include "arena/sync_frames.h"
 #include "arena/timeline.h"
 #include "base/alloc.h"
 #include "keeper/keeper.h"
@@ -100,6 +101,14 @@ static void stamp(struct watched *watched, struct blocked_thread *thread, uint32
     }
 }
 
+static const struct thread_item *find_thread(const void *sampler, uint32_t slot)
+{
+    ARRAY_EACH (thread, &((const struct blocked_sampler *)sampler)->threads)
+        if (thread->slot == slot)
+            return thread->item;
+    return NULL;
+}
+
 static void sample_thread(struct watched *watched, struct blocked_thread *thread,
                           uint64_t weight_ns)
 {
@@ -114,10 +123,11 @@ static void sample_thread(struct watched *watched, struct blocked_thread *thread
         return;
     uint64_t frames[SAMPLE_DEPTH_LIMIT];
     struct call_stack stack = {.frames = frames, .capacity = SAMPLE_DEPTH_LIMIT};
-    uint32_t region = thread->item->region;
     struct mpi_position position = thread->item->mpi;
     unwind_blocked(blocked->unwinder, pc, sp, &stack);
     mpi_frames_fold(&stack, blocked->unwinder, &position);
+    uint32_t region =
+        sync_frames_add(&stack, blocked->unwinder, thread->item, find_thread, blocked);
     uint32_t leaf =
         sample_tree_add(&thread->tree, region, &stack, (struct cpu_time){.user_ns = weight_ns});
     stamp(watched, thread, leaf, weight_ns, used_ns > 0);

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "merge/mpi_costs.h"
-#include "merge/translation.h"
+#include "merge/region_contexts.h"
+#include "merge/stack_contexts.h"
+#include "merge/sync_costs.h"
 
 /* Call sites of one routine are timed apart and get one name only now. Where one runs inside
  * another, as in inlined recursion, only its time outside the others may add to the total. */
@@ -70,49 +71,31 @@ static void add_region_names(const struct translation *translation)
     free(overlaps);
 }
 
-static void add_regions(struct translation *translation)
+static void add_region_nodes(const struct translation *translation, const uint32_t *map,
+                             enum metric calls, enum metric self)
 {
-    const struct image *image = translation->image;
-    translation->region_count = translation->slot->streams[STREAM_REGIONS].count;
-    uint32_t *map = translation->region_map = alloc_zeroed(translation->region_count, sizeof *map);
-    for (size_t i = 1; i < translation->region_count; i++) {
-        const struct region_node *node = image_item(translation->slot, STREAM_REGIONS, i);
-        map[i] = contexts_region(translation->contexts,
-                                 node->parent < i ? map[node->parent] : ROOT_CONTEXT,
-                                 image_region_name(translation->slot, node->name));
-
-        translation_add_cost(translation, map[i], METRIC_CALLS, node->calls);
-        translation_add_cost(translation, map[i], METRIC_REGION_SELF_NS,
-                             image_region_self_ns(image, translation->slot, i));
+    const struct region_node *node;
+    for (size_t i = 1; (node = image_item(translation->slot, STREAM_REGIONS, i)); i++) {
+        if (!node->name)
+            continue;
+        translation_add_cost(translation, map[i], calls, node->calls);
+        translation_add_cost(translation, map[i], self,
+                             image_region_self_ns(translation->image, translation->slot, i));
     }
+}
+
+static void add_regions(const struct translation *translation)
+{
+    uint32_t *alone = NULL;
+    if (translation->slot->streams[STREAM_REGION_GRAFTS].count) {
+        add_region_nodes(translation, translation->region_map, METRIC_WORKER_CALLS,
+                         METRIC_WORKER_SELF_NS);
+        alone = region_contexts_alone(translation->contexts, translation->slot);
+    }
+    add_region_nodes(translation, alone ? alone : translation->region_map, METRIC_CALLS,
+                     METRIC_REGION_SELF_NS);
     add_region_names(translation);
-}
-
-/* Our stand-ins for other libraries' functions would double each call in the stacks. */
-static bool is_stand_in(const struct contexts *contexts, const struct module_map *modules,
-                        const struct sample_node *node)
-{
-    uint32_t module = frame_module(node->frame);
-    return !node->samples && module < modules->count &&
-           modules->merged[module] != LOCATION_MARKER &&
-           !strcmp(file_base_name(contexts->modules.items[modules->merged[module]].path),
-                   HOOKLINE_PRELOAD_LIBRARY);
-}
-
-/* The caller frees the map. */
-static uint32_t *map_samples(const struct translation *translation, enum stream_kind kind,
-                             const struct module_map *modules)
-{
-    size_t count = translation->slot->streams[kind].count;
-    uint32_t *map = alloc_zeroed(count, sizeof *map);
-    for (size_t i = 1; i < count; i++) {
-        const struct sample_node *node = image_item(translation->slot, kind, i);
-        uint32_t parent = node->parent < i ? map[node->parent] : ROOT_CONTEXT;
-        map[i] = is_stand_in(translation->contexts, modules, node)
-                     ? parent
-                     : translation_context(translation, modules, parent, node->frame);
-    }
-    return map;
+    free(alone);
 }
 
 /* `map` gives the contexts of the nodes in the stream `tree`. */
@@ -143,7 +126,7 @@ static void add_timeline(const struct translation *translation, enum stream_kind
 static void add_samples(const struct translation *translation, const struct module_map *modules,
                         struct slot_totals *totals)
 {
-    uint32_t *map = map_samples(translation, STREAM_SAMPLES, modules);
+    uint32_t *map = stack_contexts_map(translation, STREAM_SAMPLES, modules);
     const struct sample_node *node;
     for (size_t i = 1; (node = image_item(translation->slot, STREAM_SAMPLES, i)); i++) {
         translation_add_cost(translation, map[i], METRIC_SAMPLES, node->samples);
@@ -159,7 +142,7 @@ static void add_samples(const struct translation *translation, const struct modu
 static void add_blocked(const struct translation *translation, const struct module_map *modules,
                         uint64_t off_cpu_ns, struct slot_totals *totals)
 {
-    uint32_t *map = map_samples(translation, STREAM_BLOCKED, modules);
+    uint32_t *map = stack_contexts_map(translation, STREAM_BLOCKED, modules);
     const struct sample_node *node;
     unsigned __int128 seen_ns = 0;
     for (size_t i = 1; (node = image_item(translation->slot, STREAM_BLOCKED, i)); i++)
@@ -173,7 +156,7 @@ static void add_blocked(const struct translation *translation, const struct modu
     free(map);
 }
 
-static void add_slot(struct translation *translation, const struct module_map *own_modules,
+static void add_slot(const struct translation *translation, const struct module_map *own_modules,
                      const struct module_map *keeper_modules)
 {
     const struct thread_item *thread = translation->thread;
@@ -193,7 +176,6 @@ static void add_slot(struct translation *translation, const struct module_map *o
                 totals);
     sightings_sort(&totals->seen);
     mpi_costs_add_thread(translation, own_modules);
-    free(translation->region_map);
 }
 
 void image_costs_add(struct process_costs *costs, struct contexts *contexts,
@@ -201,16 +183,27 @@ void image_costs_add(struct process_costs *costs, struct contexts *contexts,
 {
     struct module_map own_modules = translation_modules(contexts, &image->process);
     struct module_map keeper_modules = translation_modules(contexts, &image->keeper);
-    ARRAY_EACH (slot, &image->slots) {
+    uint32_t **region_maps = region_contexts_map(contexts, image);
+    ARRAY(struct translation) threads = {0};
+    for (size_t number = 0; number < image->slots.count; number++) {
+        const struct image_owner *slot = &image->slots.items[number];
         struct translation translation = {.costs = costs,
                                           .contexts = contexts,
                                           .image = image,
                                           .slot = slot,
                                           .thread = image_item(slot, STREAM_THREAD, 0),
-                                          .slot_number = (uint16_t)(slot - image->slots.items)};
+                                          .slot_number = (uint16_t)number,
+                                          .region_map = region_maps[number],
+                                          .region_count = slot->streams[STREAM_REGIONS].count};
         if (translation.thread)
-            add_slot(&translation, &own_modules, &keeper_modules);
+            ARRAY_PUSH(&threads, translation);
     }
+    ARRAY_EACH (translation, &threads)
+        add_slot(translation, &own_modules, &keeper_modules);
+    ARRAY_EACH (translation, &threads)
+        sync_costs_add(translation, &own_modules);
+    free(threads.items);
+    region_contexts_free(region_maps, image);
     mpi_costs_add_process(costs, image);
     free(own_modules.merged);
     free(keeper_modules.merged);

@@ -1,6 +1,9 @@
 #include "merge/translation.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
+#include "base/file.h"
 
 struct module_map translation_modules(struct contexts *contexts, const struct image_owner *owner)
 {
@@ -9,9 +12,25 @@ struct module_map translation_modules(struct contexts *contexts, const struct im
     for (size_t i = 0; i < map.count; i++) {
         const struct module_item *module = image_item(owner, STREAM_MODULES, i);
         const char *path = image_text(owner, module->path);
-        map.merged[i] = path ? contexts_module(contexts, path, &module->identity) : LOCATION_MARKER;
+        map.merged[i] =
+            path ? (struct mapped_module){contexts_module(contexts, path, &module->identity),
+                                          module_role_of(path),
+                                          !strcmp(file_base_name(path), HOOKLINE_PRELOAD_LIBRARY)}
+                 : (struct mapped_module){.number = LOCATION_MARKER};
     }
     return map;
+}
+
+enum module_role translation_role(const struct module_map *modules, uint64_t frame)
+{
+    return frame && frame_module(frame) < modules->count ? modules->merged[frame_module(frame)].role
+                                                         : ROLE_NONE;
+}
+
+bool translation_is_stand_in(const struct module_map *modules, uint64_t frame)
+{
+    return frame_module(frame) < modules->count &&
+           modules->merged[frame_module(frame)].has_stand_ins;
 }
 
 void translation_add_cost(const struct translation *translation, uint32_t context,
@@ -34,7 +53,7 @@ uint32_t translation_context(const struct translation *translation,
                              image_mpi_name(translation->slot, address).text);
     if (module == FRAME_MODULE_MARKER && address <= MARKER_DROPPED)
         return contexts_marker(translation->contexts, parent, (enum frame_marker)address);
-    if (module >= modules->count || modules->merged[module] == LOCATION_MARKER)
+    if (module >= modules->count || modules->merged[module].number == LOCATION_MARKER)
         return contexts_marker(translation->contexts, parent, MARKER_UNKNOWN_CODE);
-    return contexts_code(translation->contexts, parent, modules->merged[module], address);
+    return contexts_code(translation->contexts, parent, modules->merged[module].number, address);
 }

@@ -3,9 +3,16 @@
 #define HOOKLINE_MERGE_TRANSLATION_H
 
 #include "merge/image_costs.h"
+#include "profile/module_role.h"
+
+struct mapped_module {
+    uint32_t number; /* LOCATION_MARKER for a module that is not whole */
+    enum module_role role;
+    bool has_stand_ins;
+};
 
 struct module_map {
-    uint32_t *merged; /* LOCATION_MARKER for a module that is not whole */
+    struct mapped_module *merged;
     size_t count;
 };
 
@@ -22,6 +29,12 @@ struct translation {
 
 /* The caller frees `merged`. */
 struct module_map translation_modules(struct contexts *contexts, const struct image_owner *owner);
+
+/* ROLE_NONE for a frame in no module. */
+enum module_role translation_role(const struct module_map *modules, uint64_t frame);
+
+/* Our stand-ins for other libraries' functions would double each call in the stacks. */
+bool translation_is_stand_in(const struct module_map *modules, uint64_t frame);
 
 void translation_add_cost(const struct translation *translation, uint32_t context,
                           enum metric metric, uint64_t value);

@@ -36,6 +36,17 @@ enum metric {
     METRIC_MPI_NS = 11,
     METRIC_MPI_BYTES = 12,
     METRIC_MPI_LEAKS = 16, /* plus an enum mpi_object */
+    /* Of a parallel region, at a FUNCTION_CALL beneath its code. The first two are its starter's.
+     */
+    METRIC_TEAM_CALLS = 24,
+    METRIC_TEAM_WALL_NS = 25,
+    METRIC_TEAM_NS = 26, /* the thread's time in it, of which the rest are parts */
+    METRIC_TEAM_BARRIER_NS = 27,
+    METRIC_TEAM_LOCK_NS = 28,
+    METRIC_TEAM_NESTED_NS = 29, /* what also counts in a parallel region around it */
+    /* A worker's regions once more, beneath those of its starter. They precede its METRIC_CALLS. */
+    METRIC_WORKER_CALLS = 30,
+    METRIC_WORKER_SELF_NS = 31,
     METRIC_MPI_SIZES = 32, /* plus a size class */
     METRIC_COUNT = METRIC_MPI_SIZES + SIZE_CLASS_COUNT
 };

@@ -34,3 +34,9 @@ hookline_runtime_library(hookline-preload
   mpi/mpi_lifetime.c openmp/gomp.c openmp/ompt.c preload/real_symbol.c)
 target_link_libraries(hookline-preload PRIVATE hookline)
 set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+
+target_sources(hookline PRIVATE locks/lock_waits.c openmp/barriers.c waits/sites.c waits/waits.c)
+target_sources(hookline-preload PRIVATE
+  locks/libc_locks.c openmp/gomp_locks.c openmp/gomp_runtime.c openmp/gomp_tasks.c)
+target_link_options(hookline-preload PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/gomp_locks.map)

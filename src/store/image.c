@@ -32,10 +32,13 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_MPI_PARTNERS] = sizeof(uint32_t),
     [STREAM_MPI_GROUPS] = sizeof(uint64_t),
     [STREAM_MPI_MEETINGS] = sizeof(struct mpi_meeting),
+    [STREAM_SYNC_SITES] = sizeof(struct sync_site),
+    [STREAM_SYNC_TIMELINE] = sizeof(struct span),
+    [STREAM_REGION_GRAFTS] = sizeof(struct region_graft),
 };
 
 static const enum stream_kind timeline_kinds[] = {STREAM_TIMELINE, STREAM_BLOCKED_TIMELINE,
-                                                  STREAM_MPI_TIMELINE};
+                                                  STREAM_MPI_TIMELINE, STREAM_SYNC_TIMELINE};
 
 static struct image_owner *find_owner(struct image *image, uint32_t owner)
 {

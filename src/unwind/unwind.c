@@ -49,6 +49,22 @@ void unwind_blocked(struct unwinder *unwinder, uint64_t pc, uint64_t sp, struct 
     unwind(unwinder, stack);
 }
 
+void unwind_call(struct unwinder *unwinder, const struct call_site *site, struct call_stack *stack)
+{
+    struct registers *registers = &unwinder->registers;
+    *registers = (struct registers){.pc = processor_plain_address(site->return_address)};
+    registers_set(registers, REGISTER_SP, site->sp);
+    registers_set(registers, REGISTER_FP, site->frame_pointer);
+    unwind(unwinder, stack);
+}
+
+void unwind_innermost(struct unwinder *unwinder, const struct call_site *site,
+                      struct call_stack *stack)
+{
+    unwind_call(unwinder, site, stack);
+    trail_deliver(&unwinder->trail, false, stack);
+}
+
 uint64_t unwind_all(struct unwinder *unwinder, const ucontext_t *context,
                     const struct call_site *site, frame_receiver *receive, void *receiver_context)
 {

@@ -65,6 +65,12 @@ struct call_site {
     uint64_t return_address, sp, frame_pointer;
 };
 
+void unwind_call(struct unwinder *unwinder, const struct call_site *site, struct call_stack *stack);
+
+/* The same, but a stack deeper than `capacity` keeps only its inner end. */
+void unwind_innermost(struct unwinder *unwinder, const struct call_site *site,
+                      struct call_stack *stack);
+
 typedef void frame_receiver(void *context, const uint64_t *frames, uint32_t count);
 
 /* For last words: gives every frame of a stack of any depth, innermost first, a batch at a time. It

@@ -3,3 +3,4 @@ add_library(hookline_views STATIC
   page.c ranks.c regions.c summary.c table.c table_text.c timers.c traceback.c tree.c tree_outline.c view.c)
 hookline_tool_code(hookline_views)
 target_link_libraries(hookline_views PUBLIC hookline_profile external::jansson)
+target_sources(hookline_views PRIVATE openmp.c openmp_sums.c)

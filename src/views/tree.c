@@ -2,12 +2,17 @@
 #include "base/alloc.h"
 #include "views/tree_outline.h"
 
-enum { CPU, SELF_CPU, OFF_CPU, WALL, SELF_WALL, CALLS, COLUMN_COUNT };
+enum { CPU, SELF_CPU, OFF_CPU, WALL, SELF_WALL, CALLS, WORKERS_WALL, COLUMN_COUNT };
 
 struct tree {
     const struct report *report;
     struct tally tally;
     uint32_t *first_child, *next_sibling; /* heaviest first; 0 ends a list */
+};
+
+struct adding {
+    const struct report *report;
+    uint64_t *opened_by; /* for each call, the last worker that has it as a region of its own */
 };
 
 /* With --function, only the paths that lead through it. */
@@ -19,15 +24,28 @@ static bool passes_filter(const struct report *report, uint32_t call)
     return !report->functions;
 }
 
+static size_t column_of(const struct cost *cost, bool of_worker)
+{
+    enum metric wall = of_worker ? METRIC_WORKER_SELF_NS : METRIC_REGION_SELF_NS;
+    enum metric calls = of_worker ? METRIC_WORKER_CALLS : METRIC_CALLS;
+    return cost_is_cpu_time(cost)              ? CPU
+           : cost->metric == METRIC_BLOCKED_NS ? OFF_CPU
+           : cost->metric == wall              ? WALL
+           : cost->metric == calls             ? CALLS
+                                               : COLUMN_COUNT;
+}
+
+/* A worker's wall time adds nothing to the regions of its starter, in which it passes too. */
 static void add_cost(struct tally *tally, const struct cost *cost, const void *view)
 {
-    const struct report *report = view;
+    const struct adding *adding = view;
+    const struct report *report = adding->report;
     uint32_t leaf = report_call_of(report, cost);
-    size_t column = cost_is_cpu_time(cost)                  ? CPU
-                    : cost->metric == METRIC_BLOCKED_NS     ? OFF_CPU
-                    : cost->metric == METRIC_REGION_SELF_NS ? WALL
-                    : cost->metric == METRIC_CALLS          ? CALLS
-                                                            : COLUMN_COUNT;
+    uint64_t thread = (uint64_t)(uint32_t)tally->rank << 32 | (cost->thread + 1U);
+    if (cost->metric == METRIC_WORKER_CALLS)
+        adding->opened_by[0] = adding->opened_by[leaf] = thread;
+    bool of_worker = adding->opened_by[0] == thread;
+    size_t column = column_of(cost, of_worker);
     if (column == COLUMN_COUNT || !passes_filter(report, leaf))
         return;
     tally_add(tally, leaf,
@@ -36,8 +54,11 @@ static void add_cost(struct tally *tally, const struct cost *cost, const void *v
                                : column,
               cost->value);
     for (uint32_t call = leaf; call && column != CALLS;
-         call = report->profile->calls.items[call].parent)
+         call = report->profile->calls.items[call].parent) {
+        if (column == WALL && of_worker && adding->opened_by[call] != thread)
+            column = WORKERS_WALL;
         tally_add(tally, call, column, cost->value);
+    }
 }
 
 static uint64_t sum_at(const struct tree *tree, uint32_t call, size_t column)
@@ -50,7 +71,7 @@ static void link_children(struct tree *tree)
     const struct profile *profile = tree->report->profile;
     tree->first_child = alloc_zeroed(profile->calls.count, sizeof *tree->first_child);
     tree->next_sibling = alloc_zeroed(profile->calls.count, sizeof *tree->next_sibling);
-    key_list ranking = TALLY_RANKING(&tree->tally, WALL, CPU, OFF_CPU, CALLS);
+    key_list ranking = TALLY_RANKING(&tree->tally, WALL, CPU, OFF_CPU, CALLS, WORKERS_WALL);
     for (size_t i = ranking.count; i-- > 0;) {
         uint32_t call = ranking.items[i], parent = profile->calls.items[call].parent;
         tree->next_sibling[call] = tree->first_child[parent];
@@ -82,8 +103,10 @@ static void fill_row(json_t *row, const struct tree *tree, uint32_t call, uint32
 static json_t *make_rows(const struct report *report)
 {
     struct tree tree = {.report = report};
-    tally_run(&tree.tally, &report->selection, report->profile->calls.count, COLUMN_COUNT, add_cost,
-              report);
+    size_t count = report->profile->calls.count;
+    struct adding adding = {report, alloc_zeroed(count, sizeof *adding.opened_by)};
+    tally_run(&tree.tally, &report->selection, count, COLUMN_COUNT, add_cost, &adding);
+    free(adding.opened_by);
     link_children(&tree);
     json_t *rows = json_array();
     uint32_t depth = 0;

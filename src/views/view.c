@@ -3,12 +3,13 @@
 #include "base/text.h"
 #include "views/headline.h"
 #include "views/notes.h"
+#include "views/openmp.h"
 
 enum { ROWS_SHOWN = 40 };
 
-const struct view *const views[] = {&summary_view,   &functions_view, &tree_view,   &callers_view,
-                                    &lines_view,     &regions_view,   &timers_view, &ranks_view,
-                                    &libraries_view, &endings_view,   NULL};
+const struct view *const views[] = {&summary_view, &functions_view, &tree_view,    &callers_view,
+                                    &lines_view,   &regions_view,   &timers_view,  &ranks_view,
+                                    &openmp_view,  &libraries_view, &endings_view, NULL};
 
 void view_print_table(struct page *page, const struct report *report, const json_t *rows,
                       const struct column *columns, const char *meaning, const char *spread_of)
@@ -37,8 +38,9 @@ static void print_json(FILE *out, const struct report *report, const struct view
 {
     json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
     if (view == &summary_view) {
-        const struct view *const sections[] = {&endings_view,   &functions_view, &regions_view,
-                                               &libraries_view, &ranks_view,     NULL};
+        const struct view *const sections[] = {&endings_view, &functions_view, &regions_view,
+                                               &openmp_view,  &libraries_view, &ranks_view,
+                                               NULL};
         for (size_t i = 0; sections[i]; i++)
             json_object_set_new(document, sections[i]->name, sections[i]->rows(report));
     } else {
@@ -46,6 +48,8 @@ static void print_json(FILE *out, const struct report *report, const struct view
     }
     if (view == &summary_view || view == &ranks_view)
         json_object_set_new(document, "other_processes", ranks_other_processes(report));
+    if (view == &summary_view || view == &openmp_view)
+        json_object_set_new(document, "openmp_threads", openmp_thread_rows(report));
     json_dumpf(document, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     fputc('\n', out);
     json_decref(document);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include "runtime/core/internal.h"
 #include "runtime/core/process.h"
 #include "runtime/signals/signals.h"
 
@@ -14,6 +15,9 @@ _Thread_local struct thread *thread_current;
 static _Thread_local struct stack_extent stack;
 
 static struct thread *_Atomic slots[SLOT_LIMIT];
+/* Copies, so that other threads need not read the cache lines that a thread keeps writing. */
+static struct thread_item *_Atomic items[SLOT_LIMIT];
+static atomic_int ids[SLOT_LIMIT];
 static atomic_uint slot_count;
 static pthread_key_t ending_key;
 
@@ -27,6 +31,8 @@ static void thread_leave(void *unused)
     atomic_signal_fence(memory_order_seq_cst);
     sampler_stop(&thread->sampler, thread->item);
     regions_leave_thread(&thread->regions);
+    teams_leave_thread(thread);
+    thread->lock_request = (struct lock_request){0};
     signal_stack_remove();
     thread->item->tid = 0;
     thread->item->finished_ticks += process_ticks() - thread->item->started_ticks;
@@ -43,6 +49,12 @@ struct stack_extent thread_stack_extent(void)
         return (struct stack_extent){stack.top,
                                      limit.rlim_cur < most_bytes ? limit.rlim_cur : most_bytes};
     return stack;
+}
+
+struct stack_extent thread_stack_readable(void)
+{
+    const uint64_t margin_bytes = 16384;
+    return (struct stack_extent){stack.top, saturating_difference(stack.bytes, margin_bytes)};
 }
 
 bool threads_prepare(void)
@@ -71,7 +83,10 @@ static struct thread *create_slot(uint32_t slot)
         return NULL;
     }
     thread->signal_stack = signal_stack_create();
+    items[slot] = item;
     slots[slot] = thread;
+    if (slot > 0)
+        hookline_internal_threaded = true;
     return thread;
 }
 
@@ -100,13 +115,12 @@ static void record_thread(struct thread *thread, uint64_t started_ticks)
 {
     thread->item->started_ticks = started_ticks;
     thread->item->thread_count++;
-    thread->item->tid = (int32_t)RAW_CALL(SYS_gettid);
+    ids[thread->slot] = thread->item->tid = (int32_t)RAW_CALL(SYS_gettid);
     pthread_setspecific(ending_key, thread);
     if (process.purpose.signals)
         signal_stack_install(thread->signal_stack);
-    const uint64_t margin_bytes = 16384;
-    sampler_start(&thread->sampler, thread->item,
-                  stack.top - saturating_difference(stack.bytes, margin_bytes), stack.top);
+    sampler_start(&thread->sampler, thread->item, stack.top - thread_stack_readable().bytes,
+                  stack.top);
     atomic_signal_fence(memory_order_seq_cst);
     thread_current = thread;
     if (process.purpose.signals)
@@ -156,6 +170,19 @@ struct thread *thread_in_slot(uint32_t slot)
     return thread && thread->item->tid ? thread : NULL;
 }
 
+struct thread_item *thread_item_in_slot(uint32_t slot)
+{
+    return slot < SLOT_LIMIT ? items[slot] : NULL;
+}
+
+uint16_t thread_slot_with_id(int tid)
+{
+    for (uint32_t slot = 0; tid && slot < slot_count; slot++)
+        if (ids[slot] == tid)
+            return (uint16_t)slot;
+    return NOBODY;
+}
+
 void threads_settle(void)
 {
     for (uint32_t slot = 0; slot < slot_count; slot++) {
@@ -169,8 +196,9 @@ void threads_forget(void)
 {
     thread_current = NULL;
     regions_forget();
-    teams_forget();
-    for (uint32_t slot = 0; slot < slot_count; slot++)
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
         slots[slot] = NULL;
+        items[slot] = NULL;
+    }
     slot_count = 0;
 }

@@ -4,9 +4,11 @@
 
 #include <stdatomic.h>
 
+#include "runtime/locks/lock_waits.h"
 #include "runtime/openmp/teams.h"
 #include "runtime/regions/regions.h"
 #include "runtime/sample/sampler.h"
+#include "runtime/waits/waits.h"
 
 struct thread_start {
     void *(*routine)(void *);
@@ -24,9 +26,11 @@ struct thread {
     struct thread_item *item;
     struct thread_start start;
     char *signal_stack;
-    struct teams teams;
+    struct lock_request lock_request;
+    struct waits waits;
     struct mpi_thread *mpi; /* NULL until it calls MPI */
     struct sampler sampler;
+    struct teams teams;
 };
 
 /* NULL on a thread that is not recorded. */
@@ -53,12 +57,21 @@ bool threads_were_several(void);
 /* NULL for a slot that no thread has now. */
 struct thread *thread_in_slot(uint32_t slot);
 
+/* NULL for any number that is no slot's. */
+struct thread_item *thread_item_in_slot(uint32_t slot);
+
+/* By the kernel's ID. NOBODY if there is none. */
+uint16_t thread_slot_with_id(int tid);
+
 /* Of the calling thread. The size is 0 if it is unknown. */
 struct stack_extent {
     uint64_t top, bytes;
 };
 
 struct stack_extent thread_stack_extent(void);
+
+/* The part that is sure to be its own. */
+struct stack_extent thread_stack_readable(void);
 
 /* Brings every thread's CPU time up to date, as the process ends. */
 void threads_settle(void);

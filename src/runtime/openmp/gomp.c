@@ -1,43 +1,51 @@
-/* The start of parallel regions in GCC's runtime, which has no tool interface. */
+/* Parallel regions and barriers in GCC's runtime, which has no tool interface. */
 #include <stdint.h>
 
 #include "runtime/core/export.h"
 #include "runtime/core/internal.h"
-#include "runtime/preload/real_symbol.h"
+#include "runtime/openmp/gomp_runtime.h"
 
 typedef void outlined_body(void *data);
+int omp_get_thread_num(void);
+int omp_get_num_threads(void);
 
 struct region {
     void *first_word; /* of the data, where GOMP_parallel_reductions looks for its reductions */
     outlined_body *body;
     void *data;
     struct team *team;
+    const struct gomp_runtime *runtime;
 };
 
 static void work(void *argument)
 {
     const struct region *region = argument;
-    struct team *previous = hookline_internal_team_enter(region->team);
+    const struct gomp_runtime *runtime = region->runtime, *outer = gomp_of_region;
+    uint32_t number = (uint32_t)GOMP_NEXT(runtime, omp_get_thread_num)();
+    gomp_of_region = runtime;
+    hookline_internal_team_join(region->team, number,
+                                (uint32_t)GOMP_NEXT(runtime, omp_get_num_threads)());
     region->body(region->data);
-    hookline_internal_team_enter(previous);
+    if (outer)
+        gomp_of_region = outer;
+    hookline_internal_team_wait(SYNC_BARRIER, NULL);
 }
-
-#define CALL_SITE                                                                                  \
-    ((struct call_site){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),  \
-                        *(uintptr_t *)__builtin_frame_address(0)})
 
 #define UNPACK(...) __VA_ARGS__
 
-/* Most return nothing; passing on what is in the result's register does them no harm. */
+/* Most return nothing; passing on what is in the result's register does them no harm. The body
+ * names the region, since the call may be a tail call. */
 #define WRAP(name, first_word, parameters, arguments)                                              \
-    static struct real_symbol real_##name = {#name, NULL};                                         \
-    REAL_SYMBOL_FIND_AT_LOAD(real_##name)                                                          \
     EXPORT unsigned name(outlined_body *body, void *data, UNPACK parameters)                       \
     {                                                                                              \
-        __typeof__(name) *next = real_symbol_for(&real_##name, (const void *)body);                \
-        struct region region = {first_word, body, data, hookline_internal_team_open(CALL_SITE)};   \
-        unsigned result = next(work, &region, UNPACK arguments);                                   \
-        hookline_internal_team_close(region.team);                                                 \
+        const struct gomp_runtime *runtime = gomp_runtime_for((const void *)body);                 \
+        if (!runtime->measured)                                                                    \
+            return GOMP_NEXT(runtime, name)(body, data, UNPACK arguments);                         \
+        struct region region = {first_word, body, data,                                            \
+                                hookline_internal_team_open(CALL_SITE, (const void *)body),        \
+                                runtime};                                                          \
+        unsigned result = GOMP_NEXT(runtime, name)(work, &region, UNPACK arguments);               \
+        hookline_internal_team_close();                                                            \
         return result;                                                                             \
     }
 
@@ -62,3 +70,29 @@ WRAP_CHUNKED_LOOP(GOMP_parallel_loop_nonmonotonic_guided)
 WRAP_LOOP(GOMP_parallel_loop_runtime)
 WRAP_LOOP(GOMP_parallel_loop_nonmonotonic_runtime)
 WRAP_LOOP(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
+
+/* One word in and one out serve them all, whether they use them or not. */
+#define WRAP_WAIT(name, kind, passed_barrier)                                                      \
+    EXPORT uintptr_t name(void *argument)                                                          \
+    {                                                                                              \
+        const struct gomp_runtime *runtime = gomp_runtime_for(GOMP_CALLER);                        \
+        if (!runtime->measured)                                                                    \
+            return GOMP_NEXT(runtime, name)(argument);                                             \
+        hookline_internal_team_wait(kind, GOMP_CALLER);                                            \
+        uintptr_t result = GOMP_NEXT(runtime, name)(argument);                                     \
+        hookline_internal_team_resume(passed_barrier);                                             \
+        return result;                                                                             \
+    }
+
+WRAP_WAIT(GOMP_barrier, SYNC_BARRIER, true)
+WRAP_WAIT(GOMP_barrier_cancel, SYNC_BARRIER, true)
+WRAP_WAIT(GOMP_loop_end, SYNC_BARRIER, true)
+WRAP_WAIT(GOMP_loop_end_cancel, SYNC_BARRIER, true)
+WRAP_WAIT(GOMP_sections_end, SYNC_BARRIER, true)
+WRAP_WAIT(GOMP_sections_end_cancel, SYNC_BARRIER, true)
+/* The thread that gets nothing runs the block, and meets the others at its end. */
+WRAP_WAIT(GOMP_single_copy_start, SYNC_BARRIER, result != 0)
+WRAP_WAIT(GOMP_single_copy_end, SYNC_BARRIER, true)
+WRAP_WAIT(GOMP_taskwait, SYNC_TASKWAIT, false)
+WRAP_WAIT(GOMP_taskwait_depend, SYNC_TASKWAIT, false)
+WRAP_WAIT(GOMP_taskgroup_end, SYNC_TASKWAIT, false)

@@ -43,6 +43,8 @@ bool region_tree_open(struct regions *regions, uint32_t slot, struct thread_item
     regions->base = (char *)process.arena.header;
     regions->node_stream =
         stream_open(&process.arena, STREAM_REGIONS, slot, sizeof(struct region_node));
+    regions->graft_stream =
+        stream_open(&process.arena, STREAM_REGION_GRAFTS, slot, sizeof(struct region_graft));
     const struct region_node first[] = {{0}, {.name = REGION_DROPPED}};
     struct region_node *nodes = stream_append(&regions->node_stream, first, 2, NEED_ESSENTIAL);
     if (!nodes || !region_names_open(regions, slot))
@@ -227,4 +229,41 @@ struct region_step *region_tree_step(struct regions *regions, const char *text, 
         enter_in(regions, &regions->by_address, kept);
     }
     return kept;
+}
+
+/* A copy of the root. It is found by the root's own text, which no call gives. */
+static struct region_step *graft_step(struct regions *regions, uint32_t starter_slot,
+                                      uint32_t starter_node)
+{
+    struct region_step step = regions->root;
+    step.parent = starter_node;
+    step.length = starter_slot;
+    struct region_step *found = find_step(regions, &regions->by_address, &step);
+    if (found)
+        return found;
+    step.parent = 0;
+    if (!make_room_for_step(regions, NEED_DETAIL) || !make_room_in(regions, &regions->by_address) ||
+        !add_node(regions, &(struct known_name){0}, NEED_DETAIL, &step))
+        return &regions->root;
+    stream_append(&regions->graft_stream,
+                  &(struct region_graft){step.node, starter_slot, starter_node}, 1, NEED_NAMES);
+    step.parent = starter_node;
+    step.after_begin = &regions->root;
+    found = keep_step(regions, &step);
+    enter_in(regions, &regions->by_address, found);
+    return found;
+}
+
+uint32_t regions_graft(struct regions *regions, uint32_t slot, struct thread_item *item,
+                       uint32_t starter_slot, uint32_t starter_node)
+{
+    if (!regions->stack && (!starter_node || !region_tree_open(regions, slot, item)))
+        return 0;
+    if (regions->top == regions->stack) {
+        *regions->top =
+            starter_node ? graft_step(regions, starter_slot, starter_node) : &regions->root;
+        regions->expected = &(*regions->top)->after_begin;
+        item->region = (*regions->top)->node;
+    }
+    return (*regions->stack)->node;
 }

@@ -45,7 +45,7 @@ struct regions {
     struct known_name *names;
     size_t name_mask;
     struct known_name dropped_name;
-    struct stream node_stream, name_stream, text_stream, details_stream;
+    struct stream node_stream, name_stream, text_stream, details_stream, graft_stream;
 };
 
 /* This thread's, made if need be; NULL if it is not recorded. */
@@ -64,6 +64,12 @@ void regions_close(struct regions *regions, struct region_step **open);
 
 /* Of the step's name, made if need be; NULL if there is no room. */
 struct region_details *regions_details(struct regions *regions, const struct region_step *step);
+
+/* From now on the thread's outermost regions hang beneath a node of another thread, or for node 0
+ * beneath nothing. Regions that it has open stay as they are. Returns the node that stands for it.
+ */
+uint32_t regions_graft(struct regions *regions, uint32_t slot, struct thread_item *item,
+                       uint32_t starter_slot, uint32_t starter_node);
 
 /* Closes what an ending thread left open. */
 void regions_leave_thread(struct regions *regions);

@@ -8,6 +8,7 @@
 
 #include "arch/clock.h"
 #include "arena/mpi_frames.h"
+#include "arena/sync_frames.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
 #include "runtime/endings/endings.h"
@@ -69,6 +70,12 @@ static bool weigh(struct sampler *sampler, enum signal_source source, uint64_t c
     return true;
 }
 
+static const struct thread_item *find_thread(const void *unused, uint32_t slot)
+{
+    (void)unused;
+    return thread_item_in_slot(slot);
+}
+
 static void take_sample(struct thread *thread, const ucontext_t *context, struct cpu_time weight)
 {
     struct sampler *sampler = &thread->sampler;
@@ -76,7 +83,8 @@ static void take_sample(struct thread *thread, const ucontext_t *context, struct
     struct call_stack stack = {.frames = sampler->frames, .capacity = SAMPLE_DEPTH_LIMIT};
     unwind_context(sampler->unwinder, context, &stack);
     mpi_frames_fold(&stack, sampler->unwinder, &item->mpi);
-    item->last_sample = sample_tree_add(&sampler->tree, item->region, &stack, weight);
+    uint32_t region = sync_frames_add(&stack, sampler->unwinder, item, find_thread, NULL);
+    item->last_sample = sample_tree_add(&sampler->tree, region, &stack, weight);
     item->samples++;
     item->whole_samples += stack.whole;
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
