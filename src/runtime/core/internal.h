@@ -10,11 +10,6 @@ void hookline_internal_set_flag(enum process_flag flag);
 
 void hookline_internal_mpi_abort(int code);
 
-/* The call of the function that this is written in. */
-#define CALL_SITE                                                                                  \
-    ((struct call_site){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),  \
-                        *(uintptr_t *)__builtin_frame_address(0)})
-
 /* An OpenMP parallel region, from the thread that starts it. `site` is the program's call, which
  * lasts until the close, or all 0; `code` names the region. The result may be NULL. */
 struct team *hookline_internal_team_open(struct call_site site, const void *code);

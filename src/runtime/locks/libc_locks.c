@@ -79,7 +79,7 @@ static bool is_valid(clockid_t clock, const struct timespec *limit)
         case LOOKS_FREE:                                                                           \
             return next_##name() arguments;                                                        \
         default:                                                                                   \
-            return wait_in_##name(UNPACK arguments, CALL_SITE);                                    \
+            return wait_in_##name(UNPACK arguments, CALL_SITE_OF_THIS_FUNCTION);                   \
         }                                                                                          \
     }
 

@@ -41,9 +41,9 @@ static void work(void *argument)
         const struct gomp_runtime *runtime = gomp_runtime_for((const void *)body);                 \
         if (!runtime->measured)                                                                    \
             return GOMP_NEXT(runtime, name)(body, data, UNPACK arguments);                         \
-        struct region region = {first_word, body, data,                                            \
-                                hookline_internal_team_open(CALL_SITE, (const void *)body),        \
-                                runtime};                                                          \
+        struct region region = {                                                                   \
+            first_word, body, data,                                                                \
+            hookline_internal_team_open(CALL_SITE_OF_THIS_FUNCTION, (const void *)body), runtime}; \
         unsigned result = GOMP_NEXT(runtime, name)(work, &region, UNPACK arguments);               \
         hookline_internal_team_close();                                                            \
         return result;                                                                             \
