@@ -41,6 +41,8 @@ set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON IN
 
 target_sources(hookline PRIVATE locks/lock_waits.c openmp/barriers.c waits/sites.c waits/waits.c)
 target_sources(hookline-preload PRIVATE
-  locks/libc_locks.c openmp/gomp_locks.c openmp/gomp_runtime.c openmp/gomp_tasks.c)
+  locks/libc_locks.c openmp/gomp_locks.c openmp/gomp_runtime.c openmp/gomp_tasks.c
+  openmp/segment.c openmp/tail_forks.c)
+set_source_files_properties(locks/libc_locks.c PROPERTIES COMPILE_OPTIONS -fno-plt)
 target_link_options(hookline-preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/gomp_locks.map)

@@ -113,9 +113,31 @@ static Dwarf_CU *unit_with_entries(Dwarf_Die *root)
     return is_split ? split.cu : root->cu;
 }
 
-static struct source_frame frame_at_line(struct debug_info *info, Dwarf_Die *root, uint64_t address)
+/* Of the rows that one address may have, libdw gives the last. */
+static Dwarf_Line *first_row_at(Dwarf_Die *root, uint64_t address)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(root, address);
+    Dwarf_Lines *rows;
+    size_t low = 0, high;
+    Dwarf_Addr found;
+    bool ends;
+    if (dwarf_getsrclines(root, &rows, &high) != 0)
+        return NULL;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        Dwarf_Line *row = dwarf_onesrcline(rows, middle);
+        if (dwarf_lineaddr(row, &found) != 0 || dwarf_lineendsequence(row, &ends) != 0)
+            return NULL;
+        if (found < address || (found == address && ends))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Dwarf_Line *row = dwarf_onesrcline(rows, low);
+    return dwarf_lineaddr(row, &found) == 0 && found == address ? row : NULL;
+}
+
+static struct source_frame frame_at_row(struct debug_info *info, Dwarf_Die *root, Dwarf_Line *row)
+{
     int line;
     if (!row || dwarf_lineno(row, &line) != 0 || line <= 0)
         return (struct source_frame){0};
@@ -134,6 +156,20 @@ static struct source_frame frame_at_call(struct debug_info *info, Dwarf_Die *cal
     return (struct source_frame){.file = file, .line = line};
 }
 
+/* The start of an OpenMP body stands for its construct, whatever was inlined there. */
+static const struct scope *body_starting_at(struct debug_info *info, const struct debug_unit *unit,
+                                            const struct scope *scope, uint64_t address)
+{
+    while (scope && scope->tag == DW_TAG_inlined_subroutine)
+        scope = debug_unit_outer(unit, scope);
+    if (!scope)
+        return NULL;
+    Dwarf_Die die = debug_unit_die(unit, scope);
+    Dwarf_Addr base, start, end;
+    bool starts = dwarf_ranges(&die, 0, &base, &start, &end) > 0 && start == address;
+    return starts && debug_functions_describe(&info->functions, die).outlined ? scope : NULL;
+}
+
 void debug_info_lookup(struct debug_info *info, uint64_t address, frame_list *frames)
 {
     Dwarf_Die *root = first_unit_at(info, address);
@@ -141,9 +177,12 @@ void debug_info_lookup(struct debug_info *info, uint64_t address, frame_list *fr
         return;
     const struct debug_unit *unit = debug_units_get(&info->units, unit_with_entries(root));
     struct source_frame frame = {0};
+    const struct scope *innermost = debug_unit_innermost(unit, address);
+    const struct scope *body = body_starting_at(info, unit, innermost, address);
     if (address >= unit->dropped_end)
-        frame = frame_at_line(info, root, address);
-    for (const struct scope *scope = debug_unit_innermost(unit, address); scope;
+        frame = frame_at_row(info, root,
+                             body ? first_row_at(root, address) : dwarf_getsrc_die(root, address));
+    for (const struct scope *scope = body ? body : innermost; scope;
          scope = debug_unit_outer(unit, scope)) {
         Dwarf_Die die = debug_unit_die(unit, scope);
         struct debug_function function = debug_functions_describe(&info->functions, die);

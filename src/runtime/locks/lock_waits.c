@@ -17,6 +17,12 @@ static struct holding {
     volatile uint16_t slot;
 } holdings[HOLDING_COUNT];
 
+/* When a thread's entry was last taken over. It saves reading the clock for a lock that it had
+ * last. */
+static struct {
+    _Alignas(CHUNK_ALIGNMENT) volatile uint64_t ticks;
+} displaced[SLOT_LIMIT];
+
 static struct holding *holding_of(const void *lock)
 {
     return &holdings[hash_word(0, (uintptr_t)lock) % HOLDING_COUNT];
@@ -31,6 +37,8 @@ static uint16_t holder_of(const void *lock)
 static void hold(const struct thread *thread, const void *lock, uint64_t ticks)
 {
     struct holding *holding = holding_of(lock);
+    if (ticks)
+        displaced[holding->slot].ticks = ticks;
     holding->lock = lock;
     holding->since_ticks = ticks;
     holding->slot = (uint16_t)thread->slot;
@@ -60,22 +68,45 @@ static struct known_site requested_site(struct thread *thread)
                    thread->lock_request.code);
 }
 
+__attribute__((noinline)) static void ask_slowly(struct thread *thread, uint16_t holder,
+                                                 enum lock_outlook outlook)
+{
+    thread->lock_request.holder_slot = holder;
+    if (outlook == LOCK_BUSY || (holder != NOBODY && holder != thread->slot)) {
+        begin_wait(thread, requested_site(thread), holder);
+        thread->item->sync.doubtful = outlook == LOCK_MAYBE_TESTED;
+        return;
+    }
+    wait_forget(thread);
+    thread->lock_request.ticks = process_ticks();
+}
+
 EXPORT void hookline_internal_lock_ask(enum sync_kind kind, const void *lock, const void *code,
                                        enum lock_outlook outlook)
 {
     struct thread *thread = thread_current;
     if (!thread)
         return;
+    displaced[thread->slot].ticks = 0;
     uint16_t holder = holder_of(lock);
-    thread->lock_request = (struct lock_request){.code = code, .kind = kind, .holder_slot = holder};
-    if (outlook == LOCK_BUSY || (holder != NOBODY && holder != thread->slot)) {
-        begin_wait(thread, requested_site(thread), holder);
-        thread->item->sync.doubtful = outlook == LOCK_MAYBE_TESTED;
-        return;
-    }
-    if (thread->waits.open.site)
-        wait_forget(thread);
-    thread->lock_request.ticks = process_ticks();
+    thread->lock_request = (struct lock_request){.code = code, .kind = kind, .holder_slot = NOBODY};
+    if (holder != thread->slot || outlook == LOCK_BUSY || thread->waits.open.site)
+        ask_slowly(thread, holder, outlook);
+}
+
+__attribute__((noinline)) static void take_over(struct thread *thread, const void *lock)
+{
+    const struct lock_request *request = &thread->lock_request;
+    uint16_t holder = holder_of(lock);
+    uint64_t asked_ticks = request->ticks ? request->ticks : displaced[thread->slot].ticks;
+    /* Another thread came between the question and the answer. */
+    if (request->kind && asked_ticks && !thread->waits.open.site && holder != NOBODY &&
+        holder != thread->slot)
+        wait_begin(thread, requested_site(thread), asked_ticks);
+    uint64_t ticks = request->kind && thread->waits.open.site ? process_ticks() : 0;
+    if (ticks)
+        end_wait(thread, lock, ticks);
+    hold(thread, lock, ticks);
 }
 
 EXPORT void hookline_internal_lock_got(const void *lock)
@@ -83,17 +114,9 @@ EXPORT void hookline_internal_lock_got(const void *lock)
     struct thread *thread = thread_current;
     if (!thread)
         return;
-    struct lock_request *request = &thread->lock_request;
-    uint16_t holder = holder_of(lock);
-    uint64_t ticks = 0;
-    /* Another thread came between the question and the answer. */
-    if (request->kind && !thread->waits.open.site && holder != NOBODY && holder != thread->slot)
-        wait_begin(thread, requested_site(thread), request->ticks);
-    if (request->kind && thread->waits.open.site)
-        end_wait(thread, lock, ticks = process_ticks());
-    request->kind = SYNC_NONE;
-    if (holder != thread->slot)
-        hold(thread, lock, ticks);
+    if (thread->waits.open.site || holder_of(lock) != thread->slot)
+        take_over(thread, lock);
+    thread->lock_request.kind = SYNC_NONE;
 }
 
 EXPORT void hookline_internal_lock_taken(const void *lock)

@@ -6,7 +6,7 @@
 
 /* The lock that a thread has asked for. Only that thread uses it. */
 struct lock_request {
-    uint64_t ticks;
+    uint64_t ticks; /* 0 for a lock that it had last */
     const void *code;
     enum sync_kind kind;
     uint16_t holder_slot; /* when it asked */

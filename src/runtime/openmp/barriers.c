@@ -30,8 +30,12 @@ EXPORT void hookline_internal_team_wait(enum sync_kind kind, const void *code)
 {
     struct thread *thread = thread_current;
     const struct membership *member = company_of(thread);
-    if (member)
-        arrive(thread, member, site_at(thread, kind, member->frame, code));
+    if (!member)
+        return;
+    /* LLVM gives the starter its own call as the place of the last barrier. */
+    bool ends_region =
+        thread->teams.depth && (uintptr_t)code + 1 == member->team->site.return_address;
+    arrive(thread, member, site_at(thread, kind, member->frame, ends_region ? NULL : code));
 }
 
 EXPORT void hookline_internal_team_resume(bool passed_barrier)

@@ -2,20 +2,16 @@
  * loader, whose lock the starter holds if the region is in a library's constructor. */
 #include "runtime/openmp/gomp_runtime.h"
 
-#include <link.h>
 #include <stdatomic.h>
 #include <string.h>
 
+#include "runtime/openmp/segment.h"
 #include "runtime/preload/real_symbol.h"
 
 enum { CALLER_LIMIT = 512 };
 
 const struct gomp_runtime *gomp_at_load;
 _Thread_local const struct gomp_runtime *gomp_of_region;
-
-struct extent {
-    uintptr_t start, end;
-};
 
 static struct caller {
     struct extent code;
@@ -25,34 +21,6 @@ static struct caller {
 static atomic_uint caller_count;
 
 static struct extent own_code;
-
-static bool holds(struct extent extent, const void *address)
-{
-    return (uintptr_t)address - extent.start < extent.end - extent.start;
-}
-
-static int widen_to_segment(struct dl_phdr_info *module, size_t info_bytes, void *wanted)
-{
-    (void)info_bytes;
-    struct extent *extent = wanted;
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        uintptr_t start = module->dlpi_addr + module->dlpi_phdr[i].p_vaddr;
-        struct extent segment = {start, start + module->dlpi_phdr[i].p_memsz};
-        if (module->dlpi_phdr[i].p_type == PT_LOAD && holds(segment, (void *)extent->start)) {
-            *extent = segment;
-            return 1;
-        }
-    }
-    return 0;
-}
-
-/* Its page, for code outside every module. */
-static struct extent segment_of(const void *address)
-{
-    struct extent extent = {(uintptr_t)address, ((uintptr_t)address | 4095) + 1};
-    dl_iterate_phdr(widen_to_segment, &extent);
-    return extent;
-}
 
 static long missing_entry(void)
 {
@@ -76,7 +44,7 @@ static void fill(struct gomp_runtime *runtime, void *library)
     }
     void *barrier = runtime->entries[ENTRY_GOMP_barrier];
     runtime->measured = barrier != (void *)missing_entry &&
-                        !holds(segment_of(barrier), dlsym(library, "__kmpc_fork_call"));
+                        !extent_holds(segment_of(barrier), dlsym(library, "__kmpc_fork_call"));
     dlerror(); /* the failed lookups are not the program's */
 }
 
@@ -107,7 +75,7 @@ static void *open_runtime_of(const void *caller)
 static const struct gomp_runtime *known_runtime(const void *address)
 {
     for (unsigned i = 0; i < caller_count && i < CALLER_LIMIT; i++)
-        if (callers[i].ready && holds(callers[i].code, address))
+        if (callers[i].ready && extent_holds(callers[i].code, address))
             return &callers[i].runtime;
     return NULL;
 }
@@ -118,7 +86,7 @@ const struct gomp_runtime *gomp_runtime_search(const void *caller)
     if (known)
         return known;
     /* A region's body or a task has made a tail call. */
-    if (region && holds(own_code, caller))
+    if (region && extent_holds(own_code, caller))
         return region;
     static _Thread_local struct gomp_runtime unlisted;
     unsigned index = caller_count < CALLER_LIMIT ? caller_count++ : CALLER_LIMIT;

@@ -5,6 +5,7 @@
 
 #include "runtime/core/export.h"
 #include "runtime/core/internal.h"
+#include "runtime/openmp/tail_forks.h"
 
 union tool_data {
     uint64_t value;
@@ -52,8 +53,9 @@ static void parallel_begin(union tool_data *task, const struct task_frame *frame
     struct call_site site = {0};
     if (record && code && record[1] == (uintptr_t)code)
         site = (struct call_site){record[1], (uintptr_t)(record + 2), record[0]};
-    parallel->pointer =
-        flags & PARALLEL_LEAGUE ? NULL : hookline_internal_team_open(site, inside_call(code));
+    const void *place = tail_fork_body ? tail_fork_body : inside_call(code);
+    tail_fork_body = NULL;
+    parallel->pointer = flags & PARALLEL_LEAGUE ? NULL : hookline_internal_team_open(site, place);
 }
 
 static void parallel_end(union tool_data *parallel, union tool_data *task, int flags,
