@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import accuracy, drhook, memory, merge, mpi, regions, sampling, startup
+from bench.topics import accuracy, drhook, memory, merge, mpi, regions, sampling, startup, threads
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -17,6 +17,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "mpi": mpi.measure,
     "sampling": sampling.measure,
     "startup": startup.measure,
+    "threads": threads.measure,
     "merge": merge.measure,
     "memory": memory.measure,
     "accuracy": accuracy.measure,
