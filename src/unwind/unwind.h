@@ -65,6 +65,12 @@ struct call_site {
     uint64_t return_address, sp, frame_pointer;
 };
 
+void unwind_call(struct unwinder *unwinder, const struct call_site *site, struct call_stack *stack);
+
+/* The same, but a stack deeper than `capacity` keeps only its inner end. */
+void unwind_innermost(struct unwinder *unwinder, const struct call_site *site,
+                      struct call_stack *stack);
+
 #define CALL_SITE_OF_THIS_FUNCTION                                                                 \
     ((struct call_site){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),  \
                         *(uintptr_t *)__builtin_frame_address(0)})

@@ -4,3 +4,4 @@ add_library(hookline_views STATIC
   findings.c mpi.c mpi_lists.c mpi_notes.c mpi_totals.c wait_findings.c wait_rows.c waits.c)
 hookline_tool_code(hookline_views)
 target_link_libraries(hookline_views PUBLIC hookline_profile external::jansson)
+target_sources(hookline_views PRIVATE openmp.c openmp_sums.c)

@@ -5,13 +5,17 @@
 #include "views/headline.h"
 #include "views/mpi_totals.h"
 #include "views/notes.h"
+#include "views/openmp.h"
 
 enum { ROWS_SHOWN = 40 };
 
-const struct view *const views[] = {
-    &summary_view, &functions_view, &tree_view,  &callers_view,   &lines_view,
-    &regions_view, &timers_view,    &ranks_view, &libraries_view, &endings_view,
-    &mpi_view,     &waits_view,     NULL};
+const struct view *const views[] = {&summary_view,   &functions_view,
+                                    &tree_view,      &callers_view,
+                                    &lines_view,     &regions_view,
+                                    &timers_view,    &ranks_view,
+                                    &libraries_view, &endings_view,
+                                    &mpi_view,       &waits_view,
+                                    &openmp_view,    NULL};
 
 void view_print_rows(struct page *page, const struct report *report, const json_t *rows,
                      const struct column *columns, size_t row_limit)
@@ -53,7 +57,7 @@ static void print_json(FILE *out, const struct report *report, const struct view
 {
     static const struct view *const sections[] = {&endings_view,   &functions_view, &regions_view,
                                                   &libraries_view, &ranks_view,     &mpi_view,
-                                                  &waits_view};
+                                                  &waits_view,     &openmp_view};
     json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
     if (report->findings)
         json_object_set(document, "findings", report->findings);
@@ -68,6 +72,8 @@ static void print_json(FILE *out, const struct report *report, const struct view
         set_section(document, report, view, rows);
     if (view == &summary_view || view == &ranks_view)
         json_object_set_new(document, "other_processes", ranks_other_processes(report));
+    if (view == &summary_view || view == &openmp_view)
+        json_object_set_new(document, "openmp_threads", openmp_thread_rows(report));
     json_dumpf(document, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     fputc('\n', out);
     json_decref(document);
