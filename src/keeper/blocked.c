@@ -11,6 +11,7 @@
 #include "arena/timeline.h"
 #include "base/alloc.h"
 #include "keeper/keeper.h"
+#include "link/plumbing.h"
 #include "link/proc.h"
 
 /* After this many looks that find a thread asleep in one place, one span stands for all further. */
@@ -22,8 +23,9 @@ struct blocked_thread {
     uint64_t cpu_ns; /* at the last look */
     struct sample_tree tree;
     struct timeline timeline;
+    uint64_t samples, activity; /* when they were last read */
+    uint64_t active_ns, stamped_ns;
     unsigned still_looks;
-    uint64_t stamped_ns;
 };
 
 struct blocked_sampler {
@@ -31,7 +33,8 @@ struct blocked_sampler {
     ARRAY(struct blocked_thread) threads;
     struct module_list modules;
     struct unwinder *unwinder;
-    uint64_t looked_ns;
+    uint64_t looked_ns, glanced_ns;
+    bool is_plumbing;
 };
 
 static void find_new_threads(struct blocked_sampler *blocked, const struct arena *arena)
@@ -76,28 +79,42 @@ static bool prepare_unwinder(struct blocked_sampler *blocked, const struct watch
     return blocked->unwinder;
 }
 
+/* Shared memory tells, for nothing, whether the thread has done anything that is recorded. */
+static void notice_activity(struct blocked_thread *thread, uint64_t now_ns)
+{
+    const struct thread_item *item = thread->item;
+    uint64_t activity = item->samples + item->region_ticks + item->mpi.since_ticks +
+                        item->sync.team_ticks + item->sync.waiting;
+    if (activity != thread->activity || !thread->active_ns)
+        thread->active_ns = now_ns;
+    thread->activity = activity;
+}
+
 static void stamp(struct watched *watched, struct blocked_thread *thread, uint32_t leaf,
-                  uint64_t weight_ns, bool has_run)
+                  uint64_t interval_ns)
 {
     if (!thread->timeline.stream.arena)
         timeline_open(&thread->timeline,
                       stream_open(&watched->arena, STREAM_BLOCKED_TIMELINE, thread->slot,
                                   sizeof(struct span)),
                       TIMELINE_MOST_ITEMS);
-    uint64_t end_ns = process_epoch_ns(&watched->arena.header->info, clock_ns(CLOCK_MONOTONIC));
-    bool still = !has_run && leaf == thread->item->last_blocked &&
-                 thread->stamped_ns == watched->seen.ns - weight_ns;
-    thread->still_looks = still ? thread->still_looks + 1 : 0;
-    thread->stamped_ns = watched->seen.ns;
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    notice_activity(thread, now_ns);
+    bool still = thread->active_ns <= thread->stamped_ns;
+    uint64_t end_ns = process_epoch_ns(&watched->arena.header->info, now_ns);
+    uint64_t start_ns =
+        end_ns - (still || now_ns - thread->stamped_ns < interval_ns ? now_ns - thread->stamped_ns
+                                                                     : interval_ns);
+    thread->still_looks = still && leaf == thread->item->last_blocked ? thread->still_looks + 1 : 0;
+    thread->stamped_ns = now_ns;
     struct span *last = timeline_last(&thread->timeline);
     if (thread->still_looks > STILL_LOOKS && last && last->what == leaf &&
-        last->end_ns + 2 * weight_ns >= end_ns) {
+        last->end_ns == start_ns) {
         last->end_ns = end_ns;
         last->detail = SPAN_SEEN_THROUGHOUT;
     } else {
-        timeline_add(
-            &thread->timeline,
-            &(struct span){.start_ns = end_ns - weight_ns, .end_ns = end_ns, .what = leaf});
+        timeline_add(&thread->timeline,
+                     &(struct span){.start_ns = start_ns, .end_ns = end_ns, .what = leaf});
     }
 }
 
@@ -110,14 +127,12 @@ static const struct thread_item *find_thread(const void *sampler, uint32_t slot)
 }
 
 static void sample_thread(struct watched *watched, struct blocked_thread *thread,
-                          uint64_t weight_ns)
+                          uint64_t weight_ns, uint64_t interval_ns)
 {
     struct blocked_sampler *blocked = watched->blocked;
-    uint64_t used_ns = thread->item->cpu_ns - thread->cpu_ns, pc, sp;
-    thread->cpu_ns += used_ns;
+    uint64_t pc, sp;
     int tid = thread->item->tid;
-    if (!tid || used_ns >= weight_ns || !read_position(watched, tid, &pc, &sp) ||
-        !prepare_unwinder(blocked, watched) ||
+    if (!tid || !read_position(watched, tid, &pc, &sp) || !prepare_unwinder(blocked, watched) ||
         (!thread->tree.dropped &&
          !sample_tree_open(&thread->tree, &watched->arena, STREAM_BLOCKED, thread->slot)))
         return;
@@ -130,26 +145,68 @@ static void sample_thread(struct watched *watched, struct blocked_thread *thread
         sync_frames_add(&stack, blocked->unwinder, thread->item, find_thread, blocked);
     uint32_t leaf =
         sample_tree_add(&thread->tree, region, &stack, (struct cpu_time){.user_ns = weight_ns});
-    stamp(watched, thread, leaf, weight_ns, used_ns > 0);
+    stamp(watched, thread, leaf, interval_ns);
     thread->item->last_blocked = leaf;
-    thread->item->last_blocked_ticks = watched->seen.ticks;
+    thread->item->last_blocked_ticks = clock_moment(watched->arena.header->info.flags).ticks;
+}
+
+/* NULL for a process that has ended. */
+static struct blocked_sampler *sampler_of(struct watched *watched)
+{
+    const struct process_info *info = &watched->arena.header->info;
+    if (info->state != PROCESS_RUNNING)
+        return NULL;
+    if (!watched->blocked) {
+        watched->blocked = alloc_zeroed(1, sizeof *watched->blocked);
+        watched->blocked->looked_ns = watched->blocked->glanced_ns = info->started.ns;
+        char program[sizeof info->program] = "";
+        memcpy(program, info->program, sizeof program - 1);
+        watched->blocked->is_plumbing = plumbing_includes(program);
+    }
+    find_new_threads(watched->blocked, &watched->arena);
+    return watched->blocked;
 }
 
 void blocked_sample(struct watched *watched)
 {
-    const struct process_info *info = &watched->arena.header->info;
-    if (info->state != PROCESS_RUNNING)
+    struct blocked_sampler *blocked = sampler_of(watched);
+    if (!blocked)
         return;
-    if (!watched->blocked) {
-        watched->blocked = alloc_zeroed(1, sizeof *watched->blocked);
-        watched->blocked->looked_ns = info->started.ns;
-    }
-    struct blocked_sampler *blocked = watched->blocked;
     uint64_t weight_ns = saturating_difference(watched->seen.ns, blocked->looked_ns);
     blocked->looked_ns = watched->seen.ns;
-    find_new_threads(blocked, &watched->arena);
+    ARRAY_EACH (thread, &blocked->threads) {
+        uint64_t used_ns = thread->item->cpu_ns - thread->cpu_ns;
+        thread->cpu_ns += used_ns;
+        if (used_ns < weight_ns)
+            sample_thread(watched, thread, weight_ns, weight_ns);
+    }
+}
+
+/* A thread that computes has its samples, and one that waits for another is known to. One that has
+ * lain still for long is looked at less and less. */
+static bool deserves_glance(struct blocked_thread *thread, uint64_t now_ns)
+{
+    const struct thread_item *item = thread->item;
+    bool was_sampled = item->samples != thread->samples;
+    thread->samples = item->samples;
+    notice_activity(thread, now_ns);
+    return !was_sampled && !item->mpi.site && !item->sync.waiting &&
+           now_ns - thread->stamped_ns >= (now_ns - thread->active_ns) / 3;
+}
+
+bool blocked_glance(struct watched *watched)
+{
+    struct blocked_sampler *blocked = sampler_of(watched);
+    uint32_t flags = watched->arena.header->info.flags;
+    if (!blocked || flags & PROCESS_OUTSIDE_REFUSED ||
+        (!(flags & PROCESS_MPI_STARTED) && blocked->threads.count < 2) || blocked->is_plumbing)
+        return false;
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), interval_ns = now_ns - blocked->glanced_ns;
+    blocked->glanced_ns = now_ns;
     ARRAY_EACH (thread, &blocked->threads)
-        sample_thread(watched, thread, weight_ns);
+        if (deserves_glance(thread, now_ns))
+            sample_thread(watched, thread, 0, interval_ns);
+    return true;
 }
 
 void blocked_free(struct blocked_sampler *blocked)

@@ -20,12 +20,17 @@
 #define LOOK_INTERVAL_NS (20 * NS_PER_MS)
 #define LOOK_ALLOWANCE_NS (15 * NS_PER_MS)
 
-/* Beyond its allowance, looking at the processes takes one part in this many of one core. */
+/* Beyond its allowance, each kind of look at the processes takes one part in this many of a core.
+ */
 enum { LOOK_THRIFT = 500 };
+
+struct chore {
+    uint64_t due_ns, spent_ns;
+};
 
 struct schedule {
     uint64_t started_ns;
-    uint64_t look_due_ns, looking_ns;
+    struct chore look, glance;
     uint64_t checkpoint_due_ns, checkpoint_interval_ns;
     uint64_t random;
 };
@@ -93,6 +98,27 @@ static void wait_and_serve(struct keeper *keeper, int listener, int signals, uin
     free(waiting.items);
 }
 
+static void plan_next(struct schedule *schedule, struct chore *chore, uint64_t cpu_before_ns)
+{
+    chore->spent_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
+    uint64_t affordable_ns =
+        schedule->started_ns +
+        LOOK_THRIFT * saturating_difference(chore->spent_ns, LOOK_ALLOWANCE_NS);
+    uint64_t soonest_ns = clock_ns(CLOCK_MONOTONIC) + staggered(schedule, LOOK_INTERVAL_NS);
+    chore->due_ns = affordable_ns > soonest_ns ? affordable_ns : soonest_ns;
+}
+
+static void glance_at_processes(struct keeper *keeper, struct schedule *schedule)
+{
+    uint64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    bool any_may_wait = false;
+    ARRAY_EACH (watched, &keeper->watched)
+        any_may_wait |= !(*watched)->done && blocked_glance(*watched);
+    plan_next(schedule, &schedule->glance, cpu_before_ns);
+    if (!any_may_wait)
+        schedule->glance.due_ns = schedule->look.due_ns;
+}
+
 static void look_at_processes(struct keeper *keeper, struct schedule *schedule)
 {
     uint64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -101,12 +127,7 @@ static void look_at_processes(struct keeper *keeper, struct schedule *schedule)
         if (!(*watched)->done)
             blocked_sample(*watched);
     memory_groups_watch(&keeper->memory_groups);
-    schedule->looking_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
-    uint64_t affordable_ns =
-        schedule->started_ns +
-        LOOK_THRIFT * saturating_difference(schedule->looking_ns, LOOK_ALLOWANCE_NS);
-    uint64_t soonest_ns = clock_ns(CLOCK_MONOTONIC) + staggered(schedule, LOOK_INTERVAL_NS);
-    schedule->look_due_ns = affordable_ns > soonest_ns ? affordable_ns : soonest_ns;
+    plan_next(schedule, &schedule->look, cpu_before_ns);
 }
 
 /* The first checkpoints come quickly, so that a job that is killed early leaves something. */
@@ -141,14 +162,17 @@ static void serve(struct keeper *keeper, int listener, int signals)
     schedule.random = hash_bytes(schedule.started_ns, keeper->node, sizeof keeper->node);
     schedule.checkpoint_interval_ns = least(FIRST_CHECKPOINT_NS, keeper->settings.checkpoint_ns);
     schedule.checkpoint_due_ns = schedule.started_ns + schedule.checkpoint_interval_ns;
-    schedule.look_due_ns = schedule.started_ns + LOOK_INTERVAL_NS / 2;
+    schedule.look.due_ns = schedule.glance.due_ns = schedule.started_ns + LOOK_INTERVAL_NS / 2;
     poll(&(struct pollfd){listener, POLLIN, 0}, 1, FIRST_CLIENT_PATIENCE_NS / NS_PER_MS);
     do {
+        uint64_t chore_due_ns =
+            least(least(schedule.look.due_ns, schedule.glance.due_ns), schedule.checkpoint_due_ns);
         wait_and_serve(keeper, listener, signals,
-                       least(least(schedule.look_due_ns, schedule.checkpoint_due_ns),
-                             least(requests_save_due_ns(keeper), summaries_due_ns(keeper))));
-        if (clock_ns(CLOCK_MONOTONIC) >= schedule.look_due_ns)
+                       least(chore_due_ns, requests_save_due_ns(keeper)));
+        if (clock_ns(CLOCK_MONOTONIC) >= schedule.look.due_ns)
             look_at_processes(keeper, &schedule);
+        if (clock_ns(CLOCK_MONOTONIC) >= schedule.glance.due_ns)
+            glance_at_processes(keeper, &schedule);
         save_if_due(keeper, &schedule);
         /* Those who have already connected are still served; any later one starts a new keeper. */
         if (is_idle(keeper) && listener >= 0) {

@@ -95,13 +95,13 @@ struct figure figure_time(double ns)
 
 struct figure figure_bytes(uint64_t bytes)
 {
-    static const char *const units[] = {"kB", "MB", "GB", "TB"};
-    double size = (double)bytes / 1e3;
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+    double size = (double)bytes;
     size_t unit = 0;
     for (; size >= 999.5 && unit + 1 < sizeof units / sizeof *units; unit++)
         size /= 1e3;
     struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%.*f %s", size < 9.95, size, units[unit]);
+    snprintf(figure.text, sizeof figure.text, "%.*f %s", unit && size < 9.95, size, units[unit]);
     return figure;
 }
 

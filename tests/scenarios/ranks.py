@@ -88,5 +88,5 @@ def assert_blamed(job, scene, rank, late_rank, **expected):
     row = rows[0]
     least, most = job.seconds_ahead(scene, rank, late_rank), job.seconds_inside(scene, rank)
     assert 0.85 * least - 0.01 <= row["wait_s"] <= 1.15 * most, row
-    assert {key: row[key] for key in ("kind", *expected)} == {"kind": "mpi", **expected}
+    assert {key: row[key] for key in ("kind", *expected)} == {"kind": "mpi", **expected}, row
     return row

@@ -79,6 +79,8 @@ def test_every_family_of_calls(build, mpi):
         assert {pathlib.Path(site["file"]).name for site in recorded["sites"]} == {"wide.c"}
         assert traffic(document) == peers
         assert recorded["leaks"] == []
+        for name in ("MPI_Send", "MPI_Isend", "MPI_Recv"):
+            calls[name].remove(0)  # With MPI_PROC_NULL there is no message.
         for name in ("MPI_Send", "MPI_Isend", "MPI_Recv", "MPI_Allreduce"):
             assert (size_classes(named(recorded["calls"], name))
                     == collections.Counter(map(size_class, calls[name]))), name

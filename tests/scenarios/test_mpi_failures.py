@@ -54,10 +54,10 @@ def test_ranks_that_the_launcher_killed_keep_their_call(build, mpi):
     _, ending = stop_a_stuck_job(build, mpi, 5)
     assert (ending[1]["cause"], ending[1]["mpi_call"]) == ("segfault", None)
     assert [ending[rank]["mpi_call"] for rank in (0, 2, 3, 4)] == [
-        {"name": "MPI_Recv", "peer": 1, "tag": 7},
-        {"name": "MPI_Wait", "peer": 0, "tag": 8},
-        {"name": "MPI_Recv", "peer": "any", "tag": 9},
-        {"name": "MPI_Barrier", "peer": None, "tag": None}]
+        {"name": "MPI_Recv", "peer": 1, "tag": 7, "requests": 0},
+        {"name": "MPI_Wait", "peer": 0, "tag": 8, "requests": 1},
+        {"name": "MPI_Recv", "peer": "any", "tag": 9, "requests": 0},
+        {"name": "MPI_Barrier", "peer": None, "tag": None, "requests": 0}]
     text = unwrapped(report_text("run", "--view", "endings"))
     assert "In MPI_Recv, with rank 1, tag 7" in text and "In MPI_Wait, with rank 0, tag 8" in text
 

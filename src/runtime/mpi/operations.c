@@ -85,7 +85,8 @@ void operation_end(struct mpi_call *call, const struct operation *operation, con
                                         arrival.source);
         if (!(operation->flags & OPERATION_SIZE_KNOWN)) {
             bytes = arrival.bytes;
-            source = arrival.cancelled ? PEER_NONE : source;
+            /* Only a request can be cancelled; MPICH's probes leave that bit as it was. */
+            source = call->request_count && arrival.cancelled ? PEER_NONE : source;
         }
     }
     if (operation->flags & OPERATION_RECEIVES && source != PEER_NONE &&

@@ -8,8 +8,10 @@
 
 /* Between two polls, anything longer is work. */
 #define BRIEF_GAP_NS (2 * NS_PER_US)
+#define LOST_GAP_NS (40 * NS_PER_MS)
 #define LEAST_AFTERMATH_NS (50 * NS_PER_US)
 
+enum { TIGHT_LOOP_POLLS = 128 };
 enum { JOB_SPANS = 1 << 23, FEWEST_SPANS = 128, MOST_PARTNER_WORDS = 1 << 15 };
 
 _Static_assert(sizeof(struct mpi_span) <= TIMELINE_ITEM_BYTES, "it fits a timeline");
@@ -100,13 +102,18 @@ static __attribute__((noinline)) void add(struct span_recorder *spans, struct mp
     spans->instant_ticks = end_ticks + ahead_ticks - ahead_ticks / 1024;
 }
 
-/* A program that mostly works between its polls is not waiting. */
+/* A program that mostly works between its polls is not waiting. But one gap in a tight loop is a
+ * signal, or another process's turn on the core. */
 static bool continues_polling(const struct mpi_call *call, struct span_recorder *spans)
 {
     uint64_t gap_ticks = call->entered_ticks - spans->left_ticks;
     if (!(call->traits & POLLS))
         return false;
-    if (gap_ticks < spans->brief_gap_ticks) {
+    bool is_brief = gap_ticks < spans->brief_gap_ticks;
+    bool is_lost = spans->tight_polls >= TIGHT_LOOP_POLLS &&
+                   gap_ticks < spans->brief_gap_ticks * (LOST_GAP_NS / BRIEF_GAP_NS);
+    spans->tight_polls = is_brief ? spans->tight_polls + 1 : 0;
+    if (is_brief || is_lost) {
         spans->run_site->span_ticks += gap_ticks;
         return true;
     }
@@ -124,7 +131,7 @@ void spans_enter(struct mpi_call *call, uint32_t site_index)
     if (call->entered_ticks >= spans->instant_ticks && spans->left_ticks)
         add(spans, &(struct mpi_span){.source = PEER_NONE}, spans->left_ticks, call->entered_ticks);
     spans->run_ticks = call->entered_ticks;
-    spans->run_work_ticks = 0;
+    spans->run_work_ticks = spans->tight_polls = 0;
     spans->run_site = call->site;
     spans->run_site_index = site_index;
     spans->is_polling = spans->is_described = false;

@@ -15,7 +15,7 @@ struct span_recorder {
     uint64_t left_ticks;    /* of the last call */
 
     /* The call or run of polls that is not yet a span. */
-    uint64_t run_ticks, run_work_ticks, brief_gap_ticks;
+    uint64_t run_ticks, run_work_ticks, tight_polls, brief_gap_ticks;
     struct mpi_site *run_site;
     uint32_t run_site_index;
     bool is_polling, is_described;

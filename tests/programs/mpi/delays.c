@@ -12,10 +12,9 @@ static volatile int sink;
 
 APART static void dawdle(void)
 {
-    sleep_for(DELAY_S);
+    SLEEP_FOR(DELAY_S);
 }
 
-/* A macro, since an inlined function would have a name of its own in the profile. */
 #define COMPUTE_FOR(seconds, steps)                                                                \
     for (double end = wall_seconds() + (seconds); wall_seconds() < end;)                           \
         for (int step = 0; step < (steps); step++)                                                 \
@@ -208,7 +207,7 @@ APART static void reversed(void)
     MPI_Comm pair;
     TIMED(MPI_Comm_split(WORLD, rank == 0 ? MPI_UNDEFINED : 0, -rank, &pair));
     if (rank == 0) {
-        sleep_for(2 * DELAY_S);
+        SLEEP_FOR(2 * DELAY_S);
         return;
     }
     reversed_receive(pair);

@@ -33,12 +33,11 @@ INLINED void join_world(void)
     CHECK(said);
 }
 
-INLINED void sleep_for(double seconds)
-{
-    struct timespec left = {0, (long)(seconds * 1e9)};
-    while (nanosleep(&left, &left) != 0 && errno == EINTR)
-        continue;
-}
+/* A macro, since an inlined function would have a name of its own in the profile. */
+#define SLEEP_FOR(seconds)                                                                         \
+    for (struct timespec left = {0, (long)((seconds)*1e9)};                                        \
+         nanosleep(&left, &left) != 0 && errno == EINTR;)                                          \
+    continue
 
 /* Says "NAME ENTERED LEFT" of the statement, by a clock that all ranks share. */
 #define TIMED_AS(name, ...)                                                                        \

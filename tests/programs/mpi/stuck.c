@@ -44,7 +44,7 @@ int main(int argc, char **argv)
         ways[rank]();
         return 1;
     }
-    sleep_for(0.4);
+    SLEEP_FOR(0.4);
     if (argc > 1) {
         kill(pids[0], SIGTERM);
         for (;;)

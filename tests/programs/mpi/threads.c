@@ -33,7 +33,7 @@ APART static void *exchange(void *argument)
 
 APART static void dawdle(void)
 {
-    sleep_for(0.2);
+    SLEEP_FOR(0.2);
 }
 
 APART static void *late_sender(void *unused)

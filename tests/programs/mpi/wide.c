@@ -32,7 +32,7 @@ static MPI_Status statuses[4];
 
 #define POLL(done, name, ...)                                                                      \
     do {                                                                                           \
-        sleep_for(200e-6);                                                                         \
+        SLEEP_FOR(200e-6);                                                                         \
         CALL(name, 0, __VA_ARGS__);                                                                \
     } while (!(done))
 
@@ -390,6 +390,8 @@ static void one_sided(void)
     CALL(Fetch_and_op, INT, out, in + 10, MPI_INT, there, 70, MPI_MAX, window);
     CALL(Win_flush_all, 0, window);
     CALL(Win_unlock_all, 0, window);
+    received(next, 8 * INT);
+    received(next, INT);
     sent(next, 8 * INT);
     sent(next, INT);
     barrier();
