@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/openmp.h"
 
 enum { LIBRARIES_SHOWN = 4 };
 
@@ -52,6 +53,20 @@ static void print_libraries(struct page *page, const struct report *report)
     json_decref(rows);
 }
 
+static void print_openmp(struct page *page, const struct report *report)
+{
+    struct openmp_totals totals = openmp_totals(report);
+    double parallel_ns = (double)(totals.work_ns + totals.barrier_ns + totals.lock_ns);
+    if (totals.threads > 1)
+        page_say(page, STYLE_PLAIN,
+                 "OpenMP   %s of the time is serial; in parallel regions, %s is work, %s barriers, "
+                 "%s locks",
+                 figure_percent((double)totals.serial_ns, (double)totals.wall_ns).text,
+                 figure_percent((double)totals.work_ns, parallel_ns).text,
+                 figure_percent((double)totals.barrier_ns, parallel_ns).text,
+                 figure_percent((double)totals.lock_ns, parallel_ns).text);
+}
+
 static void print_memory(struct page *page, const struct report *report)
 {
     const struct profile_process *largest = report->selection.processes.items[0];
@@ -98,6 +113,7 @@ void overall_print(struct page *page, const struct report *report)
     print_times(page, report);
     print_libraries(page, report);
     mpi_print_brief(page, report);
+    print_openmp(page, report);
     print_memory(page, report);
     print_others(page, report);
 }

@@ -159,9 +159,13 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
     endings_print_brief(page, report);
     findings_print(page, report, FINDINGS_SHOWN);
     answer_print(page, report, rows);
-    print_top(page, report, rows, "Self CPU time, s", FUNCTIONS_SHOWN);
     json_t *regions = regions_view.rows(report);
-    print_top(page, report, regions, "Regions: self wall time, s", REGIONS_SHOWN);
+    /* Findings take their lines from the tables. */
+    size_t findings = json_array_size(report->findings);
+    size_t given_up = json_array_size(regions) ? (findings ? 3 : 1) : findings > 1 ? 3 : 0;
+    print_top(page, report, rows, "Self CPU time, s", FUNCTIONS_SHOWN - given_up);
+    print_top(page, report, regions, "Regions: self wall time, s",
+              REGIONS_SHOWN - (findings ? 2 : 0));
     json_decref(regions);
     overall_print(page, report);
 }

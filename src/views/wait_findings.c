@@ -11,6 +11,7 @@ enum { NAME_WIDTH = 70 };
 /* Of the run's length. */
 #define LEAST_SHARE 0.05
 #define LEAST_SHARE_IN_BRIEF_RUN 0.1
+#define LEAST_SHARE_AT_ONE_PLACE 0.2
 #define LEAST_SHARE_BY_TURNS 0.3
 
 #define NOISE_S 0.25
@@ -95,7 +96,7 @@ static struct party name_party(const struct ledger *ledger, bool threads, const 
 
 /* A busy machine makes all wait for each other a little. What counts is that some wait more than
  * others, or that all wait a lot. */
-static bool is_worth_telling(const json_t *rows, const char *kind, double wall_s)
+static bool is_uneven_overall(const json_t *rows, const char *kind, double wall_s)
 {
     struct ledger ledger = {0};
     JSON_EACH (row, rows) {
@@ -112,12 +113,21 @@ static bool is_worth_telling(const json_t *rows, const char *kind, double wall_s
                                       least_s >= LEAST_SHARE_BY_TURNS * wall_s);
 }
 
+/* As when one rank is slow in one phase and another in the next, so that the totals are even. */
+static bool is_one_sided(const struct place *place, double wall_s)
+{
+    double least_s = place->waiters.seconds.count > 1 ? ledger_extreme(&place->waiters, -1) : 0;
+    return ledger_extreme(&place->waiters, 1) - least_s >=
+           LEAST_SHARE_AT_ONE_PLACE * wall_s + LEAST_COST_S;
+}
+
 static void add_row(struct place *place, const json_t *row)
 {
     double wait_s = row_number(row, "wait_s");
     if (!place->longest)
         *place = (struct place){.longest = row, .activities = json_object()};
     ledger_add(&place->waiters, row, "rank", "thread", wait_s);
+    ledger_add(&place->waiters, row, "for_rank", "for_thread", 0);
     ledger_add(&place->culprits, row, "for_rank", "for_thread", wait_s);
     const char *meanwhile = row_text(row, "meanwhile");
     if (!meanwhile)
@@ -150,6 +160,16 @@ static char *describe_meanwhile(const struct place *place, struct party late)
     return text;
 }
 
+/* Where a library wraps every MPI call, only the region tells places apart. */
+static char *describe_place(const json_t *row)
+{
+    char *call = wait_rows_place(row, "call");
+    char *place = alloc_format(row_text(row, "region") ? "%s, region %s" : "%s", call,
+                               row_text(row, "region"));
+    free(call);
+    return place;
+}
+
 static char *describe_scope(const struct report *report, const struct place *place, bool threads)
 {
     if (!threads || !report_has_several_ranks(report))
@@ -167,8 +187,7 @@ static char *describe(const struct report *report, const struct place *place, do
     struct party waiters = name_party(&place->waiters, threads, threads ? "Thread" : "Rank");
     struct party late = name_party(&place->culprits, threads, threads ? "thread" : "rank");
     bool by_turns = !late.is_one && strcasecmp(waiters.name, late.name) == 0;
-    char *scope = describe_scope(report, place, threads),
-         *where = wait_rows_place(place->longest, "call");
+    char *scope = describe_scope(report, place, threads), *where = describe_place(place->longest);
     char *meanwhile =
         describe_meanwhile(place, by_turns ? (struct party){"the other", true} : late);
     char *text =
@@ -191,15 +210,17 @@ static void add_kind(json_t *findings, const struct report *report, const json_t
     JSON_EACH (row, rows) {
         if (!row_text_is(row, "kind", kind))
             continue;
-        char *name = wait_rows_place(row, "call");
+        char *name = describe_place(row);
         uint32_t number = text_number(&names, name);
         ARRAY_EXTEND(&places, (size_t)number + 1);
         add_row(&places.items[number], row);
         free(name);
     }
+    bool is_uneven = is_uneven_overall(rows, kind, wall_s);
     ARRAY_EACH (place, &places) {
         double cost_s = ledger_extreme(&place->waiters, 1);
-        if (place == places.items || cost_s >= LEAST_SHARE * wall_s + LEAST_COST_S)
+        if (is_one_sided(place, wall_s) ||
+            (is_uneven && (place == places.items || cost_s >= LEAST_SHARE * wall_s + LEAST_COST_S)))
             findings_add(findings, strcmp(kind, "lock") ? "imbalance" : "lock-contention", cost_s,
                          describe(report, place, cost_s, wall_s));
         ledger_free(&place->waiters);
@@ -216,7 +237,6 @@ void findings_add_waits(json_t *findings, const struct report *report)
     double wall_s = (double)selection_wall_ns(&report->selection) / 1e9;
     json_t *rows = wait_rows_make(report);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (is_worth_telling(rows, kinds[i], wall_s))
-            add_kind(findings, report, rows, kinds[i], wall_s);
+        add_kind(findings, report, rows, kinds[i], wall_s);
     json_decref(rows);
 }

@@ -53,11 +53,14 @@ static void print_wait(struct page *page, const json_t *row, bool several_ranks)
     char *through = json_is_integer(json_object_get(row, "through_rank"))
                         ? alloc_format(", by way of rank %.0f", row_number(row, "through_rank"))
                         : alloc_text("");
-    page_say(page, STYLE_STRONG, "%s (%s): %s waits for %s%s [%s]",
+    page_say(page, STYLE_STRONG, "%s (%s): %s waits for %s%s",
              figure_time(row_number(row, "wait_s") * 1e9).text,
-             figure_percent(row_number(row, "share"), 1).text, who, whom, through,
-             row_text(row, "reason"));
-    page_say(page, STYLE_PLAIN, "    in %s%s", place, source);
+             figure_percent(row_number(row, "share"), 1).text, who, whom,
+             row_text_is(row, "reason", "late-sender")     ? " to send"
+             : row_text_is(row, "reason", "late-receiver") ? " to receive"
+             : row_text_is(row, "reason", "lock")          ? " to unlock"
+                                                           : " to arrive");
+    page_say(page, STYLE_PLAIN, "    in %s%s%s", place, source, through);
     print_meanwhile(page, row);
     char *texts[] = {who, whom, place, source, through};
     for (size_t i = 0; i < COUNT_OF(texts); i++)

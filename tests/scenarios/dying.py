@@ -24,7 +24,7 @@ def assert_logged_at(log, function):
     source = next(path for folder in ("cases", "dying")
                   if (path := harness.PROGRAMS / folder / place[1]).exists())
     assert "HERE" in source.read_text().splitlines()[int(place[2]) - 1], log
-    assert re.search(r"HERE( \*/)?$", log, re.MULTILINE), log
+    assert re.search(r"^ +\d+ \| .*HERE", log, re.MULTILINE), log
 
 
 @dataclasses.dataclass

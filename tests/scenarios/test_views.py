@@ -113,11 +113,10 @@ def test_function_chooses_a_function(folder):
     assert {"main", "uneven", "spin"} <= tree and "MPI_Barrier" not in tree
 
 
-def test_the_inside_of_mpi_shows_only_on_request(folder):
-    for view in ("summary", "tree"):
-        text = report_text(folder, "--view", view)
+def test_time_inside_mpi_is_shown_as_the_call(folder):
+    for view in ("summary", "tree", "functions"):
+        text = report_text(folder, "--view", view, "--all")
         assert "MPI_Barrier" in text and "opal_progress" not in text
-    assert "opal_progress" in report_text(folder, "--view", "tree", "--all")
 
 
 def test_the_summary_fits_one_screen_even_with_long_names(build, folder):
