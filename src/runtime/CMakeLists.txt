@@ -6,11 +6,20 @@ function(hookline_runtime_library target)
   add_library(${target} SHARED ${ARGN})
   hookline_runtime_code(${target})
   # Tail calls keep our frames out of the program's backtraces, whatever the build type.
-  target_compile_options(${target} PRIVATE -O2)
+  target_compile_options(${target} PRIVATE -O2 -fno-plt)
   # A signal handler must not enter the loader to bind a symbol, nor outlive the library.
   target_link_options(${target} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} pthread)
 endfunction()
+
+# Compiled as one, so that the path of an MPI call can be inlined across these files.
+add_library(hookline_mpi OBJECT
+  mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c mpi/lifetime.c
+  mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c mpi/sites.c mpi/spans.c
+  mpi/transfers.c mpi/world.c)
+hookline_runtime_code(hookline_mpi)
+target_compile_options(hookline_mpi PRIVATE -O2)
+set_target_properties(hookline_mpi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 hookline_runtime_library(hookline
   core/bytes.c core/keeper_requests.c core/memory_lock.c core/process.c core/text.c core/thread.c
@@ -20,16 +29,13 @@ hookline_runtime_library(hookline
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
   endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
-  mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c mpi/lifetime.c
-  mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c mpi/sites.c mpi/spans.c
-  mpi/transfers.c mpi/world.c
   oft/markers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
   sample/sampler.c sample/sources.c
   signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c
   summary/print_timers.c summary/relay.c summary/summary.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(hookline PRIVATE hookline_link_runtime)
+target_link_libraries(hookline PRIVATE hookline_link_runtime hookline_mpi)
 # Otherwise the compiler would turn these loops into calls of themselves.
 set_source_files_properties(core/bytes.c PROPERTIES COMPILE_OPTIONS
   "-fno-builtin;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")

@@ -12,9 +12,19 @@
 
 enum { MOST_PARTNERS = 1024 };
 
+struct last_call {
+    const struct mpi_binding *binding;
+    struct call_site caller;
+    const uint64_t *outer_slot; /* of the program's return address, if a binding is in between */
+    uint64_t outer_word;
+    uint32_t region, site_index;
+    struct mpi_site *site;
+};
+
 /* Of one slot; only its thread writes it. */
 struct mpi_thread {
     struct thread_item *item;
+    struct last_call last;
     struct site_table sites;
     struct span_recorder spans;
     char *scratch; /* for copies of requests, and statuses that the program ignores */
@@ -103,7 +113,8 @@ void transfers_describe_file(const struct mpi_call *call, struct operation *oper
 void collectives_describe(const struct mpi_call *call, struct operation *operation);
 
 /* completions.c */
-void completions_prepare(struct mpi_call *call, struct mpi_position *position);
+void completions_prepare(struct mpi_call *call);
+void completions_describe_position(const struct mpi_call *call, struct mpi_position *position);
 void completions_start(struct mpi_call *call);
 void completions_finish(struct mpi_call *call);
 void completions_fail(struct mpi_call *call);

@@ -27,7 +27,7 @@ static struct operation *active_operation(word value)
 }
 
 /* Of several, a receive is the likeliest to be still pending. */
-static void describe_position(const struct mpi_call *call, struct mpi_position *position)
+void completions_describe_position(const struct mpi_call *call, struct mpi_position *position)
 {
     for (size_t i = 0; i < call->request_count && i < REQUESTS_TRIED_FOR_POSITION; i++) {
         const struct operation *operation = active_operation(call->requests[i]);
@@ -48,7 +48,7 @@ static void describe_position(const struct mpi_call *call, struct mpi_position *
 }
 
 /* MPI overwrites the handles of the requests that it completes. */
-void completions_prepare(struct mpi_call *call, struct mpi_position *position)
+void completions_prepare(struct mpi_call *call)
 {
     size_t count = count_requests(call);
     word *copies = (word *)scratch_of(call->thread, count * (sizeof(word) + MOST_STATUS_BYTES));
@@ -62,8 +62,6 @@ void completions_prepare(struct mpi_call *call, struct mpi_position *position)
     size_t statuses = call_position(call, ARG_STATUSES);
     if (statuses && call->words[statuses] == mpi_library.interface.ignored_status)
         call->words[statuses] = (word)(copies + count);
-    describe_position(call, position);
-    position->requests = (uint32_t)count;
 }
 
 void completions_start(struct mpi_call *call)

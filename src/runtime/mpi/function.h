@@ -99,6 +99,6 @@ void hookline_internal_mpi_identify(const void *anchor);
 
 /* Makes the call, and records it. `words` has a 0 and then the arguments, which it may change. */
 int hookline_internal_mpi_call(const struct mpi_binding *binding, word *words,
-                               const struct call_site *caller);
+                               uint64_t return_address, uint64_t sp, uint64_t frame_pointer);
 
 #endif

@@ -1,6 +1,10 @@
 /* The MPI functions that are recorded: FUNCTION(name, family, signature, traits), in the terms of
  * function.h. Local queries, such as MPI_Comm_rank, are left alone. */
 
+#ifndef FUNCTION
+#define FUNCTION(name, family, signature, traits)
+#endif
+
 /* MPI 4 adds a form with large counts to most. */
 #define COUNTED(name, family, signature, traits)                                                   \
     FUNCTION(name, family, signature, traits)                                                      \

@@ -119,12 +119,10 @@ static void prepare(struct mpi_call *call, enum family family, struct mpi_positi
 {
     position->peer = PEER_NONE;
     position->tag = TAG_NONE;
-    position->group = position->requests = 0;
-    size_t status = call_position(call, ARG_STATUS);
-    if (status && call->words[status] == mpi_library.interface.ignored_status)
-        call->words[status] = (word)call->own_status;
+    position->group = 0;
+    position->requests = (uint32_t)call->request_count;
     if (family == FAMILY_COMPLETION) {
-        completions_prepare(call, position);
+        completions_describe_position(call, position);
         return;
     }
     call->freed = freed_object(call);
@@ -172,59 +170,91 @@ static void conclude_operation(struct mpi_call *call, enum family family)
         objects_note_freed(call->traits & OBJECT_KIND_MASK, call->freed, call->entered_ticks);
 }
 
-static void conclude(struct mpi_call *call, enum family family)
+static __attribute__((noinline, flatten)) void conclude(struct mpi_call *call, enum family family)
 {
-    call->found_nothing = call->traits & POLLS && found_nothing(call);
-    if (family == FAMILY_COMPLETION) {
-        if (!call->found_nothing)
-            completions_finish(call);
-    } else if (family == FAMILY_START) {
+    if (family == FAMILY_COMPLETION && call->found_nothing)
+        completions_await_pending(call);
+    else if (family == FAMILY_COMPLETION)
+        completions_finish(call);
+    else if (family == FAMILY_START)
         completions_start(call);
-    } else if (family == FAMILY_INIT) {
+    else if (family == FAMILY_INIT)
         lifetime_start(call);
-    } else if (family == FAMILY_FINALIZE) {
+    else if (family == FAMILY_FINALIZE)
         lifetime_end(call);
-    } else {
+    else
         conclude_operation(call, family);
-    }
 }
 
-/* A sample or the keeper may look at any moment, so the site is set last and cleared first. */
+/* A loop of polls keeps the site, and the peer, of its first. */
+static bool polls_again(const struct mpi_call *call, const struct call_site *caller)
+{
+    const struct mpi_thread *thread = call->thread;
+    const struct last_call *last = &thread->last;
+    return thread->spans.is_polling && last->binding == call->binding &&
+           last->caller.sp == caller->sp && last->caller.return_address == caller->return_address &&
+           last->region == thread->item->region &&
+           (!last->outer_slot || *last->outer_slot == last->outer_word);
+}
+
+static __attribute__((noinline, flatten)) void begin_anew(struct mpi_call *call,
+                                                          struct call_site caller)
+{
+    struct mpi_thread *thread = call->thread;
+    struct last_call *last = &thread->last;
+    *last = (struct last_call){call->binding, caller, NULL, 0, thread->item->region, 0, NULL};
+    const struct site_entry *entry = sites_find(&thread->sites, call->binding->function,
+                                                last->region, &caller, &last->outer_slot);
+    last->outer_word = last->outer_slot ? *last->outer_slot : 0;
+    last->site = entry->site;
+    last->site_index = entry->index;
+    thread->item->mpi.site = 0;
+    thread->item->mpi.return_address = caller.return_address;
+    prepare(call, call->binding->function->family, &thread->item->mpi);
+}
+
+/* A sample or the keeper may look at any moment, so the position's site is set last. */
 static int record(struct mpi_call *call, struct call_site caller)
 {
-    const struct mpi_function *function = call->binding->function;
-    struct mpi_position *position = &call->thread->item->mpi;
-    const struct site_entry *entry =
-        sites_find(&call->thread->sites, function, call->thread->item->region, &caller);
-    uint32_t site_index = entry->index;
-    call->site = entry->site;
+    struct mpi_thread *thread = call->thread;
+    struct mpi_position *position = &thread->item->mpi;
+    enum family family = call->binding->function->family;
+    size_t status = call_position(call, ARG_STATUS);
+    if (status && call->words[status] == mpi_library.interface.ignored_status)
+        call->words[status] = (word)call->own_status;
+    if (family == FAMILY_COMPLETION)
+        completions_prepare(call);
+    if (!polls_again(call, &caller))
+        begin_anew(call, caller);
+    call->site = thread->last.site;
     call->site->calls++;
-    position->site = 0;
-    prepare(call, function->family, position);
-    position->return_address = caller.return_address;
-    position->since_ticks = call->entered_ticks = process_ticks();
-    __atomic_store_n(&position->site, site_index, __ATOMIC_RELEASE);
-    spans_enter(call, site_index);
+    position->since_ticks = call->entered_ticks;
+    __atomic_store_n(&position->site, thread->last.site_index, __ATOMIC_RELEASE);
+    spans_enter(call, thread->last.site_index);
 
     int result = forward(call->binding, call->words);
 
     /* An error handler may have forked, and the child has no arena. */
-    if (!thread_current || thread_current->mpi != call->thread)
+    if (!thread_current || thread_current->mpi != thread)
         return result;
     position->since_ticks = call->left_ticks = process_ticks();
     call->site->ticks += call->left_ticks - call->entered_ticks;
-    if (result == 0)
-        conclude(call, function->family);
-    else
+    call->found_nothing = result == 0 && call->traits & POLLS && found_nothing(call);
+    if (result != 0)
         completions_fail(call);
+    else if (!call->found_nothing || spans_want_partners(&thread->spans, call->left_ticks))
+        conclude(call, family);
     spans_leave(call);
     __atomic_store_n(&position->site, 0, __ATOMIC_RELEASE);
     return result;
 }
 
-EXPORT int hookline_internal_mpi_call(const struct mpi_binding *binding, word *words,
-                                      const struct call_site *caller)
+EXPORT __attribute__((flatten)) int hookline_internal_mpi_call(const struct mpi_binding *binding,
+                                                               word *words, uint64_t return_address,
+                                                               uint64_t sp, uint64_t frame_pointer)
 {
+    /* The counter waits for all earlier instructions, so our lookups are cheaper after it. */
+    uint64_t entered_ticks = process_ticks();
     const struct mpi_function *function = binding->function;
     if (function->family >= FAMILY_INIT)
         lifetime_note(function, words);
@@ -234,11 +264,12 @@ EXPORT int hookline_internal_mpi_call(const struct mpi_binding *binding, word *w
     if (is_nested(words))
         return call_nested(binding, words);
 
-    /* Set one by one: clearing all of it would be a call, and a fifth of our cost. */
+    /* Set one by one, since clearing all of it would be a call. */
     struct mpi_call call;
     call.self = &call;
     call.binding = binding;
     call.words = words;
+    call.entered_ticks = entered_ticks;
     call.thread = thread;
     call.traits = function->traits;
     call.object = NULL;
@@ -246,7 +277,7 @@ EXPORT int hookline_internal_mpi_call(const struct mpi_binding *binding, word *w
     call.group = call.posted_ticks = call.addressed = 0;
     call.unknown_partners = call.found_nothing = false;
     outer_call = &call;
-    int result = record(&call, *caller);
+    int result = record(&call, (struct call_site){return_address, sp, frame_pointer});
     outer_call = NULL;
     return result;
 }

@@ -3,7 +3,7 @@
 #include "runtime/mpi/world.h"
 
 /* Two threads may come to describe one object, so each does so apart and the first wins. */
-static void describe(struct handle *object)
+static void describe_object(struct handle *object)
 {
     struct members members = {0};
     members_describe(&members, object->kind, object->value);
@@ -39,7 +39,7 @@ void objects_find(struct mpi_call *call, bool is_valid)
     if (!call->object && (call->object = handles_new(kind, value, call->entered_ticks)))
         handles_insert(call->object);
     if (call->object && !call->object->members.identity)
-        describe(call->object);
+        describe_object(call->object);
 }
 
 void objects_note_new(struct mpi_call *call, int32_t message_source)

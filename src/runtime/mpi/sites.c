@@ -95,8 +95,8 @@ static const struct site_entry *find_dropped(struct site_table *table,
                : &table->nowhere;
 }
 
-static __attribute__((noinline)) const struct site_entry *add(struct site_table *table,
-                                                              struct site_entry entry)
+static __attribute__((noinline)) const struct site_entry *add_entry(struct site_table *table,
+                                                                    struct site_entry entry)
 {
     table->full = table->full || (2 * table->count > table->mask && !grow(table));
     if (!table->full) {
@@ -110,16 +110,18 @@ static __attribute__((noinline)) const struct site_entry *add(struct site_table 
 }
 
 const struct site_entry *sites_find(struct site_table *table, const struct mpi_function *function,
-                                    uint32_t region, struct call_site *caller)
+                                    uint32_t region, struct call_site *caller,
+                                    const uint64_t **outer_slot)
 {
     for (int depth = 0; depth < MOST_BINDING_FRAMES; depth++) {
         const struct site_entry *entry = entry_for(table, function, region, caller->return_address);
         if (!entry->function)
-            entry = add(
+            entry = add_entry(
                 table, (struct site_entry){caller->return_address, function, region, 0, NULL, {0}});
         if (entry->site)
             return entry;
         unwind_take_step(&entry->step, caller);
+        *outer_slot = (const uint64_t *)(caller->sp + (uint64_t)entry->step.return_offset);
     }
     return find_dropped(table, function);
 }

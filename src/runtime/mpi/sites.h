@@ -24,8 +24,9 @@ struct site_table {
 bool sites_open(struct site_table *table, uint32_t slot);
 
 /* The entry lasts until the next call. `caller` moves out of Fortran's or C++'s binding, to the
- * program's own call. */
+ * program's own call, and `outer_slot` is then set to where that call's return address lies. */
 const struct site_entry *sites_find(struct site_table *table, const struct mpi_function *function,
-                                    uint32_t region, struct call_site *caller);
+                                    uint32_t region, struct call_site *caller,
+                                    const uint64_t **outer_slot);
 
 #endif

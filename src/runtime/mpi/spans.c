@@ -53,12 +53,11 @@ static uint32_t store_partners(const struct mpi_call *call)
     return recent->index;
 }
 
-static void describe(struct mpi_call *call)
+static __attribute__((noinline)) void describe_run(struct mpi_call *call)
 {
     struct span_recorder *spans = &call->thread->spans;
     struct mpi_span *item = &spans->described;
-    if (call->found_nothing)
-        completions_await_pending(call);
+
     *item = (struct mpi_span){.span.what = spans->run_site_index, .source = PEER_NONE};
     item->posted_ns = tick_scale_epoch_ns(&spans->scale, call->posted_ticks && call->posted_ticks <
                                                                                    spans->run_ticks
@@ -81,8 +80,8 @@ static void describe(struct mpi_call *call)
     spans->is_described = true;
 }
 
-static __attribute__((noinline)) void add(struct span_recorder *spans, struct mpi_span *item,
-                                          uint64_t start_ticks, uint64_t end_ticks)
+static __attribute__((noinline)) void add_span(struct span_recorder *spans, struct mpi_span *item,
+                                               uint64_t start_ticks, uint64_t end_ticks)
 {
     unsigned level = spans->timeline.level;
     item->span.end_ns = tick_scale_epoch_ns(&spans->scale, end_ticks);
@@ -127,9 +126,10 @@ void spans_enter(struct mpi_call *call, uint32_t site_index)
     if (spans->is_polling && continues_polling(call, spans))
         return;
     if (spans->is_polling && spans->is_described)
-        add(spans, &spans->described, spans->run_ticks, spans->left_ticks);
+        add_span(spans, &spans->described, spans->run_ticks, spans->left_ticks);
     if (call->entered_ticks >= spans->instant_ticks && spans->left_ticks)
-        add(spans, &(struct mpi_span){.source = PEER_NONE}, spans->left_ticks, call->entered_ticks);
+        add_span(spans, &(struct mpi_span){.source = PEER_NONE}, spans->left_ticks,
+                 call->entered_ticks);
     spans->run_ticks = call->entered_ticks;
     spans->run_work_ticks = spans->tight_polls = 0;
     spans->run_site = call->site;
@@ -145,9 +145,10 @@ void spans_leave(struct mpi_call *call)
     spans->is_polling = call->found_nothing;
     if (call->addressed && call->entered_ticks <= spans->recent_until_ticks)
         spans->recent->addressed |= call->addressed;
-    if (call->left_ticks < spans->instant_ticks || (spans->is_polling && spans->is_described))
+    if (spans->is_polling ? !spans_want_partners(spans, call->left_ticks)
+                          : call->left_ticks < spans->instant_ticks)
         return;
-    describe(call);
+    describe_run(call);
     if (!spans->is_polling)
-        add(spans, &spans->described, spans->run_ticks, call->left_ticks);
+        add_span(spans, &spans->described, spans->run_ticks, call->left_ticks);
 }

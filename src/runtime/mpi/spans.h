@@ -38,6 +38,12 @@ void spans_open(struct span_recorder *spans, uint32_t slot);
 /* The larger the job, the fewer spans each rank keeps. */
 void spans_fit_to_job(struct span_recorder *spans);
 
+/* Of a poll that found nothing, they are needed once in a loop at most. */
+static inline bool spans_want_partners(const struct span_recorder *spans, uint64_t left_ticks)
+{
+    return left_ticks >= spans->instant_ticks && !spans->is_described;
+}
+
 /* Before the call, and after it once all is known of it. */
 void spans_enter(struct mpi_call *call, uint32_t site_index);
 void spans_leave(struct mpi_call *call);

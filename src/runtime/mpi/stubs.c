@@ -38,7 +38,9 @@ static __attribute__((noinline, cold)) bool bind(struct mpi_binding *binding, co
         word words[] = {0, a, b, c, d, e, f, g, h, i, j, k, l, m};                                 \
         if (!binding.real && !bind(&binding, #name, &(function), __builtin_return_address(0)))     \
             return NO_SUCH_FUNCTION;                                                               \
-        return hookline_internal_mpi_call(&binding, words, &CALL_SITE_OF_THIS_FUNCTION);           \
+        struct call_site caller = CALL_SITE_OF_THIS_FUNCTION;                                      \
+        return hookline_internal_mpi_call(&binding, words, caller.return_address, caller.sp,       \
+                                          caller.frame_pointer);                                   \
     }
 
 #define FUNCTION(name, family, signature, traits)                                                  \
