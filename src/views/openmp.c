@@ -162,7 +162,10 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 }
 
 const struct view openmp_view = {
-    "openmp", "parallel regions: each thread's work, waiting and serial time", make_rows,
+    "openmp",
+    "parallel regions: each thread's work, waiting and serial time",
+    make_rows,
     "function,file,line,calls,threads,wall_s,work_s,wait_s,barrier_s,lock_s,load_balance,"
     "busiest_thread",
-    print};
+    print,
+    NULL};
