@@ -92,7 +92,7 @@ def test_deadlock_ended_by_sigterm_shows_each_thread(build):
     [other] = death.ending["other_threads"]
     assert [frame["function"] for frame in other["stack"]][1:] == ["culprit", "worker"]
     assert other["stack"][1]["line"] == death.frame("culprit")["line"]
-    assert len(re.findall(r"^ +pthread_mutex_lock ", death.log, re.MULTILINE)) == 2, death.log
+    assert len(re.findall(r"^ +pthread_mutex_lock\b", death.log, re.MULTILINE)) == 2, death.log
     assert_holds_work(seconds=0.3)
 
 
