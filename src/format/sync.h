@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "format/span.h"
+
 enum { TEAM_NESTING_LIMIT = 8, SYNC_SITE_DEPTH = 8 };
 
 /* In place of a slot. */
@@ -72,7 +74,13 @@ struct sync_site {
     uint64_t frames[SYNC_SITE_DEPTH];
 };
 
-/* In STREAM_SYNC_TIMELINE, `what` is the site, and `detail` the slot that was waited for. */
+/* In `span`, `what` is the site, and `detail` the slot that was waited for most. */
+struct sync_span {
+    struct span span;
+    uint64_t lock;         /* its address, or 0 */
+    uint32_t first_holder; /* as the wait began */
+    uint32_t unused;
+};
 
 /* A worker learns only at its next region that the last one has ended. So the thread that started
  * that one writes `released_ticks` and `awaited_slot`; the rest is the thread's own. */

@@ -200,8 +200,10 @@ void image_costs_add(struct process_costs *costs, struct contexts *contexts,
     }
     ARRAY_EACH (translation, &threads)
         add_slot(translation, &own_modules, &keeper_modules);
+    handovers handovers = handovers_of(image);
     ARRAY_EACH (translation, &threads)
-        sync_costs_add(translation, &own_modules);
+        sync_costs_add(translation, &own_modules, &handovers);
+    free(handovers.items);
     free(threads.items);
     region_contexts_free(region_maps, image);
     mpi_costs_add_process(costs, image);

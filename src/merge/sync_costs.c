@@ -128,12 +128,13 @@ static void add_site(const struct translation *translation, const struct module_
                                             open_ns ? awaited_now(translation, site) : NOBODY, 0}};
 }
 
-void sync_costs_add(const struct translation *translation, const struct module_map *modules)
+void sync_costs_add(const struct translation *translation, const struct module_map *modules,
+                    const handovers *handovers)
 {
     size_t count = translation->slot->streams[STREAM_SYNC_SITES].count;
     struct blamed_site *sites = alloc_zeroed(count, sizeof *sites);
     for (size_t i = 0; i < count; i++)
         add_site(translation, modules, i, &sites[i]);
-    wait_blame_add(translation, sites, count);
+    wait_blame_add(translation, handovers, sites, count);
     free(sites);
 }

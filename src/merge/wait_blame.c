@@ -3,10 +3,10 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 
-/* A shorter wait may well pass between two sightings. */
 #define BRIEF_NS (25 * NS_PER_MS)
 
-enum { MOST_LOOKS = 256, FEWEST_SEEN = 3 };
+/* One sighting says little of many brief waits. */
+enum { MOST_LOOKS = 256, FEWEST_BRIEF_SEEN = 3 };
 
 /* The timeline has every wait that is longer than the gap between its instants. The others that it
  * has stand for the rest of the site's time. */
@@ -14,22 +14,27 @@ struct site_sample {
     uint64_t long_ns, short_count;
 };
 
-/* The brief waits at one site for one thread. Those in which it was seen speak for all. */
-struct brief_waits {
-    uint64_t ns, seen_ns, seen_count;
+/* Waits of like length, at one site, for one thread. Some pass between two sightings of that
+ * thread, and the others speak for them. */
+struct wait_group {
+    uint32_t site;
+    uint16_t awaited;
+    unsigned sightings_lacking;
+    uint64_t ns, seen_ns;
 };
 
-struct brief_sighting {
+struct seen_part {
     uint32_t group, meanwhile;
     uint64_t ns;
 };
 
 struct blaming {
     const struct translation *translation;
+    const handovers *handovers;
     const struct blamed_site *sites;
-    struct pair_numbering group_keys; /* site and awaited slot */
-    ARRAY(struct brief_waits) groups;
-    ARRAY(struct brief_sighting) sightings;
+    struct pair_numbering group_keys;
+    ARRAY(struct wait_group) groups;
+    ARRAY(struct seen_part) parts;
 };
 
 static uint64_t share(uint64_t ns, uint64_t part, uint64_t whole)
@@ -52,12 +57,18 @@ static void add_wait(const struct blaming *blaming, uint64_t site, uint16_t awai
                                     .ns = ns});
 }
 
-static struct brief_waits *add_brief(struct blaming *blaming, const struct span *span, uint64_t ns)
+static uint32_t group_of(struct blaming *blaming, const struct span *span)
 {
-    uint32_t group = pair_number(&blaming->group_keys, span->what, span->detail);
-    ARRAY_EXTEND(&blaming->groups, (size_t)group + 1);
-    blaming->groups.items[group].ns += ns;
-    return &blaming->groups.items[group];
+    uint64_t length_class = 0;
+    for (uint64_t rest = (span->end_ns - span->start_ns) / BRIEF_NS; rest; rest /= 4)
+        length_class++;
+    uint32_t group =
+        pair_number(&blaming->group_keys, span->what, length_class << 16 | span->detail);
+    if (group == blaming->groups.count)
+        ARRAY_PUSH(&blaming->groups,
+                   (struct wait_group){span->what, span->detail,
+                                       length_class ? 1 : FEWEST_BRIEF_SEEN, 0, 0});
+    return group;
 }
 
 static void add_span(struct blaming *blaming, const struct span *span, uint64_t ns)
@@ -71,40 +82,51 @@ static void add_span(struct blaming *blaming, const struct span *span, uint64_t 
     const sightings *seen = &translation->costs->slots.items[span->detail].seen;
     uint64_t length_ns = span->end_ns - span->start_ns, looks = length_ns / (2 * NS_PER_MS) + 1;
     looks = looks < MOST_LOOKS ? looks : MOST_LOOKS;
-    struct brief_waits *group = length_ns < BRIEF_NS ? add_brief(blaming, span, ns) : NULL;
+    uint32_t number = group_of(blaming, span);
+    struct wait_group *group = &blaming->groups.items[number];
+    group->ns += ns;
     for (uint64_t look = 0; look < looks; look++) {
-        uint64_t part_ns = share(ns, look + 1, looks) - share(ns, look, looks);
         uint32_t meanwhile =
             sightings_nearest(seen, span->start_ns + share(length_ns, 2 * look + 1, 2 * looks),
                               span->start_ns, span->end_ns);
-        if (!group) {
-            add_wait(blaming, span->what, span->detail, meanwhile, part_ns);
-        } else if (meanwhile) {
-            group->seen_ns += part_ns;
-            group->seen_count += look == 0;
-            ARRAY_PUSH(&blaming->sightings,
-                       (struct brief_sighting){(uint32_t)(group - blaming->groups.items), meanwhile,
-                                               part_ns});
-        }
+        if (!meanwhile)
+            return;
+        uint64_t part_ns = share(ns, look + 1, looks) - share(ns, look, looks);
+        group->seen_ns += part_ns;
+        group->sightings_lacking -= look == 0 && group->sightings_lacking;
+        ARRAY_PUSH(&blaming->parts, (struct seen_part){number, meanwhile, part_ns});
     }
 }
 
-static void add_brief_waits(const struct blaming *blaming)
+/* In a queue, each holder in turn is to blame. The timelines have all the turns of a long wait. */
+static void add_turns(struct blaming *blaming, const struct sync_span *wait, uint64_t ns)
 {
-    const struct number_pair *keys = blaming->group_keys.keys.items;
-    ARRAY_EACH (sighting, &blaming->sightings) {
-        const struct brief_waits *group = &blaming->groups.items[sighting->group];
-        add_wait(blaming, keys[sighting->group].first, (uint16_t)keys[sighting->group].second,
-                 sighting->meanwhile,
-                 group->seen_count < FEWEST_SEEN ? sighting->ns
-                                                 : share(group->ns, sighting->ns, group->seen_ns));
+    const struct span *whole = &wait->span;
+    struct span turn = *whole;
+    const struct handover *next;
+    while ((next = handovers_next(blaming->handovers, wait->lock, turn.start_ns)) &&
+           next->ns < whole->end_ns) {
+        if (turn.start_ns == whole->start_ns)
+            turn.detail = (uint16_t)wait->first_holder;
+        turn.end_ns = next->ns;
+        add_span(blaming, &turn,
+                 share(ns, turn.end_ns - turn.start_ns, whole->end_ns - whole->start_ns));
+        turn = (struct span){next->ns, whole->end_ns, whole->what, next->slot, 0};
     }
-    for (size_t i = 0; i < blaming->groups.count; i++) {
-        const struct brief_waits *group = &blaming->groups.items[i];
-        if (group->seen_count < FEWEST_SEEN)
-            add_wait(blaming, keys[i].first, (uint16_t)keys[i].second, 0,
-                     group->ns - group->seen_ns);
+    add_span(blaming, &turn,
+             share(ns, turn.end_ns - turn.start_ns, whole->end_ns - whole->start_ns));
+}
+
+static void add_groups(const struct blaming *blaming)
+{
+    ARRAY_EACH (part, &blaming->parts) {
+        const struct wait_group *group = &blaming->groups.items[part->group];
+        add_wait(blaming, group->site, group->awaited, part->meanwhile,
+                 group->sightings_lacking ? part->ns : share(group->ns, part->ns, group->seen_ns));
     }
+    ARRAY_EACH (group, &blaming->groups)
+        if (group->sightings_lacking)
+            add_wait(blaming, group->site, group->awaited, 0, group->ns - group->seen_ns);
 }
 
 /* The span's own length if it is long, or else 0. */
@@ -132,17 +154,24 @@ static void add_spans(struct blaming *blaming, size_t count, struct site_sample 
         samples[span->what].long_ns += long_ns(slot, span);
         samples[span->what].short_count += !long_ns(slot, span);
     }
-    for (size_t i = 0; (span = image_item(slot, STREAM_SYNC_TIMELINE, i)); i++)
-        if (span->what < count && blaming->sites[span->what].ns)
-            add_span(
-                blaming, span,
-                weight_ns(blaming->sites[span->what].ns, samples[span->what], long_ns(slot, span)));
+    const struct sync_span *wait;
+    for (size_t i = 0; (wait = image_item(slot, STREAM_SYNC_TIMELINE, i)); i++) {
+        uint32_t site = wait->span.what;
+        if (site >= count || !blaming->sites[site].ns)
+            continue;
+        uint64_t own_ns = long_ns(slot, &wait->span);
+        uint64_t ns = weight_ns(blaming->sites[site].ns, samples[site], own_ns);
+        if (wait->lock && own_ns)
+            add_turns(blaming, wait, ns);
+        else
+            add_span(blaming, &wait->span, ns);
+    }
 }
 
-void wait_blame_add(const struct translation *translation, const struct blamed_site *sites,
-                    size_t count)
+void wait_blame_add(const struct translation *translation, const handovers *handovers,
+                    const struct blamed_site *sites, size_t count)
 {
-    struct blaming blaming = {.translation = translation, .sites = sites};
+    struct blaming blaming = {.translation = translation, .handovers = handovers, .sites = sites};
     struct site_sample *samples = alloc_zeroed(count, sizeof *samples);
     for (size_t i = 0; i < count; i++)
         samples[i].long_ns = sites[i].open.end_ns - sites[i].open.start_ns;
@@ -155,9 +184,9 @@ void wait_blame_add(const struct translation *translation, const struct blamed_s
             add_wait(&blaming, i, NO_THREAD, 0,
                      saturating_difference(sites[i].ns, samples[i].long_ns));
     }
-    add_brief_waits(&blaming);
+    add_groups(&blaming);
     free(samples);
     pair_numbering_free(&blaming.group_keys);
     free(blaming.groups.items);
-    free(blaming.sightings.items);
+    free(blaming.parts.items);
 }

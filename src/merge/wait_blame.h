@@ -3,6 +3,7 @@
 #ifndef HOOKLINE_MERGE_WAIT_BLAME_H
 #define HOOKLINE_MERGE_WAIT_BLAME_H
 
+#include "merge/handovers.h"
 #include "merge/translation.h"
 
 struct blamed_site {
@@ -13,7 +14,7 @@ struct blamed_site {
 };
 
 /* `sites` are numbered as in the thread's timeline. */
-void wait_blame_add(const struct translation *translation, const struct blamed_site *sites,
-                    size_t count);
+void wait_blame_add(const struct translation *translation, const handovers *handovers,
+                    const struct blamed_site *sites, size_t count);
 
 #endif

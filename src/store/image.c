@@ -33,7 +33,7 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_MPI_GROUPS] = sizeof(uint64_t),
     [STREAM_MPI_MEETINGS] = sizeof(struct mpi_meeting),
     [STREAM_SYNC_SITES] = sizeof(struct sync_site),
-    [STREAM_SYNC_TIMELINE] = sizeof(struct span),
+    [STREAM_SYNC_TIMELINE] = sizeof(struct sync_span),
     [STREAM_REGION_GRAFTS] = sizeof(struct region_graft),
 };
 

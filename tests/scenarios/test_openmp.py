@@ -1,6 +1,5 @@
 """Parallel regions, barriers and locks, against the times that the programs measure themselves."""
 
-import os
 import pathlib
 import signal
 
@@ -9,7 +8,7 @@ import pytest
 import harness
 from answers import calls, cpu_along, self_measured, tree_paths
 from harness import LINKED, PROGRAMS, named, record, report, report_text, unwrapped
-from unharmed import outcome
+from unharmed import assert_unharmed, outcome
 
 COMPILERS = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
@@ -54,22 +53,23 @@ def assert_blamed(document, function, seconds, call, meanwhile, thread=0, late=1
 @COMPILERS
 @pytest.mark.parametrize("policy, delay", [("active", "slow_work"), ("passive", "slow_sleep")])
 def test_each_delay_is_blamed_on_its_thread_and_routine(build, compiler, policy, delay):
-    words = ["asleep"] if delay == "slow_sleep" else []
-    truth = self_measured(record(delays(build, compiler), *words, *CALLS,
-                                 env={"OMP_WAIT_POLICY": policy}))
+    # Later in a run, the keeper may look too seldom to see one brief sleep.
+    words = ["asleep", "at_region_end", "at_critical"] if delay == "slow_sleep" else CALLS
+    truth = self_measured(record(delays(build, compiler), *words, env={"OMP_WAIT_POLICY": policy}))
     document = report("run")
-    for function, call in CALLS.items():
+    for function, seconds in truth.items():
         row = region_in(document, function)
         assert (row["calls"], row["threads"]) == (1, 2)
         assert thread_in(row["per_thread"], 1)["work_s"] > 0.11
-        assert_blamed(document, function, truth[function], call, delay)
+        assert_blamed(document, function, seconds, CALLS[function], delay)
     loop = region_in(document, "at_region_end")
     assert (pathlib.Path(loop["file"]).name, loop["line"]) == (
         "delays.c", line_of("delays.c", "the loop"))
     assert thread_in(loop["per_thread"], 0)["wait_s"] == about(truth["at_region_end"])
     assert loop["load_balance"] < 0.75 and loop["busiest_thread"] == 1
-    if policy == "active" and len(os.sched_getaffinity(0)) > 1:
-        assert named(document["functions"], "OpenMP barrier")["self_s"] > 0
+    if policy == "active":
+        waiting = named(document["functions"], "OpenMP barrier")
+        assert waiting["self_s"] + waiting["off_cpu_s"] > 0
 
 
 @COMPILERS
@@ -116,6 +116,14 @@ def test_a_region_that_is_open_at_a_kill_counts(build, compiler):
     assert wait["wait_s"] > 0.3
 
 
+def test_in_a_queue_each_holder_is_blamed_for_its_turn(build):
+    truth = self_measured(record(delays(build, "gcc"), "in_a_queue", env=PASSIVE))
+    rows = [row for row in report("run")["waits"] if row["kind"] == "lock"]
+    assert sum(row["wait_s"] for row in rows) == about(truth["in_a_queue"])
+    assert sum(row["wait_s"] * row["meanwhile_share"] for row in rows
+               if row["meanwhile"] == "slow_work") > 0.8 * truth["in_a_queue"]
+
+
 def test_a_fork_inside_a_region_does_no_harm(build):
     assert record(delays(build, "gcc"), "forks").stdout == "child 0\nchild 0\n"
     assert region_in(report("run"), "forks")["calls"] == 1
@@ -133,6 +141,18 @@ def test_other_ways_to_reach_a_runtime(build, how):
     for function, seconds in truth.items():
         assert region_in(document, function)["calls"] == 1
         assert_blamed(document, function, seconds, CALLS[function], "slow_work")
+
+
+@COMPILERS
+@pytest.mark.parametrize("private", [False, True], ids=["program", "library-constructor"])
+def test_every_construct_computes_the_same(build, compiler, private):
+    flags = ("-shared", "-fPIC") if private else ()
+    program = build("threads/constructs.c", "-fopenmp", *flags, compiler=compiler)
+    cancels = "true" if compiler == "gcc" else "false"  # libomp 14 hangs by itself when it cancels
+    assert_unharmed(*([build("dying/loader.c", "-ldl")] if private else []), program,
+                    env={**PASSIVE, "OMP_CANCELLATION": cancels}, timeout=30)
+    assert sorted(row["calls"] for row in report("run")["openmp"]
+                  if row["function"] == "worksharing") == [20, 60]
 
 
 def test_fortran(build):

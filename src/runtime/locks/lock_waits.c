@@ -6,7 +6,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
 
-enum { HOLDING_COUNT = 1024 };
+enum { HOLDING_COUNT = 1024, DISPLACED_COUNT = 5 };
 
 EXPORT bool hookline_internal_threaded;
 
@@ -15,13 +15,9 @@ static struct holding {
     _Alignas(CHUNK_ALIGNMENT) const void *volatile lock;
     volatile uint64_t since_ticks; /* if it had to wait */
     volatile uint16_t slot;
+    /* By slot, when it lost the entry. That saves reading the clock for a lock that it had last. */
+    volatile uint64_t displaced_ticks[DISPLACED_COUNT];
 } holdings[HOLDING_COUNT];
-
-/* When a thread's entry was last taken over. It saves reading the clock for a lock that it had
- * last. */
-static struct {
-    _Alignas(CHUNK_ALIGNMENT) volatile uint64_t ticks;
-} displaced[SLOT_LIMIT];
 
 static struct holding *holding_of(const void *lock)
 {
@@ -38,7 +34,7 @@ static void hold(const struct thread *thread, const void *lock, uint64_t ticks)
 {
     struct holding *holding = holding_of(lock);
     if (ticks)
-        displaced[holding->slot].ticks = ticks;
+        holding->displaced_ticks[holding->slot % DISPLACED_COUNT] = ticks;
     holding->lock = lock;
     holding->since_ticks = ticks;
     holding->slot = (uint16_t)thread->slot;
@@ -52,7 +48,8 @@ static void end_wait(struct thread *thread, const void *lock, uint64_t ticks)
     uint16_t last = holder_of(lock), first = request->holder_slot;
     bool held_long = holding_of(lock)->since_ticks - request->ticks < (ticks - request->ticks) / 2;
     bool first_known = first != NOBODY && first != thread->slot;
-    wait_end(thread, ticks, last != NOBODY && (held_long || !first_known) ? last : first);
+    wait_end_for_lock(thread, ticks, last != NOBODY && (held_long || !first_known) ? last : first,
+                      lock, first);
 }
 
 static void begin_wait(struct thread *thread, struct known_site site, uint16_t holder_slot)
@@ -87,18 +84,21 @@ EXPORT void hookline_internal_lock_ask(enum sync_kind kind, const void *lock, co
     struct thread *thread = thread_current;
     if (!thread)
         return;
-    displaced[thread->slot].ticks = 0;
     uint16_t holder = holder_of(lock);
     thread->lock_request = (struct lock_request){.code = code, .kind = kind, .holder_slot = NOBODY};
     if (holder != thread->slot || outlook == LOCK_BUSY || thread->waits.open.site)
         ask_slowly(thread, holder, outlook);
+    else
+        holding_of(lock)->displaced_ticks[thread->slot % DISPLACED_COUNT] = 0;
 }
 
 __attribute__((noinline)) static void take_over(struct thread *thread, const void *lock)
 {
     const struct lock_request *request = &thread->lock_request;
     uint16_t holder = holder_of(lock);
-    uint64_t asked_ticks = request->ticks ? request->ticks : displaced[thread->slot].ticks;
+    uint64_t asked_ticks = request->ticks
+                               ? request->ticks
+                               : holding_of(lock)->displaced_ticks[thread->slot % DISPLACED_COUNT];
     /* Another thread came between the question and the answer. */
     if (request->kind && asked_ticks && !thread->waits.open.site && holder != NOBODY &&
         holder != thread->slot)
@@ -155,7 +155,8 @@ EXPORT void hookline_internal_libc_resume(const void *lock, bool taken)
     if (holding_of(lock)->since_ticks >= thread->lock_request.ticks)
         end_wait(thread, lock, ticks);
     else
-        wait_end(thread, ticks, thread->lock_request.holder_slot);
+        wait_end_for_lock(thread, ticks, thread->lock_request.holder_slot, lock,
+                          thread->lock_request.holder_slot);
     if (taken)
         hold(thread, lock, ticks);
     atomic_signal_fence(memory_order_seq_cst);

@@ -13,26 +13,22 @@ static uint64_t scale(uint64_t value, uint64_t numerator, uint64_t denominator)
 }
 
 static void stamp(struct thread *thread, uint64_t start_ticks, uint64_t end_ticks,
-                  uint16_t awaited_slot)
+                  struct sync_span item)
 {
     struct waits *waits = &thread->waits;
     const struct process_info *info = &process.arena.header->info;
     if (!waits->timeline.stream.arena)
-        timeline_open(
-            &waits->timeline,
-            stream_open(&process.arena, STREAM_SYNC_TIMELINE, thread->slot, sizeof(struct span)),
-            TIMELINE_ITEMS);
+        timeline_open(&waits->timeline,
+                      stream_open(&process.arena, STREAM_SYNC_TIMELINE, thread->slot, sizeof item),
+                      TIMELINE_ITEMS);
     /* The rate of the whole run so far, as the merge will have it. */
     uint64_t run_ns = clock_ns(CLOCK_MONOTONIC) - info->started.ns;
     uint64_t run_ticks = process_ticks() - info->started.ticks;
     uint64_t end_ns =
         info->started_epoch_ns + scale(end_ticks - info->started.ticks, run_ns, run_ticks);
-    timeline_add(
-        &waits->timeline,
-        &(struct span){.start_ns = end_ns - scale(end_ticks - start_ticks, run_ns, run_ticks),
-                       .end_ns = end_ns,
-                       .what = waits->open.index,
-                       .detail = awaited_slot});
+    item.span.start_ns = end_ns - scale(end_ticks - start_ticks, run_ns, run_ticks);
+    item.span.end_ns = end_ns;
+    timeline_add(&waits->timeline, &item.span);
     waits->next_instant_ticks =
         end_ticks +
         scale(span_next_instant(end_ns, waits->timeline.level) - end_ns, run_ticks, run_ns);
@@ -58,7 +54,8 @@ void wait_begin(struct thread *thread, struct known_site site, uint64_t ticks)
     thread->item->sync.waiting = site.site->kind;
 }
 
-void wait_end(struct thread *thread, uint64_t ticks, uint16_t awaited_slot)
+void wait_end_for_lock(struct thread *thread, uint64_t ticks, uint16_t awaited_slot,
+                       const void *lock, uint16_t first_holder)
 {
     struct sync_site *site = thread->waits.open.site;
     if (!site)
@@ -66,6 +63,10 @@ void wait_end(struct thread *thread, uint64_t ticks, uint16_t awaited_slot)
     uint64_t start_ticks = site->opened_ticks;
     site_close(site, ticks);
     if (ticks >= thread->waits.next_instant_ticks && ticks > start_ticks)
-        stamp(thread, start_ticks, ticks, awaited_slot == thread->slot ? NOBODY : awaited_slot);
+        stamp(thread, start_ticks, ticks,
+              (struct sync_span){{.what = thread->waits.open.index, .detail = awaited_slot},
+                                 (uintptr_t)lock,
+                                 first_holder,
+                                 0});
     wait_forget(thread);
 }

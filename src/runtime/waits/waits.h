@@ -15,8 +15,14 @@ struct waits {
 
 /* A wait that is still open is forgotten: its end was never reported. */
 void wait_begin(struct thread *thread, struct known_site site, uint64_t ticks);
-void wait_end(struct thread *thread, uint64_t ticks, uint16_t awaited_slot);
+void wait_end_for_lock(struct thread *thread, uint64_t ticks, uint16_t awaited_slot,
+                       const void *lock, uint16_t first_holder);
 void wait_forget(struct thread *thread);
+
+static inline void wait_end(struct thread *thread, uint64_t ticks, uint16_t awaited_slot)
+{
+    wait_end_for_lock(thread, ticks, awaited_slot, NULL, NOBODY);
+}
 
 /* In this order a reader may miss a call for a moment, but never counts it twice. */
 static inline void site_close(struct sync_site *site, uint64_t ticks)

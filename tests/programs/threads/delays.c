@@ -147,6 +147,22 @@ CASE in_tasks(void)
     say(__func__);
 }
 
+/* The lock changes hands while threads wait. It prints the sum of their waits. */
+CASE in_a_queue(void)
+{
+#pragma omp parallel num_threads(4)
+    {
+#pragma omp barrier
+        double start = now();
+#pragma omp critical
+        {
+            waited += now() - start;
+            slow_work(length);
+        }
+    }
+    say(__func__);
+}
+
 /* Failed tests are no waits. */
 CASE only_tests(void)
 {
@@ -207,12 +223,13 @@ CASE killed(void)
 
 CASE forks(void)
 {
+    slow_work(0.3); /* the report is about the busiest process */
 #pragma omp parallel
 #pragma omp critical
     {
         int status = 1;
         if (fork() == 0) {
-            slow_work(0.03);
+            slow_work(0.015);
             _exit(0);
         }
         wait(&status);
@@ -231,6 +248,7 @@ int main(int argc, char **argv)
         delay = strcmp(argv[i], "asleep") ? delay : slow_sleep;
         RUN(at_region_end), RUN(at_barrier), RUN(at_loop_end), RUN(at_copy), RUN(at_critical);
         RUN(at_named_critical), RUN(at_lock), RUN(at_nest_lock), RUN(often), RUN(then_serial);
+        RUN(in_a_queue);
         RUN(in_tasks), RUN(only_tests), RUN(nested), RUN(alone), RUN(killed), RUN(forks);
     }
     return 0;
