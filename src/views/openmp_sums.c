@@ -50,19 +50,25 @@ static void add_cost(struct parallel_region *region, struct rank_times *rank,
     whole->inside_ns -= nested_ns;
 }
 
+static void add_times(struct team_times *sum, struct team_times times)
+{
+    if (!times.inside_ns)
+        return;
+    sum->inside_ns += times.inside_ns;
+    sum->barrier_ns += times.barrier_ns;
+    sum->lock_ns += times.lock_ns;
+    sum->serial_ns += times.serial_ns;
+}
+
 /* Returns the sum of those that took part, and sets their number. */
 static struct team_times move_times(thread_times *to, thread_times *from, int *threads)
 {
     struct team_times all = {0};
     *threads = 0;
     for (size_t thread = 0; thread < from->count; thread++) {
-        struct team_times times = from->items[thread], *sums[] = {times_of(to, thread), &all};
-        for (size_t i = 0; times.inside_ns && i < COUNT_OF(sums); i++) {
-            sums[i]->inside_ns += times.inside_ns;
-            sums[i]->barrier_ns += times.barrier_ns;
-            sums[i]->lock_ns += times.lock_ns;
-            sums[i]->serial_ns += times.serial_ns;
-        }
+        struct team_times times = from->items[thread];
+        add_times(times_of(to, thread), times);
+        add_times(&all, times);
         *threads += times.inside_ns > 0;
         from->items[thread] = (struct team_times){0};
     }

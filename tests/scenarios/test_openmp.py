@@ -80,7 +80,8 @@ def test_a_worker_waits_until_the_region_ends_and_then_idles(build, compiler):
     for function in "often", "then_serial":
         worker = thread_in(region_in(document, function)["per_thread"], 1)
         assert worker["wait_s"] == about(truth[function])
-    assert_blamed(document, "then_serial", truth["then_serial"], "OpenMP barrier", "slow_work", 1, 0)
+    assert_blamed(document, "then_serial", truth["then_serial"], "OpenMP barrier", "slow_work",
+                  thread=1, late=0)
     outside_s = document["run"]["wall_s"] - sum(row["wall_s"] for row in document["openmp"])
     assert thread_in(document["openmp_threads"], 0)["serial_s"] == about(outside_s)
     assert thread_in(document["openmp_threads"], 1)["serial_s"] >= truth["serial"]
@@ -171,7 +172,7 @@ def test_workers_hang_under_their_starter_and_double_nothing(build, compiler):
     for name in "first", "second":
         seconds = sum(float(line.split()[1]) for line in result.stdout.splitlines() if name in line)
         assert paths[(f"[{name}]",)]["total_s"] == about(seconds)
-        assert [paths[path]["calls"] for path in [(f"[{name}]",), (f"[{name}]", "[part]")]] == [2, 4]
+        assert paths[(f"[{name}]",)]["calls"] == 2 and paths[f"[{name}]", "[part]"]["calls"] == 4
         assert cpu_along(workers, f"[{name}]", "[part]", "main", "phase", "kernel", "slow_work") > 0
     timers = report("run", "--view", "timers")["timers"]
     assert [row["calls"] for row in timers if row["name"] == "part" and row["depth"] == 0] == [4]

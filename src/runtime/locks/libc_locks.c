@@ -66,7 +66,7 @@ static bool is_valid(clockid_t clock, const struct timespec *limit)
     __attribute__((noinline)) static int wait_in_##name(UNPACK parameters, struct call_site call)  \
     {                                                                                              \
         bool timed = loaded && hookline_internal_libc_wait(kind, holder_tid, call);                \
-        int result = next_##name() arguments;                                                      \
+        int result = next_##name()(UNPACK arguments);                                              \
         if (timed)                                                                                 \
             hookline_internal_libc_resume(lock, result == 0);                                      \
         return result;                                                                             \
@@ -77,7 +77,7 @@ static bool is_valid(clockid_t clock, const struct timespec *limit)
         case TAKEN:                                                                                \
             return 0;                                                                              \
         case LOOKS_FREE:                                                                           \
-            return next_##name() arguments;                                                        \
+            return next_##name()(UNPACK arguments);                                                \
         default:                                                                                   \
             return wait_in_##name(UNPACK arguments, CALL_SITE_OF_THIS_FUNCTION);                   \
         }                                                                                          \
