@@ -9,6 +9,9 @@
 /* Ranks that are killed together are last seen at different times. */
 #define OPEN_CALL_SLACK_NS (60 * NS_PER_S)
 
+/* Collective calls whose numbers are further apart are on different communicators. */
+#define SEQUENCE_REACH (1U << 20)
+
 enum evidence {
     EVIDENCE_NONE,    /* no span at that time */
     EVIDENCE_ON_TIME, /* nothing that it did can have ended the call */
@@ -59,19 +62,6 @@ void latecomers_close(struct latecomers *latecomers)
     pair_numbering_free(&latecomers->collectives);
 }
 
-const struct mpi_span *caller_span_from(const struct mpi_caller *caller, uint64_t ns)
-{
-    size_t low = 0, high = caller->spans.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (caller->spans.items[middle].span.end_ns < ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return caller->spans.items + low;
-}
-
 static uint32_t partner_count(const struct mpi_caller *caller, const struct mpi_span *span)
 {
     return span->span.detail == SPAN_PARTNERS ? caller->partners.items[span->target]
@@ -88,7 +78,12 @@ bool span_faces(const struct mpi_caller *caller, const struct mpi_span *span,
                 const struct player *waiter, const struct mpi_span *call)
 {
     if (call->span.detail == SPAN_GROUP)
-        return span->span.detail == SPAN_GROUP && span->target == call->target;
+        return span->span.detail == SPAN_GROUP && span->target == call->target &&
+               span->sequence - call->sequence + SEQUENCE_REACH < 2 * SEQUENCE_REACH;
+    /* Two that both only receive, or only send, for ever, are in a deadlock. */
+    if (span_is_open(caller, span) && span_is_open(waiter->caller, call) &&
+        !((span->target ^ call->target) & PARTNER_RECEIVES))
+        return false;
     for (uint32_t i = 0; i < partner_count(caller, span); i++)
         if (PARTNER_RANK(partner_at(caller, span, i)) == waiter->process->rank)
             return true;
@@ -137,7 +132,8 @@ static struct arrival find_arrival(const struct inquiry *inquiry, const struct p
     uint64_t deadline_ns = deadline_for(inquiry, partner);
     struct arrival arrival = {EVIDENCE_NONE, 0};
     for (const struct mpi_span *span = caller_span_from(caller, call->span.start_ns);
-         span < caller->spans.items + caller->spans.count && span->span.start_ns < deadline_ns;
+         span && span < caller->spans.items + caller->spans.count &&
+         span->span.start_ns < deadline_ns;
          span++) {
         arrival.evidence = arrival.evidence ? arrival.evidence : EVIDENCE_ON_TIME;
         bool faces = span_faces(caller, span, inquiry->waiter, call);

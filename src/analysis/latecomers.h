@@ -42,8 +42,10 @@ void latecomers_close(struct latecomers *latecomers);
 struct verdict latecomers_judge(struct latecomers *latecomers, uint32_t waiter,
                                 const struct mpi_span *call);
 
-/* The first of the caller's spans that ends at or after the time, or the end of them all. */
-const struct mpi_span *caller_span_from(const struct mpi_caller *caller, uint64_t ns);
+static inline const struct mpi_span *caller_span_from(const struct mpi_caller *caller, uint64_t ns)
+{
+    return spans_from(caller->spans.items, caller->spans.count, sizeof *caller->spans.items, ns);
+}
 
 /* Whether a call of `caller` is its side of the waiter's call. */
 bool span_faces(const struct mpi_caller *caller, const struct mpi_span *span,

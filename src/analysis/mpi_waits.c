@@ -41,8 +41,7 @@ struct search {
 static const struct mpi_span *span_at(const struct mpi_caller *caller, uint64_t ns)
 {
     const struct mpi_span *span = caller_span_from(caller, ns);
-    return span < caller->spans.items + caller->spans.count && span->span.start_ns < ns ? span
-                                                                                        : NULL;
+    return span && span->span.start_ns < ns ? span : NULL;
 }
 
 static struct verdict verdict_on(struct search *search, uint32_t player,

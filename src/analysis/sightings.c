@@ -12,28 +12,33 @@ void sightings_sort(sightings *seen)
     ARRAY_SORT(seen, by_end);
 }
 
-uint32_t sightings_nearest(const sightings *seen, uint64_t at_ns, uint64_t earliest_ns,
-                           uint64_t latest_ns)
+const void *spans_from(const void *items, size_t count, size_t item_bytes, uint64_t ns)
 {
-    size_t low = 0, high = seen->count;
+    size_t low = 0, high = count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (seen->items[middle].end_ns < at_ns)
+        if (((const struct span *)((const char *)items + middle * item_bytes))->end_ns < ns)
             low = middle + 1;
         else
             high = middle;
     }
+    return low < count ? (const char *)items + low * item_bytes : NULL;
+}
+
+uint32_t sightings_nearest(const sightings *seen, uint64_t at_ns, uint64_t earliest_ns,
+                           uint64_t latest_ns)
+{
+    const struct span *later = spans_from(seen->items, seen->count, sizeof *later, at_ns);
+    size_t before = later ? (size_t)(later - seen->items) : seen->count;
     uint32_t context = 0;
     uint64_t distance_ns = UINT64_MAX;
-    if (low > 0 && seen->items[low - 1].end_ns >= earliest_ns) {
-        context = seen->items[low - 1].what;
-        distance_ns = at_ns - seen->items[low - 1].end_ns;
+    if (before && seen->items[before - 1].end_ns >= earliest_ns) {
+        context = seen->items[before - 1].what;
+        distance_ns = at_ns - seen->items[before - 1].end_ns;
     }
-    if (low < seen->count) {
-        const struct span *later = &seen->items[low];
-        uint64_t from_ns = later->detail == SPAN_SEEN_THROUGHOUT ? later->start_ns : later->end_ns;
-        if (from_ns <= latest_ns && saturating_difference(from_ns, at_ns) < distance_ns)
-            context = later->what;
-    }
-    return context;
+    if (!later)
+        return context;
+    uint64_t from_ns = later->detail == SPAN_SEEN_THROUGHOUT ? later->start_ns : later->end_ns;
+    return from_ns <= latest_ns && saturating_difference(from_ns, at_ns) < distance_ns ? later->what
+                                                                                       : context;
 }

@@ -9,6 +9,10 @@
 /* `what` is a context of the run. The caller frees the items. */
 typedef ARRAY(struct span) sightings;
 
+/* Among items that begin with a span, in order, the first that ends at or after the time; or NULL.
+ */
+const void *spans_from(const void *items, size_t count, size_t item_bytes, uint64_t ns);
+
 /* After the last addition, and before any search. */
 void sightings_sort(sightings *seen);
 

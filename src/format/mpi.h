@@ -93,7 +93,7 @@ struct mpi_span {
     uint64_t target;
     uint64_t posted_ns; /* when the last of its operations began: its start, unless it completes */
     uint64_t addressed; /* whom the thread turned to at its end or soon after, by addressed_bit */
-    uint32_t sequence;  /* among the collective calls on its communicator */
+    uint32_t sequence;  /* counts the collective calls on its communicator, from any start */
     int32_t source;     /* the one rank whose data a collective call spreads, or PEER_NONE */
 };
 

@@ -25,6 +25,7 @@ struct blocked_thread {
     struct timeline timeline;
     uint64_t samples, activity; /* when they were last read */
     uint64_t active_ns, stamped_ns;
+    uint64_t glanced_ns; /* charged since the last look */
     unsigned still_looks;
 };
 
@@ -90,21 +91,26 @@ static void notice_activity(struct blocked_thread *thread, uint64_t now_ns)
     thread->activity = activity;
 }
 
+/* The time that a sighting stands for. */
+static uint64_t unseen_ns(const struct blocked_thread *thread, uint64_t now_ns,
+                          uint64_t interval_ns)
+{
+    uint64_t since_ns = now_ns - thread->stamped_ns;
+    return thread->active_ns <= thread->stamped_ns || since_ns < interval_ns ? since_ns
+                                                                             : interval_ns;
+}
+
 static void stamp(struct watched *watched, struct blocked_thread *thread, uint32_t leaf,
-                  uint64_t interval_ns)
+                  uint64_t now_ns, uint64_t length_ns)
 {
     if (!thread->timeline.stream.arena)
         timeline_open(&thread->timeline,
                       stream_open(&watched->arena, STREAM_BLOCKED_TIMELINE, thread->slot,
                                   sizeof(struct span)),
                       TIMELINE_MOST_ITEMS);
-    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-    notice_activity(thread, now_ns);
     bool still = thread->active_ns <= thread->stamped_ns;
     uint64_t end_ns = process_epoch_ns(&watched->arena.header->info, now_ns);
-    uint64_t start_ns =
-        end_ns - (still || now_ns - thread->stamped_ns < interval_ns ? now_ns - thread->stamped_ns
-                                                                     : interval_ns);
+    uint64_t start_ns = end_ns - length_ns;
     thread->still_looks = still && leaf == thread->item->last_blocked ? thread->still_looks + 1 : 0;
     thread->stamped_ns = now_ns;
     struct span *last = timeline_last(&thread->timeline);
@@ -127,7 +133,7 @@ static const struct thread_item *find_thread(const void *sampler, uint32_t slot)
 }
 
 static void sample_thread(struct watched *watched, struct blocked_thread *thread,
-                          uint64_t weight_ns, uint64_t interval_ns)
+                          uint64_t interval_ns, bool is_glance)
 {
     struct blocked_sampler *blocked = watched->blocked;
     uint64_t pc, sp;
@@ -143,9 +149,15 @@ static void sample_thread(struct watched *watched, struct blocked_thread *thread
     mpi_frames_fold(&stack, blocked->unwinder, &position);
     uint32_t region =
         sync_frames_add(&stack, blocked->unwinder, thread->item, find_thread, blocked);
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    notice_activity(thread, now_ns);
+    uint64_t length_ns = unseen_ns(thread, now_ns, interval_ns);
+    uint64_t weight_ns =
+        is_glance ? length_ns : saturating_difference(interval_ns, thread->glanced_ns);
+    thread->glanced_ns += is_glance ? length_ns : 0;
     uint32_t leaf =
         sample_tree_add(&thread->tree, region, &stack, (struct cpu_time){.user_ns = weight_ns});
-    stamp(watched, thread, leaf, interval_ns);
+    stamp(watched, thread, leaf, now_ns, length_ns);
     thread->item->last_blocked = leaf;
     thread->item->last_blocked_ticks = clock_moment(watched->arena.header->info.flags).ticks;
 }
@@ -178,19 +190,20 @@ void blocked_sample(struct watched *watched)
         uint64_t used_ns = thread->item->cpu_ns - thread->cpu_ns;
         thread->cpu_ns += used_ns;
         if (used_ns < weight_ns)
-            sample_thread(watched, thread, weight_ns, weight_ns);
+            sample_thread(watched, thread, weight_ns, false);
+        thread->glanced_ns = 0;
     }
 }
 
-/* A thread that computes has its samples, and one that waits for another is known to. One that has
- * lain still for long is looked at less and less. */
+/* A thread that computes has its samples, and one that waits for another thread is timed. One that
+ * has lain still for long is looked at less and less. */
 static bool deserves_glance(struct blocked_thread *thread, uint64_t now_ns)
 {
     const struct thread_item *item = thread->item;
     bool was_sampled = item->samples != thread->samples;
     thread->samples = item->samples;
     notice_activity(thread, now_ns);
-    return !was_sampled && !item->mpi.site && !item->sync.waiting &&
+    return !was_sampled && !item->sync.waiting &&
            now_ns - thread->stamped_ns >= (now_ns - thread->active_ns) / 3;
 }
 
@@ -205,7 +218,7 @@ bool blocked_glance(struct watched *watched)
     blocked->glanced_ns = now_ns;
     ARRAY_EACH (thread, &blocked->threads)
         if (deserves_glance(thread, now_ns))
-            sample_thread(watched, thread, 0, interval_ns);
+            sample_thread(watched, thread, interval_ns, true);
     return true;
 }
 

@@ -142,8 +142,8 @@ bool tracebacks_print_requested(struct keeper *keeper, const struct watched *wat
 /* blocked.c */
 void blocked_sample(struct watched *watched);
 
-/* Between those looks, sees where the threads are that others may be waiting for. It charges no
- * time. Returns whether the process can have such threads. */
+/* Between those looks, sees where the threads are that others may be waiting for.  Returns whether
+ * the process can have such threads. */
 bool blocked_glance(struct watched *watched);
 
 void blocked_free(struct blocked_sampler *blocked);

@@ -104,9 +104,27 @@ void mpi_costs_add_thread(const struct translation *translation, const struct mo
     for (size_t i = 0; (span = image_item(slot, STREAM_MPI_TIMELINE, i)); i++)
         add_span(caller, *span);
     add_last_span(translation, caller);
-    ARRAY_EACH (sighting, &translation->costs->slots.items[translation->slot_number].seen)
-        if (span_covers_instant(sighting->start_ns, sighting->end_ns, caller->level))
-            ARRAY_PUSH(&caller->seen, *sighting);
+}
+
+/* The thread that another waited for at that time, or else that one itself. */
+static uint16_t working_slot(const struct image *image, uint16_t slot, uint64_t ns)
+{
+    const struct image_stream *stream = &image->slots.items[slot].streams[STREAM_SYNC_TIMELINE];
+    const struct span *wait =
+        spans_from(stream->items, stream->count, sizeof(struct sync_span), ns);
+    return wait && wait->start_ns < ns && wait->detail < image->slots.count ? wait->detail : slot;
+}
+
+/* While a rank's MPI thread waits at a barrier or lock, the rank is where the late thread is. */
+static void add_sightings(const struct process_costs *costs, const struct image *image,
+                          struct mpi_caller *caller)
+{
+    for (size_t slot = 0; slot < costs->slots.count; slot++)
+        ARRAY_EACH (sighting, &costs->slots.items[slot].seen)
+            if (span_covers_instant(sighting->start_ns, sighting->end_ns, caller->level) &&
+                working_slot(image, caller->thread, sighting->end_ns) == slot)
+                ARRAY_PUSH(&caller->seen, *sighting);
+    sightings_sort(&caller->seen);
 }
 
 void mpi_costs_add_process(struct process_costs *costs, const struct image *image)
@@ -115,6 +133,9 @@ void mpi_costs_add_process(struct process_costs *costs, const struct image *imag
     const struct mpi_item *item = image_item(&image->process, STREAM_MPI, 0);
     if (!item)
         return;
+    ARRAY_EACH (caller, &process->callers)
+        if (!caller->seen.count && caller->thread < image->slots.count)
+            add_sightings(costs, image, caller);
     process->item = *item;
     process->is_present = true;
     uint64_t end_ticks = item->finalize_ticks ? item->finalize_ticks : image->info.seen.ticks;

@@ -4,9 +4,9 @@
 
 #include "merge/translation.h"
 
-/* After the thread's sightings are complete. */
 void mpi_costs_add_thread(const struct translation *translation, const struct module_map *modules);
 
+/* After all threads. */
 void mpi_costs_add_process(struct process_costs *costs, const struct image *image);
 
 #endif

@@ -29,11 +29,12 @@ hookline_runtime_library(hookline
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
   endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
-  oft/markers.c openmp/teams.c
+  locks/lock_waits.c oft/markers.c openmp/barriers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
   sample/sampler.c sample/sources.c
   signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c
-  summary/print_timers.c summary/relay.c summary/summary.c)
+  summary/print_timers.c summary/relay.c summary/summary.c
+  waits/sites.c waits/waits.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(hookline PRIVATE hookline_link_runtime hookline_mpi)
 # Otherwise the compiler would turn these loops into calls of themselves.
@@ -41,14 +42,11 @@ set_source_files_properties(core/bytes.c PROPERTIES COMPILE_OPTIONS
   "-fno-builtin;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
 
 hookline_runtime_library(hookline-preload
-  mpi/stubs.c openmp/gomp.c openmp/ompt.c preload/real_symbol.c)
+  locks/libc_locks.c mpi/stubs.c
+  openmp/gomp.c openmp/gomp_locks.c openmp/gomp_runtime.c openmp/gomp_tasks.c openmp/ompt.c
+  openmp/segment.c openmp/tail_forks.c
+  preload/real_symbol.c preload/weak_references.c)
 target_link_libraries(hookline-preload PRIVATE hookline)
 set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
-
-target_sources(hookline PRIVATE locks/lock_waits.c openmp/barriers.c waits/sites.c waits/waits.c)
-target_sources(hookline-preload PRIVATE
-  locks/libc_locks.c openmp/gomp_locks.c openmp/gomp_runtime.c openmp/gomp_tasks.c
-  openmp/segment.c openmp/tail_forks.c)
-set_source_files_properties(locks/libc_locks.c PROPERTIES COMPILE_OPTIONS -fno-plt)
 target_link_options(hookline-preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/gomp_locks.map)

@@ -69,7 +69,7 @@ static void print_sizes(struct page *page, const struct report *report, const js
 {
     json_t *movers = json_copy((json_t *)calls), *rows = json_array();
     rows_sort(movers, "bytes");
-    struct column columns[SIZES_SHOWN + 2] = {{"min_bytes", "from", LOOK_BYTES, 0, 0}};
+    struct column columns[SIZES_SHOWN + 2] = {{"min_bytes", "at least", LOOK_BYTES, 0, 0}};
     for (size_t i = 0; i < SIZES_SHOWN && row_number(json_array_get(movers, i), "bytes") > 0; i++) {
         const char *name = row_text(json_array_get(movers, i), "name");
         columns[i + 1] = (struct column){name, name, LOOK_COUNT, 0, 0};
@@ -86,8 +86,7 @@ static void print_sizes(struct page *page, const struct report *report, const js
             json_object_set(json_array_get(rows, at), name, json_object_get(class, "count"));
         }
     }
-    print_table(page, report, rows, columns, SIZE_MAX,
-                "Messages by size, each class up to four times its start:");
+    print_table(page, report, rows, columns, SIZE_MAX, "Number of messages, by size:");
     json_decref(rows);
     json_decref(movers);
 }
@@ -109,11 +108,12 @@ static void print_peers(struct page *page, const struct report *report)
 
 static void print_leaks(struct page *page, const struct report *report)
 {
-    static const struct column columns[] = {{"count", "count", LOOK_COUNT, 0, 0},
-                                            {"ranks", "on ranks", LOOK_COUNT, COLUMN_IF_RANKS, 0},
-                                            {"kind", "kind", LOOK_TEXT, 0, 0},
-                                            {"place", "made by", LOOK_TEXT, COLUMN_FITS_PAGE, 0},
-                                            {0}};
+    static const struct column columns[] = {
+        {"count", "count", LOOK_COUNT, 0, 0},
+        {"ranks", "ranks affected", LOOK_COUNT, COLUMN_IF_RANKS, 0},
+        {"kind", "kind", LOOK_TEXT, 0, 0},
+        {"place", "made by", LOOK_TEXT, COLUMN_FITS_PAGE, 0},
+        {0}};
     json_t *leaks = mpi_leaks(report);
     JSON_EACH (leak, leaks)
         set_place(leak, "call");
@@ -121,19 +121,21 @@ static void print_leaks(struct page *page, const struct report *report)
     json_decref(leaks);
 }
 
-/* A few objects that last as long as the program do no harm. */
+/* A few objects that last as long as the program do no harm, but a request may lose data. */
 void mpi_print_brief(struct page *page, const struct report *report)
 {
     enum { HARMLESS_LEAKS = 10 };
     mpi_efficiency_print(page, &report->selection);
     json_t *leaks = mpi_leaks(report), *worst = NULL;
     JSON_EACH (leak, leaks)
-        if (!worst && row_number(leak, "count") >= HARMLESS_LEAKS * row_number(leak, "ranks"))
+        if (!worst && (row_text_is(leak, "kind", "request") ||
+                       row_number(leak, "count") >= HARMLESS_LEAKS * row_number(leak, "ranks")))
             worst = leak;
     if (worst) {
         set_place(worst, "call");
-        page_say(page, STYLE_PLAIN, "Leaks    %.0f %ss never freed, from %s",
-                 row_number(worst, "count"), row_text(worst, "kind"), row_text(worst, "place"));
+        page_say(page, STYLE_PLAIN, "Leaks    %.0f %s%s never freed, from %s",
+                 row_number(worst, "count"), row_text(worst, "kind"),
+                 plural((uint64_t)row_number(worst, "count")), row_text(worst, "place"));
     }
     json_decref(leaks);
 }

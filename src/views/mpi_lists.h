@@ -1,4 +1,4 @@
-/* The lists under the key `mpi`, which docs/report.md describes. */
+/* The lists under the key `mpi`, which docs/mpi.md describes. */
 #ifndef HOOKLINE_VIEWS_MPI_LISTS_H
 #define HOOKLINE_VIEWS_MPI_LISTS_H
 

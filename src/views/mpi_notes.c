@@ -40,7 +40,7 @@ void notes_add_mpi(json_t *notes, const struct report *report)
                   totals.flags & MPI_FLAG_CALLS_DROPPED ? "calls" : "peers");
     if (totals.unjudged_ns > totals.window_ns / 20 + 50 * NS_PER_MS * totals.rank_count)
         notes_add(notes, "unjudged-mpi", NOTE_QUIET,
-                  "Of %s in MPI, it is not known whether it was waiting: calls that are one-sided "
-                  "or never ended, or whose partners have no record of that time.",
+                  "%s in MPI could not be divided into waiting and transfer. That is so for "
+                  "one-sided calls, calls that never ended, and partners without a record.",
                   figure_time((double)totals.unjudged_ns).text);
 }

@@ -174,7 +174,8 @@ static void note_sampling(json_t *notes, const struct report *report)
         notes_add(
             notes, "not-recorded", NOTE_LOUD,
             "%s of CPU time went to processes of which there is no record: static, setuid or very "
-            "brief ones, or ones started with a cleared environment.",
+            "brief ones, or ones started with a cleared environment or another LD_PRELOAD. If "
+            "mpirun -x sets that, export it before hookline run instead.",
             figure_time((double)unrecorded_ns).text);
 }
 

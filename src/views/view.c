@@ -57,13 +57,13 @@ static void print_json(FILE *out, const struct report *report, const struct view
 {
     static const struct view *const sections[] = {&endings_view,   &functions_view, &regions_view,
                                                   &libraries_view, &ranks_view,     &mpi_view,
-                                                  &waits_view,     &openmp_view};
+                                                  &waits_view,     &openmp_view,    NULL};
     json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
     if (report->findings)
         json_object_set(document, "findings", report->findings);
     if (view == &summary_view || view == &mpi_view)
         json_object_set_new(document, "efficiency", mpi_efficiency(&report->selection));
-    for (size_t i = 0; view == &summary_view && i < COUNT_OF(sections); i++) {
+    for (size_t i = 0; view == &summary_view && sections[i]; i++) {
         json_t *more = sections[i]->rows(report);
         set_section(document, report, sections[i], more);
         json_decref(more);

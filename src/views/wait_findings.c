@@ -6,7 +6,7 @@
 #include "views/findings.h"
 #include "views/wait_rows.h"
 
-enum { NAME_WIDTH = 70 };
+enum { NAME_WIDTH = 120 };
 
 /* Of the run's length. */
 #define LEAST_SHARE 0.05
@@ -61,13 +61,13 @@ static int rising(const void *first, const void *second)
     return COMPARE(*(const long *)first, *(const long *)second);
 }
 
-/* The ranks or threads with at least half of the largest entry. */
+/* The ranks or threads with at least a fifth of the largest entry. */
 static number_list ledger_leaders(const struct ledger *ledger, bool threads)
 {
     ARRAY(long) numbers = {0};
     double most_s = ledger_extreme(ledger, 1);
     for (size_t i = 0; i < ledger->seconds.count; i++)
-        if (2 * ledger->seconds.items[i] >= most_s)
+        if (5 * ledger->seconds.items[i] >= most_s)
             ARRAY_PUSH(&numbers, (long)(threads ? ledger->sides.keys.items[i].second
                                                 : ledger->sides.keys.items[i].first));
     ARRAY_SORT(&numbers, rising);
@@ -87,9 +87,9 @@ struct party {
 static struct party name_party(const struct ledger *ledger, bool threads, const char *noun)
 {
     number_list list = ledger_leaders(ledger, threads);
-    struct party party = {list.count ? number_list_describe(&list, noun) : alloc_text("the holder"),
-                          !list.count ||
-                              (list.count == 1 && list.items->first == list.items->last)};
+    struct party party = {
+        list.count ? number_list_describe(&list, noun) : alloc_text("another thread"),
+        !list.count || (list.count == 1 && list.items->first == list.items->last)};
     free(list.items);
     return party;
 }
@@ -145,17 +145,16 @@ static char *describe_meanwhile(const struct place *place, struct party late)
         return alloc_format("No sample shows what %s %s meanwhile.", late.name,
                             late.is_one ? "does" : "do");
     double share = row_number(place->activities, function) / place->seen_s;
-    const char *caller = row_text_is(place->longest, "meanwhile", function)
-                             ? row_text(place->longest, "meanwhile_caller")
-                             : NULL;
-    char *name = text_fitted(function, NAME_WIDTH),
-         *outer = text_fitted(caller ? caller : "", NAME_WIDTH);
+    char *whole = row_text_is(place->longest, "meanwhile", function)
+                      ? wait_rows_meanwhile(place->longest)
+                      : alloc_text(function);
+    char *name = text_fitted(whole, NAME_WIDTH);
     char *part = share < 0.75 ? alloc_format(", for %s of that time", figure_percent(share, 1).text)
                               : alloc_text("");
-    char *text = alloc_format("Meanwhile %s %s in %s%s%s%s.", late.name, late.is_one ? "is" : "are",
-                              name, caller ? " < " : "", outer, part);
+    char *text =
+        alloc_format("Meanwhile %s %s in %s%s.", late.name, late.is_one ? "is" : "are", name, part);
+    free(whole);
     free(name);
-    free(outer);
     free(part);
     return text;
 }
@@ -235,7 +234,7 @@ void findings_add_waits(json_t *findings, const struct report *report)
 {
     static const char *const kinds[] = {"mpi", "openmp", "lock"};
     double wall_s = (double)selection_wall_ns(&report->selection) / 1e9;
-    json_t *rows = wait_rows_make(report);
+    json_t *rows = wait_rows_that_delay(report);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         add_kind(findings, report, rows, kinds[i], wall_s);
     json_decref(rows);

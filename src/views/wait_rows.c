@@ -1,5 +1,7 @@
 #include "views/wait_rows.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "profile/user_place.h"
 
@@ -19,6 +21,8 @@ struct line {
     struct wait largest;
     uint64_t ns, seen_ns;
     uint32_t meanwhile, meanwhile_caller;
+    uint32_t meanwhile_call; /* of MPI or OpenMP, that the function was in longest */
+    uint64_t in_call_ns;
     uint64_t meanwhile_ns, meanwhile_caller_ns;
 };
 
@@ -67,12 +71,19 @@ static void add_wait(struct lines *lines, const struct profile *profile,
     }
 }
 
-/* Once the function is chosen, the same for its caller. */
+/* Once the function is chosen, the same for its call and its caller. */
 static void add_caller(struct lines *lines, const struct profile *profile, const struct wait *wait)
 {
     struct line *line = line_of(lines, wait);
     struct user_place place = user_place_of(profile, wait->meanwhile, true);
-    if (place.function != line->meanwhile || place.caller == NONE)
+    if (place.function != line->meanwhile || !wait->meanwhile)
+        return;
+    uint32_t leaf = profile->calls.items[profile->contexts.items[wait->meanwhile].call].function;
+    if (profile->functions.items[leaf].kind == FUNCTION_CALL && wait->ns > line->in_call_ns) {
+        line->meanwhile_call = leaf;
+        line->in_call_ns = wait->ns;
+    }
+    if (place.caller == NONE)
         return;
     uint64_t ns =
         add_activity(lines, 2 * (uint64_t)(line - lines->all.items) + 1, place.caller, wait->ns);
@@ -128,10 +139,22 @@ static void fill_row(json_t *row, const struct profile *profile, const struct li
                  2 * line->meanwhile_caller_ns > line->meanwhile_ns
                      ? profile->functions.items[line->meanwhile_caller].name
                      : NULL);
+    row_set_text(row, "meanwhile_call",
+                 2 * line->in_call_ns > line->meanwhile_ns
+                     ? profile->functions.items[line->meanwhile_call].name
+                     : NULL);
     row_set_share(row, "meanwhile_share", line->meanwhile_ns, line->seen_ns);
 }
 
-json_t *wait_rows_make(const struct report *report)
+/* As a thread does that only listens for messages, while the main one works. */
+static bool is_aside(const struct line *line)
+{
+    const struct profile_mpi *mpi = &line->process->mpi;
+    return line->largest.reason < WAIT_BARRIER && line->largest.thread != 0 &&
+           line->ns / 2 > saturating_difference(mpi->window_ns, mpi->useful_ns);
+}
+
+static json_t *make_rows(const struct report *report, bool with_asides)
 {
     struct lines lines = {0};
     ARRAY_EACH (process, &report->selection.processes)
@@ -140,8 +163,9 @@ json_t *wait_rows_make(const struct report *report)
     json_t *rows = json_array();
     ARRAY_EACH (line, &lines.all) {
         uint32_t function = user_place_of(report->profile, line->largest.context, false).function;
-        if (line->ns && (!report->functions || (function != NONE && report->functions[function]) ||
-                         (line->meanwhile_ns && report->functions[line->meanwhile])))
+        if (line->ns && (with_asides || !is_aside(line)) &&
+            (!report->functions || (function != NONE && report->functions[function]) ||
+             (line->meanwhile_ns && report->functions[line->meanwhile])))
             fill_row(table_add_row(rows), report->profile, line);
     }
     free(lines.all.items);
@@ -149,9 +173,29 @@ json_t *wait_rows_make(const struct report *report)
     return rows;
 }
 
+json_t *wait_rows_make(const struct report *report)
+{
+    return make_rows(report, true);
+}
+
+json_t *wait_rows_that_delay(const struct report *report)
+{
+    return make_rows(report, false);
+}
+
+static char *called_by(const char *inner, const char *outer)
+{
+    return alloc_format(outer && strcmp(inner, outer) != 0 ? "%s < %s" : "%s", inner, outer);
+}
+
 char *wait_rows_place(const json_t *row, const char *call_key)
 {
-    const char *function = row_text(row, "function");
-    return alloc_format("%s%s%s", row_text(row, call_key), function ? " < " : "",
-                        function ? function : "");
+    return called_by(row_text(row, call_key), row_text(row, "function"));
+}
+
+char *wait_rows_meanwhile(const json_t *row)
+{
+    return row_text(row, "meanwhile_call")
+               ? called_by(row_text(row, "meanwhile_call"), row_text(row, "meanwhile"))
+               : called_by(row_text(row, "meanwhile"), row_text(row, "meanwhile_caller"));
 }

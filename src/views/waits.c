@@ -36,13 +36,21 @@ static char *describe_source(const json_t *row)
 
 static void print_meanwhile(struct page *page, const json_t *row)
 {
-    const char *caller = row_text(row, "meanwhile_caller");
-    if (row_text(row, "meanwhile"))
-        page_say(page, STYLE_PLAIN, "    meanwhile in %s%s%s (%s of the wait)",
-                 row_text(row, "meanwhile"), caller ? " < " : "", caller ? caller : "",
+    char *place = row_text(row, "meanwhile") ? wait_rows_meanwhile(row) : NULL;
+    if (place)
+        page_say(page, STYLE_PLAIN, "    meanwhile in %s (%s of the wait)", place,
                  figure_percent(row_number(row, "meanwhile_share"), 1).text);
     else
         page_say(page, STYLE_FAINT, "    meanwhile not seen: no sample fell within these waits");
+    free(place);
+}
+
+static const char *awaited_deed(const json_t *row)
+{
+    return row_text_is(row, "reason", "late-sender")     ? "send"
+           : row_text_is(row, "reason", "late-receiver") ? "receive"
+           : row_text_is(row, "reason", "lock")          ? "unlock"
+                                                         : "arrive";
 }
 
 static void print_wait(struct page *page, const json_t *row, bool several_ranks)
@@ -53,13 +61,9 @@ static void print_wait(struct page *page, const json_t *row, bool several_ranks)
     char *through = json_is_integer(json_object_get(row, "through_rank"))
                         ? alloc_format(", by way of rank %.0f", row_number(row, "through_rank"))
                         : alloc_text("");
-    page_say(page, STYLE_STRONG, "%s (%s): %s waits for %s%s",
+    page_say(page, STYLE_STRONG, "%s (%s): %s waits for %s to %s",
              figure_time(row_number(row, "wait_s") * 1e9).text,
-             figure_percent(row_number(row, "share"), 1).text, who, whom,
-             row_text_is(row, "reason", "late-sender")     ? " to send"
-             : row_text_is(row, "reason", "late-receiver") ? " to receive"
-             : row_text_is(row, "reason", "lock")          ? " to unlock"
-                                                           : " to arrive");
+             figure_percent(row_number(row, "share"), 1).text, who, whom, awaited_deed(row));
     page_say(page, STYLE_PLAIN, "    in %s%s%s", place, source, through);
     print_meanwhile(page, row);
     char *texts[] = {who, whom, place, source, through};
@@ -97,9 +101,11 @@ static void print(struct page *page, const struct report *report, json_t *rows)
     }
     if (!count)
         page_say(page, STYLE_PLAIN, "No rank or thread was seen to wait for another.");
+    else if (!shown)
+        page_say(page, STYLE_PLAIN,
+                 "No wait takes as much as 0.1%% of the time; --all shows them.");
     else if (shown < count)
-        page_say(page, STYLE_FAINT, "%s%zu %s; --all shows them.", shown ? "... and " : "Only ",
-                 count - shown, shown ? "shorter" : "waits of under 0.1% of the time");
+        page_say(page, STYLE_FAINT, "... and %zu shorter; --all shows them.", count - shown);
     print_method(page, report);
 }
 
@@ -108,6 +114,6 @@ const struct view waits_view = {
     "who waits for whom in MPI, OpenMP and locks, and why",
     wait_rows_make,
     "kind,reason,rank,thread,for_rank,for_thread,through_rank,call,function,file,line,region,wait_"
-    "s,share,meanwhile,meanwhile_caller,meanwhile_share",
+    "s,share,meanwhile,meanwhile_caller,meanwhile_call,meanwhile_share",
     print,
     NULL};

@@ -6,7 +6,22 @@ import pytest
 import harness
 
 
+def pytest_addoption(parser):
+    parser.addoption("--only-noisy", action="store_true",
+                     help="refuse to run a test that is not marked noisy")
+
+
+def pytest_collection_finish(session):
+    steady = [item.nodeid for item in session.items if not item.get_closest_marker("noisy")]
+    if steady and session.config.getoption("only_noisy"):
+        pytest.exit(f"no second try for {', '.join(steady)}", returncode=1)
+
+
 def pytest_configure(config):
+    config.addinivalue_line("markers", "noisy: compares samples or times with what the program "
+                            "did, which a busy machine can upset")
+    config.addinivalue_line("markers", "runtime: about the runtime's conduct inside a program, "
+                            "which no sanitizer of ours sees")
     config.addinivalue_line("markers", "slow: real workloads and long loops")
     config.addinivalue_line("markers", "unsanitized: AddressSanitizer in `hookline` itself would "
                             "break it, by its address space, allocator or core limit")

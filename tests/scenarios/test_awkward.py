@@ -6,6 +6,8 @@ import harness
 from unharmed import (FAST, FLAGS, assert_holds_work, assert_unharmed, install, only_line,
                       ordinary_user, shell_prefix)
 
+pytestmark = pytest.mark.runtime
+
 CASES = ["close_fds_chdir.c", "dlopen_threads.c", "exceptions_longjmp.cpp", "fork_system_popen.c",
          "many_threads.c", "no_eintr.c", "own_handlers.c"]
 

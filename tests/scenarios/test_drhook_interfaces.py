@@ -9,6 +9,8 @@ import pytest
 from drhook import call_tree, calls, files, hooked, rows, text, timeline
 from harness import BUILD, LINKED
 
+pytestmark = pytest.mark.runtime
+
 SOURCES = (BUILD / "include" / "yomhook.f90", BUILD / "include" / "dr_hook_watch_mod.f90")
 
 

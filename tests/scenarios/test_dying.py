@@ -11,6 +11,8 @@ import harness
 from dying import FLAGS, FORTRAN_FLAGS, HANG_S, as_bare, faults, recorded
 from unharmed import assert_unharmed, shell_prefix
 
+pytestmark = pytest.mark.runtime
+
 
 def handlers(build):
     return build("dying/handlers.c", *FLAGS)

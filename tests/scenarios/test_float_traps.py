@@ -9,8 +9,10 @@ import harness
 from dying import FLAGS, as_bare, linked, recorded
 from unharmed import ALSO_LINKED
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64",
-                                reason="few other processors can trap these exceptions")
+pytestmark = [
+    pytest.mark.runtime,
+    pytest.mark.skipif(platform.machine() != "x86_64",
+                       reason="few other processors can trap these exceptions")]
 
 TRAP = ("--trap-fpe",)
 KINDS = {"invalid": "invalid operation", "zero": "division by zero", "overflow": "point overflow",

@@ -88,6 +88,7 @@ def test_every_family_of_calls(build, mpi):
         assert max(map(len, job.text("--view", view, "--all").splitlines())) <= 100
 
 
+@pytest.mark.noisy
 def test_threads_call_at_once(build, mpi):
     job = record_job(".", mpi, 2, build("mpi/threads.c", "-pthread", mpi=mpi))
     threads, one_each = 3, 4 + 8 + 12

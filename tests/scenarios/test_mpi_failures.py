@@ -6,6 +6,9 @@ from answers import succeed
 from harness import HOOKLINE, note_kinds, report_text, run, unwrapped
 from jobs import endings, functions, marked_line
 from ranks import delays, record_job, said, where
+from unharmed import assert_unharmed
+
+pytestmark = pytest.mark.runtime
 
 
 def test_invalid_calls_from_cxx_fail_as_they_do_unrecorded(build, mpi, scratch):
@@ -68,3 +71,7 @@ def test_the_traceback_in_the_log_names_the_call(build, mpi):
     assert ending[0]["cause"] == "terminated"
     assert functions(ending[0])[:2] == ["MPI_Recv", "receive"]
     assert "In MPI_Recv, with rank 1, tag 7" in unwrapped(log)
+
+
+def test_a_program_that_asks_whether_it_has_mpi_hears_no(build):
+    assert_unharmed(build("mpi/optional.c"))

@@ -11,6 +11,8 @@ from harness import named, unwrapped
 from jobs import marked_line
 from ranks import assert_blamed, delays, record_job, total_wait, where
 
+pytestmark = pytest.mark.noisy
+
 
 @pytest.fixture(scope="module", params=harness.MPIS, ids=lambda mpi: mpi.name)
 def shared_mpi(request):
@@ -23,7 +25,8 @@ def shared_mpi(request):
 def pair(build, shared_mpi, tmp_path_factory):
     return record_job(tmp_path_factory.mktemp("pair"), shared_mpi, 2, delays(build, shared_mpi),
                       "late_sender", "late_receiver", "late_to_reduce", "polled_request",
-                      "polled_probe", "large_transfer", "brief_waits", "late_to_finalize")
+                      "polled_probe", "polled_sleepily", "late_on_a_copy", "large_transfer",
+                      "brief_waits", "late_to_finalize")
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +41,8 @@ def trio(build, shared_mpi, tmp_path_factory):
     ("late_to_reduce", 0, "MPI_Allreduce", "late-arrival", "crunch"),
     ("polled_request", 0, "MPI_Test", "late-sender", "dawdle"),
     ("polled_probe", 1, "MPI_Iprobe", "late-sender", "dawdle"),
+    ("polled_sleepily", 1, "MPI_Iprobe", "late-sender", "dawdle"),
+    ("late_on_a_copy", 0, "MPI_Barrier", "late-arrival", "dawdle"),
     ("brief_waits", 0, "MPI_Recv", "late-sender", "fidget"),
     ("finalize", 0, "MPI_Finalize", "late-arrival", "dawdle"),
 ])
@@ -217,3 +222,10 @@ def test_a_rare_wait_is_found_in_bounded_memory(build, mpi):
     # Samples find a few more call paths in the longer run.
     allowed = 1.25 * short.report()["run"]["recording_bytes"] + 256 * 2**10
     assert long.report()["run"]["recording_bytes"] <= allowed
+
+
+def test_the_blame_reaches_the_late_thread_of_the_late_rank(build):
+    mpi = harness.MPIS[0]
+    harness.require(mpi.launcher)
+    job = record_job(".", mpi, 2, build("mpi/hybrid.c", "-fopenmp", mpi=mpi))
+    assert_blamed(job, "step", 0, 1, call="MPI_Barrier", meanwhile="dawdle")

@@ -10,6 +10,8 @@ from answers import calls, cpu_along, self_measured, tree_paths
 from harness import LINKED, PROGRAMS, named, record, report, report_text, unwrapped
 from unharmed import assert_unharmed, outcome
 
+pytestmark = pytest.mark.noisy
+
 COMPILERS = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 PASSIVE = {"OMP_WAIT_POLICY": "passive"}
 CALLS = {"at_region_end": "OpenMP barrier", "at_barrier": "OpenMP barrier",

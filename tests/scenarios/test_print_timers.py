@@ -11,6 +11,8 @@ from harness import (HOOKLINE, LINKED, named, note_kinds, report, report_text, r
                      unwrapped, wait_until)
 from jobs import as_rank, settle, waiting
 
+pytestmark = pytest.mark.noisy
+
 ON = {"HOOKLINE": "1", "HOOKLINE_OUTPUT": "run"}
 HEADING = "Wall seconds (calls)"
 STEP = ("+step", "-step")

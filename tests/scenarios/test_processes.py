@@ -9,6 +9,8 @@ import harness
 from unharmed import (ALSO_LINKED, FAST, FLAGS, assert_holds_work, assert_unharmed, only_line,
                       outcome)
 
+pytestmark = pytest.mark.noisy
+
 
 @pytest.fixture
 def program(build):

@@ -5,6 +5,8 @@ import pytest
 from answers import calls, cpu_along, self_measured, tree_paths
 from harness import LINKED, named, note_kinds, record, report, report_text, run, unwrapped
 
+pytestmark = pytest.mark.noisy
+
 
 @pytest.fixture
 def program(build):

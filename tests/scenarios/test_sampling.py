@@ -5,6 +5,8 @@ import pytest
 from answers import assert_split, cpu_along, names, self_measured, tree_paths
 from harness import named, note_kinds, record, report, report_text, unwrapped
 
+pytestmark = [pytest.mark.noisy, pytest.mark.runtime]
+
 
 @pytest.mark.parametrize("clock", ["perf", "timer"])
 @pytest.mark.parametrize("flags", ["-O2", "-Ofast -march=native"])

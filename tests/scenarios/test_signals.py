@@ -10,6 +10,8 @@ import pytest
 import harness
 from unharmed import FLAGS, assert_holds_work, assert_unharmed, shell_prefix
 
+pytestmark = pytest.mark.runtime
+
 LAST = signal.SIGRTMIN + 1
 
 

@@ -10,6 +10,8 @@ from answers import self_measured, succeed
 from harness import LINKED, named, record, report, report_text
 from jobs import as_rank
 
+pytestmark = pytest.mark.noisy
+
 # Seconds in solve itself, seconds and calls of assemble, and seconds of output.
 PLANS = [(0.02, 0.01, 6), (0.06, 0.08, 2, 0.05), (0.04, 0.005, 4)]
 

@@ -7,6 +7,8 @@ import pytest
 import harness
 from unharmed import ALSO_LINKED, FAST, FLAGS, assert_holds_work, assert_unharmed
 
+pytestmark = pytest.mark.runtime
+
 
 @pytest.fixture(params=["jemalloc", "tcmalloc_minimal"])
 def allocator(request):

@@ -15,6 +15,8 @@ from harness import (ENVIRONMENT, HOOKLINE, LINKED, MPIS, hookline, named, recor
                      report_text, require, run, started, unwrapped)
 from jobs import as_rank, causes, endings, marked_line, rank_program
 
+pytestmark = pytest.mark.noisy
+
 TABLES = ["functions", "tree", "callers", "lines", "regions", "ranks", "libraries"]
 
 

@@ -7,7 +7,9 @@ import pytest
 from harness import MPIS, ROOT, named, record, report, report_text, require, unwrapped
 from ranks import total_wait, where
 
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.noisy,
+    pytest.mark.slow]
 
 
 def record_two_ranks(program, *words):

@@ -1,4 +1,5 @@
 /* Communicators, groups, datatypes, windows, files and messages: made, used and freed. */
+#include "format/hash.h"
 #include "runtime/mpi/call.h"
 #include "runtime/mpi/world.h"
 
@@ -9,6 +10,7 @@ static void describe_object(struct handle *object)
     members_describe(&members, object->kind, object->value);
     bool locked = world_lock();
     bool is_first = !object->members.identity;
+    members.sequence = object->members.sequence;
     if (is_first)
         object->members = members;
     world_unlock(locked);
@@ -42,6 +44,14 @@ void objects_find(struct mpi_call *call, bool is_valid)
         describe_object(call->object);
 }
 
+/* Objects with the same members count their collective calls from far apart, so that the calls of
+ * one are not taken for another's. All members know the parent's count. */
+static uint32_t first_sequence(const struct mpi_call *call)
+{
+    bool has_parent = call->object && call->binding->function->family == FAMILY_COLLECTIVE;
+    return (uint32_t)hash_word(1, has_parent ? call->object->members.sequence : 0);
+}
+
 void objects_note_new(struct mpi_call *call, int32_t message_source)
 {
     enum mpi_object kind = call->traits & OBJECT_KIND_MASK;
@@ -60,6 +70,8 @@ void objects_note_new(struct mpi_call *call, int32_t message_source)
     }
     if (kind_has_members(kind) && !call_has(call, ARG_NEW_REQUEST))
         members_describe(&object->members, kind, value);
+    if (kind_has_members(kind))
+        object->members.sequence = first_sequence(call);
     handles_insert(object);
 }
 

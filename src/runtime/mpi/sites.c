@@ -87,7 +87,7 @@ static const struct site_entry *find_dropped(struct site_table *table,
 {
     const struct site_entry *known = entry_for(table, function, 0, 0);
     struct site_entry entry = {.function = function};
-    if (known->function)
+    if (known->function == function)
         return known;
     return table->count < table->mask &&
                    add_site(table, &entry, frame_marker(MARKER_DROPPED), NEED_ESSENTIAL)

@@ -7,11 +7,12 @@
 #include "runtime/mpi/world.h"
 
 /* Between two polls, anything longer is work. */
-#define BRIEF_GAP_NS (2 * NS_PER_US)
+#define BRIEF_GAP_NS 300
+#define SLEEP_GAP_NS (50 * NS_PER_US)
 #define LOST_GAP_NS (40 * NS_PER_MS)
 #define LEAST_AFTERMATH_NS (50 * NS_PER_US)
 
-enum { TIGHT_LOOP_POLLS = 128 };
+enum { TIGHT_LOOP_POLLS = 128, UNCHECKED_WORK_GAPS = 15 };
 enum { JOB_SPANS = 1 << 23, FEWEST_SPANS = 128, MOST_PARTNER_WORDS = 1 << 15 };
 
 _Static_assert(sizeof(struct mpi_span) <= TIMELINE_ITEM_BYTES, "it fits a timeline");
@@ -101,18 +102,42 @@ static __attribute__((noinline)) void add_span(struct span_recorder *spans, stru
     spans->instant_ticks = end_ticks + ahead_ticks - ahead_ticks / 1024;
 }
 
-/* A program that mostly works between its polls is not waiting. But one gap in a tight loop is a
- * signal, or another process's turn on the core. */
+/* Whether the thread was off the CPU for most of a long gap. Reading its clock is a system call, so
+ * after a gap of work the next few are taken for work too. */
+static __attribute__((noinline)) bool slept_through(struct sleep_check *check,
+                                                    const struct tick_scale *scale,
+                                                    uint64_t gap_ticks, uint64_t now_ticks)
+{
+    if (check->gaps_to_skip) {
+        check->gaps_to_skip--;
+        return false;
+    }
+    struct sleep_check last = *check;
+    *check = (struct sleep_check){now_ticks, clock_ns(CLOCK_THREAD_CPUTIME_ID), 0};
+    if (!last.ticks)
+        return false;
+    uint64_t off_cpu_ticks = saturating_difference(
+        now_ticks - last.ticks, tick_scale_ticks(scale, check->cpu_ns - last.cpu_ns));
+    if (off_cpu_ticks >= gap_ticks - gap_ticks / 3)
+        return true;
+    *check = (struct sleep_check){.gaps_to_skip = UNCHECKED_WORK_GAPS};
+    return false;
+}
+
+/* Sleep between polls is waiting. So is one gap in a tight loop, which is a signal or another
+ * process's turn on the core. A program that mostly works between its polls is not waiting. */
 static bool continues_polling(const struct mpi_call *call, struct span_recorder *spans)
 {
     uint64_t gap_ticks = call->entered_ticks - spans->left_ticks;
-    if (!(call->traits & POLLS))
-        return false;
     bool is_brief = gap_ticks < spans->brief_gap_ticks;
-    bool is_lost = spans->tight_polls >= TIGHT_LOOP_POLLS &&
-                   gap_ticks < spans->brief_gap_ticks * (LOST_GAP_NS / BRIEF_GAP_NS);
+    bool is_idle =
+        is_brief ||
+        (spans->tight_polls >= TIGHT_LOOP_POLLS &&
+         gap_ticks < spans->brief_gap_ticks * (LOST_GAP_NS / BRIEF_GAP_NS)) ||
+        (gap_ticks >= spans->brief_gap_ticks * (SLEEP_GAP_NS / BRIEF_GAP_NS) &&
+         slept_through(&spans->sleep_check, &spans->scale, gap_ticks, call->entered_ticks));
     spans->tight_polls = is_brief ? spans->tight_polls + 1 : 0;
-    if (is_brief || is_lost) {
+    if (is_idle) {
         spans->run_site->span_ticks += gap_ticks;
         return true;
     }
@@ -123,7 +148,9 @@ static bool continues_polling(const struct mpi_call *call, struct span_recorder 
 void spans_enter(struct mpi_call *call, uint32_t site_index)
 {
     struct span_recorder *spans = &call->thread->spans;
-    if (spans->is_polling && continues_polling(call, spans))
+    if (!spans->is_polling || !(call->traits & POLLS))
+        spans->sleep_check = (struct sleep_check){0};
+    else if (continues_polling(call, spans))
         return;
     if (spans->is_polling && spans->is_described)
         add_span(spans, &spans->described, spans->run_ticks, spans->left_ticks);

@@ -10,6 +10,12 @@ enum { RECENT_PARTNER_SETS = 256 };
 
 struct mpi_call;
 
+/* The thread's CPU time after an earlier gap between polls; `ticks` is 0 if there was none. */
+struct sleep_check {
+    uint64_t ticks, cpu_ns;
+    unsigned gaps_to_skip;
+};
+
 struct span_recorder {
     uint64_t instant_ticks; /* of the next, or a little before */
     uint64_t left_ticks;    /* of the last call */
@@ -19,6 +25,7 @@ struct span_recorder {
     struct mpi_site *run_site;
     uint32_t run_site_index;
     bool is_polling, is_described;
+    struct sleep_check sleep_check;
     struct mpi_span described;
 
     struct mpi_span *recent; /* takes the ranks that are addressed soon after it */

@@ -103,6 +103,30 @@ APART static void polled_probe(void)
     receive_from(0);
 }
 
+APART static void polled_sleepily(void)
+{
+    if (rank == 0) {
+        dawdle();
+        TIMED(MPI_Send(&value, 1, MPI_INT, 1, 0, WORLD));
+        return;
+    }
+    int found = 0;
+    TIMED(while (MPI_Iprobe(0, 0, WORLD, &found, MPI_STATUS_IGNORE), !found) SLEEP_FOR(1e-3));
+    receive_from(0);
+}
+
+/* The copy has the world's members, and has seen fewer calls. */
+APART static void late_on_a_copy(void)
+{
+    MPI_Comm copy;
+    MPI_Comm_dup(WORLD, &copy);
+    line_up();
+    if (rank == 1)
+        dawdle();
+    TIMED(MPI_Barrier(copy));
+    MPI_Comm_free(&copy);
+}
+
 APART static void large_transfer(void)
 {
     enum { BYTES = 64 << 20, ROUNDS = 4 };
@@ -282,7 +306,8 @@ static void play(const char *name)
         SCENE(brief_waits),    SCENE(many_calls),       SCENE(a_million_calls),
         SCENE(quick_meetings), SCENE(balanced),         SCENE(late_to_barrier),
         SCENE(reversed),       SCENE(one_of_several),   SCENE(wildcard),
-        SCENE(chain),          SCENE(late_to_finalize),
+        SCENE(chain),          SCENE(late_to_finalize), SCENE(polled_sleepily),
+        SCENE(late_on_a_copy),
     };
     int scene = 0;
     while (scene < LENGTH(scenes) && strcmp(scenes[scene].name, name))
