@@ -51,6 +51,10 @@ static void add_frames_at(struct ending_reader *reader, json_t *frames,
     const struct source_frame *sources;
     size_t count = symbols_lookup(shelf_get(&reader->shelf, path, &module->identity),
                                   frame_address(last.frame), &sources);
+    /* Which allocations pass through these is a matter of chance. */
+    if (count && module_role_of(path) == ROLE_HOOKLINE &&
+        fnmatch("heap_recording_*", sources[count - 1].function, 0) == 0)
+        return;
     for (size_t i = 0; i < count; i++)
         add_frame(frames, &sources[i], path, last.repeats);
 }

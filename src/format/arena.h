@@ -11,6 +11,7 @@
 
 #include "format/drhook.h"
 #include "format/ending.h"
+#include "format/heap.h"
 #include "format/loader.h"
 #include "format/module.h"
 #include "format/mpi.h"
@@ -75,6 +76,9 @@ enum stream_kind {
     STREAM_SYNC_SITES = 25,
     STREAM_SYNC_TIMELINE = 26,
     STREAM_REGION_GRAFTS = 27,
+    STREAM_HEAP = 28,       /* at most one item */
+    STREAM_HEAP_PATHS = 29, /* sample nodes */
+    STREAM_HEAP_SITES = 30,
     STREAM_KIND_COUNT
 };
 

@@ -77,6 +77,12 @@ static bool parse_clock(const char *text, struct settings *settings)
     return settings->timer_only || is_word(text, "perf");
 }
 
+static bool parse_heap(const char *text, struct settings *settings)
+{
+    settings->heap = is_word(text, "exact") ? HEAP_EXACT : means_on(text) ? HEAP_SAMPLED : HEAP_OFF;
+    return *text && (settings->heap != HEAP_SAMPLED || is_word(text, "sampled"));
+}
+
 static bool parse_memory_limit(const char *text, struct settings *settings)
 {
     static const struct unit units[] = {{"k", 1024},
@@ -141,6 +147,10 @@ const struct setting setting_table[] = {
      "HOOKLINE_CLOCK",
      "perf or timer",
      parse_clock},
+    {{"heap", 0, "MODE", "sampled (the default), exact to record every block, or off"},
+     "HOOKLINE_HEAP",
+     "sampled, exact or off",
+     parse_heap},
     {{"memory-limit", 0, "SIZE", "the most that is kept of one process (default: 64M)"},
      "HOOKLINE_MEMORY_LIMIT",
      "a size from 256K to 2G, such as 256M",

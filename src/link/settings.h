@@ -10,12 +10,15 @@
 #define SWITCH_VARIABLE "HOOKLINE"
 #define OUTPUT_VARIABLE "HOOKLINE_OUTPUT"
 
+enum heap_mode { HEAP_SAMPLED, HEAP_EXACT, HEAP_OFF };
+
 struct settings {
     const char *output; /* points into the environment, or is NULL */
     uint64_t rate_hz;
     uint64_t memory_limit_bytes;
     uint64_t checkpoint_ns;
     uint64_t summary_wait_ns;
+    enum heap_mode heap;
     bool timer_only;
     bool quiet;
     bool trap_float_errors;

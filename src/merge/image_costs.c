@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "merge/heap_costs.h"
 #include "merge/mpi_costs.h"
 #include "merge/region_contexts.h"
 #include "merge/stack_contexts.h"
@@ -170,6 +171,7 @@ static void add_slot(const struct translation *translation, const struct module_
     totals->samples += thread->samples;
     totals->whole_samples += thread->whole_samples;
     add_regions(translation);
+    heap_costs_add(translation, own_modules);
 
     add_samples(translation, own_modules, totals);
     add_blocked(translation, keeper_modules, saturating_difference(wall_ns, thread->cpu_ns),

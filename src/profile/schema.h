@@ -48,7 +48,24 @@ enum metric {
     METRIC_WORKER_CALLS = 30,
     METRIC_WORKER_SELF_NS = 31,
     METRIC_MPI_SIZES = 32, /* plus a size class */
-    METRIC_COUNT = METRIC_MPI_SIZES + SIZE_CLASS_COUNT
+    /* Of the heap blocks and anonymous mappings that were allocated in this context. */
+    METRIC_HEAP_ALLOCATED_BYTES = 64,
+    METRIC_HEAP_ALLOCATED_BLOCKS = 65,
+    METRIC_HEAP_PEAK_BYTES = 66, /* held at the process's peak */
+    METRIC_HEAP_PEAK_BLOCKS = 67,
+    METRIC_HEAP_LIVE_BYTES = 68, /* held when it was last seen */
+    METRIC_HEAP_LIVE_BLOCKS = 69,
+    METRIC_HEAP_LEFT_BYTES = 70, /* the same, if it exited */
+    METRIC_HEAP_LEFT_BLOCKS = 71,
+    METRIC_HEAP_ESTIMATED = 72, /* not 0 if samples stand for some */
+    METRIC_HEAP_MAPS = 73,      /* not 0 if some are mappings */
+    /* Of a whole process, at any context. */
+    METRIC_HEAP_MOST_BYTES = 74, /* the peak without mappings */
+    METRIC_HEAP_FOLDED_BLOCKS = 75,
+    METRIC_HEAP_UNFOLLOWED_BYTES = 76,
+    METRIC_HEAP_UNFOLLOWED_BLOCKS = 77,
+    METRIC_HEAP_ABANDONED = 78,
+    METRIC_HEAP_LAST = METRIC_HEAP_ABANDONED,
 };
 
 /* In this order the endings of a job are listed; time decides only after that. */

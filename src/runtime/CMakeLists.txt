@@ -50,3 +50,17 @@ target_link_libraries(hookline-preload PRIVATE hookline)
 set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 target_link_options(hookline-preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/gomp_locks.map)
+
+target_sources(hookline PRIVATE
+  heap/blocks.c heap/heap.c heap/ledger.c heap/mappings.c heap/paths.c heap/sampling.c)
+target_sources(hookline-preload PRIVATE heap/allocator.c heap/malloc.c heap/mmap.c heap/operators.c)
+set_source_files_properties(heap/malloc.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
+# Only a library's first version also answers calls that ask for none.
+set(libc_version GLIBC_2.17)
+if(HOOKLINE_ARCH STREQUAL x86_64)
+  set(libc_version GLIBC_2.2.5)
+endif()
+file(GENERATE OUTPUT libc_version.map CONTENT "${libc_version} {};\n")
+set_source_files_properties(heap/mmap.c PROPERTIES COMPILE_DEFINITIONS LIBC_VERSION="${libc_version}")
+target_link_options(hookline-preload BEFORE PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/libc_version.map)

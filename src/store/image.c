@@ -35,6 +35,9 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_SYNC_SITES] = sizeof(struct sync_site),
     [STREAM_SYNC_TIMELINE] = sizeof(struct sync_span),
     [STREAM_REGION_GRAFTS] = sizeof(struct region_graft),
+    [STREAM_HEAP] = sizeof(struct heap_item),
+    [STREAM_HEAP_PATHS] = sizeof(struct sample_node),
+    [STREAM_HEAP_SITES] = sizeof(struct heap_site),
 };
 
 static const enum stream_kind timeline_kinds[] = {STREAM_TIMELINE, STREAM_BLOCKED_TIMELINE,

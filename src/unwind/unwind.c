@@ -58,6 +58,11 @@ void unwind_call(struct unwinder *unwinder, const struct call_site *site, struct
     unwind(unwinder, stack);
 }
 
+bool unwind_was_contended(const struct unwinder *unwinder)
+{
+    return unwinder->modules.contended;
+}
+
 void unwind_innermost(struct unwinder *unwinder, const struct call_site *site,
                       struct call_stack *stack)
 {

@@ -67,7 +67,10 @@ struct call_site {
 
 void unwind_call(struct unwinder *unwinder, const struct call_site *site, struct call_stack *stack);
 
-/* The same, but a stack deeper than `capacity` keeps only its inner end. */
+/* Whether the last stack may have been cut only because another thread was adding a module. */
+bool unwind_was_contended(const struct unwinder *unwinder);
+
+/* As unwind_call, but a stack deeper than `capacity` keeps only its inner end. */
 void unwind_innermost(struct unwinder *unwinder, const struct call_site *site,
                       struct call_stack *stack);
 

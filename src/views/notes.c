@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "views/overall.h"
+#include "views/heap.h"
 
 enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50 };
 
@@ -272,6 +273,7 @@ json_t *notes_gather(const struct report *filtered)
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
     note_minority(notes, &report);
+    heap_add_notes(notes, &report);
     note_symbols(notes, &report);
     note_unbalanced(notes, &report);
     int later = report.profile->run.later_launches;

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/heap.h"
 #include "views/openmp.h"
 
 enum { LIBRARIES_SHOWN = 4 };
@@ -74,11 +75,13 @@ static void print_memory(struct page *page, const struct report *report)
         if ((*process)->peak_resident_bytes > largest->peak_resident_bytes)
             largest = *process;
     struct figure peak = figure_bytes(largest->peak_resident_bytes);
+    char *holder = heap_brief(report, largest);
     if (largest->peak_resident_bytes && report_has_several_ranks(report))
-        page_say(page, STYLE_PLAIN, "Memory   peak %s resident, on rank %d", peak.text,
-                 largest->rank);
+        page_say(page, STYLE_PLAIN, "Memory   peak %s resident, on rank %d%s", peak.text,
+                 largest->rank, holder);
     else if (largest->peak_resident_bytes)
-        page_say(page, STYLE_PLAIN, "Memory   peak %s resident", peak.text);
+        page_say(page, STYLE_PLAIN, "Memory   peak %s resident%s", peak.text, holder);
+    free(holder);
 }
 
 struct other_work overall_other_work(const struct profile *profile)

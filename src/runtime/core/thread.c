@@ -5,6 +5,7 @@
 
 #include "runtime/core/internal.h"
 #include "runtime/core/process.h"
+#include "runtime/heap/heap.h"
 #include "runtime/signals/signals.h"
 
 extern void *__libc_stack_end;
@@ -29,6 +30,7 @@ static void thread_leave(void *unused)
         return;
     thread_current = NULL;
     atomic_signal_fence(memory_order_seq_cst);
+    heap_leave_thread();
     sampler_stop(&thread->sampler, thread->item);
     regions_leave_thread(&thread->regions);
     teams_leave_thread(thread);
@@ -140,6 +142,7 @@ void thread_adopt_first(void)
     struct thread *thread = thread_reserve();
     if (thread)
         record_thread(thread, process.arena.header->info.started.ticks);
+    heap_open();
 }
 
 struct thread *thread_adopt(void)
@@ -196,6 +199,7 @@ void threads_forget(void)
 {
     thread_current = NULL;
     regions_forget();
+    heap_forget();
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         slots[slot] = NULL;
         items[slot] = NULL;

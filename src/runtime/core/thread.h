@@ -29,6 +29,7 @@ struct thread {
     struct lock_request lock_request;
     struct waits waits;
     struct mpi_thread *mpi; /* NULL until it calls MPI */
+    struct heap_thread *heap; /* NULL until it allocates */
     struct sampler sampler;
     struct teams teams;
 };

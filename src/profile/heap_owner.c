@@ -1,0 +1,65 @@
+#include "profile/heap_owner.h"
+
+#include <fnmatch.h>
+
+#include "base/file.h"
+
+/* The functions of libc, MPI and OpenMP whose result is the caller's to free. */
+static const char givers[] =
+    "*(_|GI_|libc_|IO_|new_|old_|isoc99_|isoc23_)@(str?(n)dup|wcsdup|?(v)asprintf?(_chk|_internal)|"
+    "getline|getdelim|realpath|canonicalize_file_name|getcwd|get_current_dir_name|reallocarray|"
+    "scandir*|backtrace_symbols|tsearch|glob*|regcomp|getaddrinfo|f?(d)open*|opendir|*memstream|"
+    "?(P)MPI_Alloc_mem|omp_*alloc*|GOMP_alloc|kmp_*alloc)";
+
+/* The languages' runtimes mostly allocate on the program's behalf, except in these. */
+static const char keepers[] =
+    "@(_gfortran_@(st_*|transfer_*|set_*|random_*|*rand|flush*|stop*|error_stop*|caf_*)|"
+    "for_@(open|read|write|rtl)*|_FortranAio*|__cxa_@(thread_atexit*|get_globals*|allocate_*)|"
+    "std::?(__1::)@(locale|ios_base|basic_ios|basic_filebuf|?(basic_)[io]stream|__ostream)*)";
+
+static bool matches(const char *pattern, const char *text)
+{
+    return text && fnmatch(pattern, text, FNM_EXTMATCH) == 0;
+}
+
+static bool is_in(const struct profile *profile, uint32_t call, const char *libraries)
+{
+    uint32_t module = profile_function_of(profile, call)->module;
+    const char *path = module == NONE ? NULL : profile->modules.items[module].path;
+    return path && matches(libraries, file_base_name(path));
+}
+
+static enum module_role role_of(const struct profile *profile, uint32_t call)
+{
+    return profile_role(profile, profile_function_of(profile, call));
+}
+
+/* MPI uses libraries that pass for the user's. */
+static bool is_beneath_mpi(const struct profile *profile, uint32_t call)
+{
+    for (; call; call = profile->calls.items[call].parent)
+        if (role_of(profile, call) == ROLE_MPI || profile_is_mpi_call(profile, call))
+            return true;
+    return false;
+}
+
+bool heap_owner_is_program(const struct profile *profile, uint32_t context)
+{
+    uint32_t leaf = profile->contexts.items[context].call, call = leaf;
+    bool given = false, kept = false;
+    for (; call && role_of(profile, call) != ROLE_USER; call = profile->calls.items[call].parent) {
+        const struct profile_function *function = profile_function_of(profile, call);
+        if (function->kind == FUNCTION_MARKER)
+            return call == leaf;
+        /* Only the outermost counts: libc also calls strdup for itself. */
+        given = matches(givers, function->name);
+        kept |= function->kind == FUNCTION_CALL || role_of(profile, call) != ROLE_SYSTEM ||
+                matches(keepers, function->name) ||
+                is_in(profile, call, "@(libc|libdl|libpthread|ld)[.-]*");
+    }
+    /* A thread's root is not the user's, though _start lies in their module. */
+    uint32_t above = profile->calls.items[call].parent;
+    if (!above || profile_function_of(profile, above)->kind == FUNCTION_REGION)
+        return false;
+    return given || (!kept && !is_beneath_mpi(profile, call));
+}

@@ -1,0 +1,256 @@
+/* What happens when a stand-in does not pass over a call. */
+#include "runtime/heap/heap.h"
+
+#include <string.h>
+
+#include "runtime/core/export.h"
+#include "runtime/core/process.h"
+#include "runtime/core/thread.h"
+#include "runtime/heap/ledger.h"
+#include "runtime/heap/paths.h"
+#include "runtime/heap/sampling.h"
+
+enum {
+    TRIAL_BYTES = 16384,
+    WORK_BYTES = 1 << 20, /* a forked child that allocates this much is worth recording */
+    MANY_SAMPLES = 65536,
+};
+
+struct heap_thread {
+    struct heap_sampling sampling;
+    struct heap_paths paths;
+    bool usable;
+};
+
+EXPORT bool hookline_internal_heap_on;
+EXPORT _Thread_local struct heap_gauge *hookline_internal_heap_gauges;
+
+static atomic_bool exact;
+static void (*_Atomic watcher)(int64_t bytes);
+
+/* A signal handler may allocate while its thread is in here. */
+static _Thread_local volatile bool busy;
+static _Thread_local bool stack_is_known;
+
+void heap_open(void)
+{
+    if (!hookline_internal_heap_on)
+        return;
+    memset(hookline_internal_heap_filter, 0, sizeof hookline_internal_heap_filter);
+    ledger_open();
+}
+
+EXPORT void hookline_internal_heap_start(bool hidden)
+{
+    if (!process_is_recorded() || !process.purpose.files || process.settings.heap == HEAP_OFF)
+        return;
+    if (hidden) {
+        arena_set_flag(&process.arena, PROCESS_HEAP_HIDDEN);
+        return;
+    }
+    exact = process.settings.heap == HEAP_EXACT;
+    hookline_internal_heap_on = ledger_open();
+}
+
+bool heap_watch_all(void (*changed)(int64_t bytes))
+{
+    if (!hookline_internal_heap_on)
+        return false;
+    watcher = changed;
+    exact = true;
+    for (uint32_t slot = 0; slot < SLOT_LIMIT; slot++) {
+        const struct thread *thread = thread_in_slot(slot);
+        for (size_t i = 0; thread && thread->heap && i < 1 << HEAP_GAUGE_BITS; i++)
+            thread->heap->sampling.gauges[i].left_bytes = 0;
+    }
+    return true;
+}
+
+void heap_leave_thread(void)
+{
+    hookline_internal_heap_gauges = NULL;
+    stack_is_known = false;
+}
+
+void heap_forget(void)
+{
+    heap_leave_thread();
+    ledger_forget();
+}
+
+static bool enter(void)
+{
+    if (busy || !ledger_is_open())
+        return false;
+    busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    return true;
+}
+
+static void leave(int64_t changed_bytes)
+{
+    void (*changed)(int64_t) = watcher;
+    if (changed && changed_bytes)
+        changed(changed_bytes);
+    atomic_signal_fence(memory_order_seq_cst);
+    busy = false;
+}
+
+static struct heap_thread *own_state(void)
+{
+    struct thread *thread = thread_current;
+    if (thread && !thread->heap && (thread->heap = pages_alloc(sizeof *thread->heap))) {
+        heap_sampling_open(&thread->heap->sampling, thread->slot);
+        thread->heap->usable = heap_paths_open(&thread->heap->paths, thread->slot);
+    }
+    if (!thread || !thread->heap || !thread->heap->usable)
+        return NULL;
+    if (!stack_is_known) {
+        struct stack_extent stack = thread_stack_readable();
+        unwinder_set_stack(thread->heap->paths.unwinder, stack.top - stack.bytes, stack.top);
+        stack_is_known = true;
+    }
+    return thread->heap;
+}
+
+static void start_if_forked(uint64_t bytes)
+{
+    if (bytes >= WORK_BYTES && process.state == RECORDING_FORKED)
+        process_ensure_started();
+}
+
+/* One brief block that stands for a megabyte would make a false peak. So a heavy sample counts in
+ * full only if it is still live at the next of its kind, when that much was really allocated. */
+static void end_trial(struct heap_kind *kind)
+{
+    const struct heap_block *tried = &kind->on_trial;
+    struct heap_block *live = tried->address ? blocks_find(&ledger->blocks, tried->address) : NULL;
+    if (live && live->site == tried->site && live->bytes == kind->trial_bytes &&
+        live->blocks == 1) {
+        ledger_change(live->site, (int64_t)(tried->bytes - live->bytes), tried->blocks - 1);
+        *live = *tried;
+    }
+    kind->on_trial.address = 0;
+}
+
+static void add_sample(struct heap_kind *kind, struct heap_block block, uint64_t own_bytes)
+{
+    end_trial(kind);
+    if (block.bytes != own_bytes)
+        ledger_site(block.site)->flags |= HEAP_SITE_ESTIMATED;
+    if (exact)
+        ledger->item->folded_blocks += block.blocks;
+    if (block.bytes >= TRIAL_BYTES && block.bytes > 4 * own_bytes) {
+        kind->on_trial = block;
+        kind->trial_bytes = block.bytes = own_bytes;
+        block.blocks = 1;
+    }
+    ledger_add_block(&block);
+}
+
+static enum heap_pressure pressure(void)
+{
+    return blocks_are_crowded(&ledger->blocks)     ? HEAP_CROWDED
+           : ledger->blocks.count > MANY_SAMPLES ? HEAP_FILLING
+                                                   : HEAP_ROOMY;
+}
+
+static void record(struct heap_thread *own, uint64_t address, size_t bytes,
+                   const struct call_site *call)
+{
+    bool whole = exact && !blocks_are_crowded(&ledger->blocks);
+    hookline_internal_heap_gauges = exact ? NULL : own->sampling.gauges;
+    uint32_t kind = heap_kind(call->return_address, call->sp, bytes);
+    struct heap_amount amount = whole
+                                    ? (struct heap_amount){bytes, 1}
+                                    : heap_sampling_weigh(&own->sampling, kind, bytes, pressure());
+    if (!amount.blocks)
+        return;
+    uint32_t site = heap_paths_site(&own->paths, thread_current, call, false);
+    heap_sampling_pay(&own->sampling, whole ? 0 : own->paths.depth);
+    if (!ledger_lock())
+        return;
+    const struct heap_block block = {address, amount.bytes, (uint32_t)amount.blocks, site};
+    ledger_count_allocation(site, amount);
+    if (whole)
+        ledger_add_block(&block);
+    else
+        add_sample(&own->sampling.kinds[kind], block, bytes);
+    ledger_unlock();
+}
+
+EXPORT void hookline_internal_heap_allocated(const void *block, size_t bytes,
+                                             const struct call_site *call)
+{
+    start_if_forked(bytes);
+    if (!block || !enter())
+        return;
+    struct heap_thread *own = own_state();
+    if (own)
+        record(own, (uintptr_t)block, bytes, call);
+    leave(own ? (int64_t)bytes : 0);
+}
+
+EXPORT struct heap_block hookline_internal_heap_release(const void *block)
+{
+    struct heap_block released = {0};
+    if (!block || !enter())
+        return released;
+    if ((exact || ledger_may_hold((uintptr_t)block)) && ledger_lock()) {
+        released = ledger_remove_block((uintptr_t)block);
+        ledger_unlock();
+    }
+    leave(-(int64_t)released.bytes);
+    return released;
+}
+
+EXPORT void hookline_internal_heap_restore(const struct heap_block *released)
+{
+    if (!released->address || !enter())
+        return;
+    if (ledger_lock()) {
+        ledger_add_block(released);
+        ledger_unlock();
+    }
+    leave((int64_t)released->bytes);
+}
+
+EXPORT void hookline_internal_heap_mapped(uint64_t start, uint64_t end,
+                                          const struct call_site *call)
+{
+    start_if_forked(end - start);
+    if (!enter())
+        return;
+    struct heap_thread *own = own_state();
+    uint32_t site = own ? heap_paths_site(&own->paths, thread_current, call, true) : 0;
+    if (site && ledger_lock()) {
+        ledger_count_allocation(site, (struct heap_amount){end - start, 1});
+        mappings_add(&ledger->mappings, (struct mapping){start, end, site});
+        ledger_unlock();
+    }
+    leave(0);
+}
+
+EXPORT uint32_t hookline_internal_heap_release_pages(uint64_t start, uint64_t end)
+{
+    uint32_t site = 0;
+    if (start >= end || !enter())
+        return 0;
+    if (ledger_lock()) {
+        site = mappings_cut(&ledger->mappings, start, end);
+        ledger_unlock();
+    }
+    leave(0);
+    return site;
+}
+
+EXPORT void hookline_internal_heap_restore_pages(uint64_t start, uint64_t end, uint32_t site)
+{
+    if (!site || !enter())
+        return;
+    if (ledger_lock()) {
+        mappings_add(&ledger->mappings, (struct mapping){start, end, site});
+        ledger_unlock();
+    }
+    leave(0);
+}

@@ -1,0 +1,83 @@
+/* What the allocator's stand-ins in libhookline-preload.so share with libhookline.so. Most calls
+ * read only this, and then jump to the real function. Nothing here changes errno. */
+#ifndef HOOKLINE_RUNTIME_HEAP_QUICK_PATH_H
+#define HOOKLINE_RUNTIME_HEAP_QUICK_PATH_H
+
+#include "unwind/unwind.h"
+
+enum { HEAP_GAUGE_BITS = 10, HEAP_FILTER_BITS = 18 };
+
+/* Counts the bytes of one kind of allocation down to its next sample. */
+struct heap_gauge {
+    uint32_t left_bytes;
+    uint32_t interval_bytes; /* a block of this size is always recorded */
+};
+
+/* A recorded block, with those that it stands for. */
+struct heap_block {
+    uint64_t address; /* 0 for none */
+    uint64_t bytes;
+    uint32_t blocks;
+    uint32_t site; /* its offset in the arena */
+};
+
+extern bool hookline_internal_heap_on;
+
+/* NULL until the thread's first allocation. */
+extern _Thread_local struct heap_gauge *hookline_internal_heap_gauges;
+
+/* How many recorded blocks have an address that leads to each place. */
+extern uint8_t hookline_internal_heap_filter[1 << HEAP_FILTER_BITS];
+
+/* Each kind has its own gauge, so that a busy one does not coarsen the samples of the others. The
+ * depth of the stack and the class of size tell the callers of a wrapper such as `new` apart. */
+static inline uint32_t heap_kind(uint64_t return_address, uint64_t sp, size_t bytes)
+{
+    uint64_t mixed = return_address + (sp << 20) + ((uint64_t)__builtin_clzll(bytes | 1) << 44);
+    return (uint32_t)(mixed * 0x9e3779b97f4a7c15ULL >> (64 - HEAP_GAUGE_BITS));
+}
+
+/* Whether an allocation needs no more attention. */
+static inline bool heap_passes_over(uint64_t return_address, uint64_t sp, size_t bytes)
+{
+    struct heap_gauge *gauges = hookline_internal_heap_gauges;
+    if (__builtin_expect(!gauges, 0))
+        return !hookline_internal_heap_on;
+    struct heap_gauge *gauge = &gauges[heap_kind(return_address, sp, bytes)];
+    if (__builtin_expect(bytes >= gauge->left_bytes || bytes >= gauge->interval_bytes, 0))
+        return false;
+    gauge->left_bytes -= (uint32_t)bytes;
+    return true;
+}
+
+/* Neighbouring blocks share a cache line of the filter. */
+static inline uint8_t *heap_filter_place(uint64_t address)
+{
+    uint64_t far = (address >> (4 + HEAP_FILTER_BITS)) * 0x9e3779b1U;
+    return &hookline_internal_heap_filter[((address >> 4) + far) & ((1 << HEAP_FILTER_BITS) - 1)];
+}
+
+static inline bool heap_may_hold(const void *block)
+{
+    return __builtin_expect(__atomic_load_n(heap_filter_place((uintptr_t)block), __ATOMIC_RELAXED),
+                            0);
+}
+
+/* Once, from the stand-ins. `hidden` says that the program's calls do not reach them. */
+void hookline_internal_heap_start(bool hidden);
+
+/* After an allocation that was not passed over. */
+void hookline_internal_heap_allocated(const void *block, size_t bytes,
+                                      const struct call_site *call);
+
+/* Before the block is freed, since another thread may get its address at once. The result serves to
+ * take that back. */
+struct heap_block hookline_internal_heap_release(const void *block);
+void hookline_internal_heap_restore(const struct heap_block *released);
+
+/* The same for anonymous mappings, in whole pages. A release returns a site that had some, or 0. */
+void hookline_internal_heap_mapped(uint64_t start, uint64_t end, const struct call_site *call);
+uint32_t hookline_internal_heap_release_pages(uint64_t start, uint64_t end);
+void hookline_internal_heap_restore_pages(uint64_t start, uint64_t end, uint32_t site);
+
+#endif

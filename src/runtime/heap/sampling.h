@@ -1,0 +1,39 @@
+/* Chooses the blocks that one thread records.
+ *
+ * The bytes of each kind of allocation are cut into intervals, and one byte in each is drawn. So a
+ * sum is off by one interval at most, and no rhythm of the program can match the draws. Intervals
+ * are short for as long as the thread can afford the samples. */
+#ifndef HOOKLINE_RUNTIME_HEAP_SAMPLING_H
+#define HOOKLINE_RUNTIME_HEAP_SAMPLING_H
+
+#include "format/heap.h"
+#include "runtime/heap/quick_path.h"
+
+struct heap_kind {
+    uint32_t rest_bytes; /* of the interval, after the byte that was drawn */
+    uint32_t samples;    /* since the interval's length was last judged */
+    /* The last sample, if it counts only for itself so far, and what it will stand for. */
+    struct heap_block on_trial;
+    uint64_t trial_bytes;
+};
+
+struct heap_sampling {
+    struct heap_gauge gauges[1 << HEAP_GAUGE_BITS];
+    struct heap_kind kinds[1 << HEAP_GAUGE_BITS];
+    uint64_t random;
+    int64_t credit_ns;
+    uint64_t credited_ns;
+};
+
+enum heap_pressure { HEAP_ROOMY, HEAP_FILLING, HEAP_CROWDED };
+
+void heap_sampling_open(struct heap_sampling *sampling, uint32_t slot);
+
+/* Counts a block that was not passed over. Returns what it stands for, which may be no block. */
+struct heap_amount heap_sampling_weigh(struct heap_sampling *sampling, uint32_t kind,
+                                       uint64_t bytes, enum heap_pressure pressure);
+
+/* For a sample whose stack had that many frames. */
+void heap_sampling_pay(struct heap_sampling *sampling, uint32_t depth);
+
+#endif
