@@ -5,3 +5,4 @@ add_library(hookline_views STATIC
 hookline_tool_code(hookline_views)
 target_link_libraries(hookline_views PUBLIC hookline_profile external::jansson)
 target_sources(hookline_views PRIVATE openmp.c openmp_sums.c)
+target_sources(hookline_views PRIVATE memory.c)
