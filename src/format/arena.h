@@ -11,6 +11,7 @@
 
 #include "format/drhook.h"
 #include "format/ending.h"
+#include "format/footprint.h"
 #include "format/loader.h"
 #include "format/module.h"
 #include "format/mpi.h"
@@ -75,6 +76,11 @@ enum stream_kind {
     STREAM_SYNC_SITES = 25,
     STREAM_SYNC_TIMELINE = 26,
     STREAM_REGION_GRAFTS = 27,
+    STREAM_FOOTPRINT = 34, /* at most one item, as in the next three */
+    STREAM_TOUCHES = 35,
+    STREAM_RESIDENT = 36, /* the keeper writes this and the next */
+    STREAM_CROWDING = 37,
+    STREAM_REGION_MEMORY = 38,
     STREAM_KIND_COUNT
 };
 

@@ -18,6 +18,7 @@
 #define FIRST_CLIENT_PATIENCE_NS (5 * NS_PER_S)
 #define FIRST_CHECKPOINT_NS (NS_PER_S / 2)
 #define LOOK_INTERVAL_NS (20 * NS_PER_MS)
+#define CORES_INTERVAL_NS (100 * NS_PER_MS) /* the kernel counts idle time in steps of 10 ms */
 #define LOOK_ALLOWANCE_NS (15 * NS_PER_MS)
 
 /* Beyond its allowance, each kind of look at the processes takes one part in this many of a core.
@@ -30,7 +31,7 @@ struct chore {
 
 struct schedule {
     uint64_t started_ns;
-    struct chore look, glance;
+    struct chore look, glance, cores;
     uint64_t checkpoint_due_ns, checkpoint_interval_ns;
     uint64_t random;
 };
@@ -119,6 +120,14 @@ static void glance_at_processes(struct keeper *keeper, struct schedule *schedule
         schedule->glance.due_ns = schedule->look.due_ns;
 }
 
+static void look_at_cores(struct keeper *keeper, struct schedule *schedule)
+{
+    uint64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    crowding_look(keeper);
+    plan_next(schedule, &schedule->cores, cpu_before_ns);
+    schedule->cores.due_ns += CORES_INTERVAL_NS;
+}
+
 static void look_at_processes(struct keeper *keeper, struct schedule *schedule)
 {
     uint64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -173,6 +182,8 @@ static void serve(struct keeper *keeper, int listener, int signals)
             look_at_processes(keeper, &schedule);
         if (clock_ns(CLOCK_MONOTONIC) >= schedule.glance.due_ns)
             glance_at_processes(keeper, &schedule);
+        if (clock_ns(CLOCK_MONOTONIC) >= schedule.cores.due_ns)
+            look_at_cores(keeper, &schedule);
         save_if_due(keeper, &schedule);
         /* Those who have already connected are still served; any later one starts a new keeper. */
         if (is_idle(keeper) && listener >= 0) {

@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "endings/ending.h"
 #include "format/record.h"
+#include "keeper/idle_cores.h"
 #include "keeper/memory_groups.h"
 #include "link/protocol.h"
 #include "link/settings.h"
@@ -55,6 +56,8 @@ struct watched {
     struct memory_group *memory_group;
     uint64_t first_started_ns;
     struct blocked_sampler *blocked;
+    struct resident_watch *resident;
+    struct crowding_watch *crowding;
 };
 
 struct connection {
@@ -92,6 +95,7 @@ struct keeper {
     struct pair_numbering told;  /* launches, and the identities of their failures */
     struct ending_reader reader;
     memory_groups memory_groups;
+    struct idle_cores idle_cores;
     uint64_t unlisted_count, unlisted_cpu_ns;
     bool unsaved;
     uint64_t save_due_ns;
@@ -147,6 +151,10 @@ void blocked_sample(struct watched *watched);
 bool blocked_glance(struct watched *watched);
 
 void blocked_free(struct blocked_sampler *blocked);
+
+/* crowding.c */
+void crowding_look(struct keeper *keeper);
+void crowding_free(struct crowding_watch *watch);
 
 /* summaries.c. `streams` are those of the request; the first is -1 except from rank 0. */
 bool summaries_take(struct keeper *keeper, struct watched *watched,

@@ -7,7 +7,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "endings/call_sites.h"
-#include "keeper/keeper.h"
+#include "keeper/resident.h"
 #include "link/proc.h"
 
 #ifndef SYS_pidfd_open
@@ -128,6 +128,8 @@ static bool observe(struct keeper *keeper, struct watched *watched)
     if (runs_another_program(watched)) {
         arena_set_flag(&watched->arena, PROCESS_SUCCESSOR_UNRECORDED); /* until it joins */
         watched_finish(keeper, watched, PROCESS_REPLACED);
+    } else {
+        resident_look(watched, true);
     }
     return !status.ended;
 }
@@ -157,6 +159,8 @@ struct process_info watched_info_now(struct watched *watched)
 
 struct packed_image watched_pack(struct watched *watched)
 {
+    resident_look(watched, !runs_another_program(watched));
+    resident_publish(watched);
     size_t capacity = arena_used_bytes(&watched->arena);
     void *body = alloc_zeroed(capacity, 1);
     size_t body_bytes = arena_snapshot(&watched->arena, body, capacity);
@@ -189,7 +193,11 @@ void watched_finish(struct keeper *keeper, struct watched *watched, enum process
     if (tracebacks_queue(keeper, watched, &image.info))
         keeper->save_due_ns = 0;
     blocked_free(watched->blocked);
+    resident_free(watched->resident);
+    crowding_free(watched->crowding);
     watched->blocked = NULL;
+    watched->resident = NULL;
+    watched->crowding = NULL;
     watched->done = true;
 }
 

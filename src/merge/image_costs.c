@@ -135,6 +135,7 @@ static void add_samples(const struct translation *translation, const struct modu
         totals->sampled_ns += node->user_ns + node->system_ns;
     }
     add_timeline(translation, STREAM_TIMELINE, STREAM_SAMPLES, map, totals);
+    footprints_add_thread(translation, map);
     free(map);
 }
 
@@ -219,4 +220,5 @@ void process_costs_free(struct process_costs *costs)
     free(costs->costs.items);
     free(costs->timeline.items);
     free(costs->slots.items);
+    footprints_free(&costs->footprints);
 }

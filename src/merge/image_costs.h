@@ -5,6 +5,7 @@
 #include "analysis/sightings.h"
 #include "analysis/wait_sums.h"
 #include "merge/contexts.h"
+#include "merge/footprints.h"
 #include "profile/schema.h"
 #include "store/image.h"
 
@@ -20,6 +21,7 @@ struct process_costs {
     ARRAY(struct cost) costs;
     ARRAY(struct timed_sample) timeline;
     ARRAY(struct slot_totals) slots;
+    struct footprints footprints;
     struct wait_sums thread_waits; /* for threads of the same process */
     struct mpi_process *mpi;       /* filled in, but not owned */
 };

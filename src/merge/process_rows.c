@@ -110,6 +110,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
         write_process(database, member, &whole, command, id);
         write_threads(database, &costs, &threads, id);
         write_costs(database, &costs, &threads, id);
+        footprints_write(&costs.footprints, database, &threads, id);
     }
     ARRAY_EACH (caller, &mpi.callers)
         caller->thread = threads.items[caller->thread].number;

@@ -2,7 +2,7 @@
 #include <zstd.h>
 
 #include "base/alloc.h"
-#include "profile/profile.h"
+#include "profile/footprint.h"
 
 static bool append_unpacked(char **items, size_t *bytes, size_t item_bytes, sqlite3_stmt *row)
 {
@@ -50,6 +50,41 @@ struct cost *profile_costs(struct profile *profile, const struct profile_process
             *count = 0, profile->costs_damaged = true;
     profile->costs_damaged |= !costs;
     return costs;
+}
+
+#define UNPACK_RESIDENT(column)                                                                    \
+    (footprint.column.items =                                                                      \
+         unpack(profile, "SELECT " #column " FROM resident WHERE process = ?", process,            \
+                ARRAY_ITEM_BYTES(&footprint.column), &footprint.column.count))
+
+struct profile_footprint profile_footprint(struct profile *profile,
+                                           const struct profile_process *process)
+{
+    struct profile_footprint footprint = {0};
+    /* Older profiles lack the table. */
+    if (sqlite3_exec(profile->database, "SELECT 1 FROM resident LIMIT 0", NULL, NULL, NULL))
+        return footprint;
+    UNPACK_RESIDENT(points);
+    UNPACK_RESIDENT(rises);
+    UNPACK_RESIDENT(threads);
+    for (size_t i = 1; i < footprint.points.count; i++)
+        if (footprint.points.items[i].ns < footprint.points.items[i - 1].ns)
+            footprint.points.items[i].ns = footprint.points.items[i - 1].ns;
+    ARRAY_EACH (rise, &footprint.rises)
+        if (rise->place >= profile->contexts.count)
+            footprint.rises.count = 0, profile->costs_damaged = true;
+    ARRAY_EACH (thread, &footprint.threads)
+        if (thread->thread >= process->threads.count ||
+            thread->own.deepest_sample >= profile->contexts.count)
+            footprint.threads.count = 0, profile->costs_damaged = true;
+    return footprint;
+}
+
+void profile_footprint_free(struct profile_footprint *footprint)
+{
+    free(footprint->points.items);
+    free(footprint->rises.items);
+    free(footprint->threads.items);
 }
 
 struct wait *profile_waits(struct profile *profile, const struct profile_process *process,

@@ -22,6 +22,9 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_TRACEBACK] = sizeof(struct ending_item),
     [STREAM_LAST_STACKS] = sizeof(struct last_stack),
     [STREAM_REGION_DETAILS] = sizeof(struct region_details),
+    [STREAM_FOOTPRINT] = sizeof(struct footprint_item),
+    [STREAM_RESIDENT] = sizeof(struct resident_history),
+    [STREAM_CROWDING] = sizeof(struct crowding_item),
     [STREAM_DRHOOK] = sizeof(struct drhook_item),
     [STREAM_CRASH_REPORT] = 1,
     [STREAM_BLOCKED_TIMELINE] = sizeof(struct span),
@@ -56,6 +59,7 @@ static void add_chunk(struct image *image, const struct chunk *chunk, const char
 {
     struct image_owner *owner = find_owner(image, chunk->owner);
     if (!owner || chunk->kind == 0 || chunk->kind >= STREAM_KIND_COUNT ||
+        !item_bytes[chunk->kind] ||
         chunk->item_bytes <= item_bytes[chunk->kind] / 16) /* no layout has grown that much */
         return;
     struct image_stream *stream = &owner->streams[chunk->kind];

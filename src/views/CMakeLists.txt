@@ -5,4 +5,5 @@ add_library(hookline_views STATIC
 hookline_tool_code(hookline_views)
 target_link_libraries(hookline_views PUBLIC hookline_profile external::jansson)
 target_sources(hookline_views PRIVATE openmp.c openmp_sums.c)
-target_sources(hookline_views PRIVATE memory.c)
+target_sources(hookline_views PRIVATE
+  memory.c memory_growth.c resident.c resident_jumps.c shared_cores.c thread_stacks.c)

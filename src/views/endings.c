@@ -4,6 +4,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "format/hash.h"
+#include "views/resident.h"
 #include "views/traceback.h"
 #include "views/view.h"
 
@@ -187,6 +188,19 @@ static bool has_failed(const json_t *entry)
     return json_is_true(json_object_get(entry, "failed"));
 }
 
+/* Those endings that lack of memory can explain. */
+static void print_growth(struct page *page, const struct report *report, const json_t *entry)
+{
+    const char *text = row_text(entry, "text");
+    if (!row_text_is(entry, "cause", "killed") && !row_text_is(entry, "cause", "out-of-memory") &&
+        !row_text_is(entry, "cause", "unknown") && !(text && strstr(text, "bad_alloc")))
+        return;
+    const json_t *rank = json_object_get(entry, "example_rank");
+    ARRAY_EACH (process, &report->selection.processes)
+        if (!json_is_integer(rank) || (*process)->rank == json_integer_value(rank))
+            growth_print_at_death(page, report, *process);
+}
+
 static void print(struct page *page, const struct report *report, json_t *unused)
 {
     (void)unused;
@@ -196,6 +210,7 @@ static void print(struct page *page, const struct report *report, json_t *unused
         say_cause(page, report, entry, has_failed(entry) ? STYLE_WARNING : STYLE_STRONG);
         if (has_failed(entry) || json_array_size(json_object_get(entry, "stack")))
             print_traceback(page, entry, TRACEBACK_WHOLE);
+        print_growth(page, report, entry);
     }
     json_decref(rows);
 }
@@ -228,6 +243,7 @@ static void print_first_failure(struct page *page, const struct report *report, 
     else if (place)
         page_say(page, STYLE_PLAIN, "  %s %s.",
                  json_is_true(json_object_get(entry, "sampled")) ? "Last sampled in" : "In", place);
+    print_growth(page, report, entry);
     free(place);
 }
 

@@ -1,5 +1,7 @@
 #include "views/findings.h"
 
+#include "views/resident.h"
+
 void findings_add(json_t *findings, const char *kind, double cost_s, char *text)
 {
     size_t place = 0;
@@ -17,6 +19,8 @@ json_t *findings_gather(const struct report *filtered)
     struct report report = *filtered;
     report.functions = NULL;
     json_t *findings = json_array();
+    findings_add_growth(findings, &report);
+    findings_add_shared_cores(findings, &report);
     findings_add_waits(findings, &report);
     return findings;
 }

@@ -1,35 +1,119 @@
 /* Puts together all that is known of memory: over time, the heap, page faults and stacks. */
-#include "views/view.h"
+#include "base/alloc.h"
+#include "base/file.h"
+#include "views/resident.h"
 
-static json_t *make_rows(const struct report *report)
-{
-    json_t *rows = json_array();
-    ARRAY_EACH (process, &report->selection.processes) {
-        json_t *row = table_add_row(rows);
-        row_set_count_if(row, "rank", (*process)->rank != NO_RANK, (uint64_t)(*process)->rank);
-        row_set_count(row, "peak_resident_bytes", (*process)->peak_resident_bytes);
-    }
-    return rows;
-}
+enum { RANKS_SHOWN = 8, NODES_SHOWN = 4, JUMPS_SHOWN = 10, STACKS_SHOWN = 6 };
 
 static json_t *make_section(const struct report *report, json_t *ranks)
 {
-    (void)report;
-    json_t *memory = json_pack("{sO}", "ranks", ranks);
+    json_t *memory = json_pack("{sO so so so}", "ranks", ranks, "nodes", resident_nodes(ranks),
+                               "jumps", resident_jumps(report), "stacks", thread_stacks(report));
     return memory;
+}
+
+static void print_table(struct page *page, const struct report *report, const json_t *rows,
+                        const struct column *columns, size_t limit, const char *title)
+{
+    if (!json_array_size(rows))
+        return;
+    page_gap(page);
+    page_say(page, STYLE_FAINT, "%s", title);
+    view_print_rows(page, report, rows, columns, limit);
+}
+
+static void print_ranks(struct page *page, const struct report *report, const json_t *ranks)
+{
+    static const struct column columns[] = {{"rank", "rank", LOOK_COUNT, COLUMN_IF_RANKS, 0},
+                                            {"peak_resident_bytes", "peak", LOOK_BYTES, 0, 0},
+                                            {"last_resident_bytes", "last", LOOK_BYTES, 0, 0},
+                                            {"sparkline", "over time", LOOK_TEXT, 0, 0},
+                                            {"node", "node", LOOK_TEXT, COLUMN_IF_RANKS, 24},
+                                            {0}};
+    print_table(page, report, ranks, columns, RANKS_SHOWN,
+                "Resident memory, from the start of the run to its end:");
+}
+
+static void print_nodes(struct page *page, const struct report *report, const json_t *ranks)
+{
+    static const struct column columns[] = {{"ranks", "ranks", LOOK_COUNT, 0, 0},
+                                            {"peak_resident_bytes", "peak", LOOK_BYTES, 0, 0},
+                                            {"sparkline", "over time", LOOK_TEXT, 0, 0},
+                                            {"node", "node", LOOK_TEXT, 0, 24},
+                                            {0}};
+    json_t *nodes = resident_nodes(ranks);
+    if (json_array_size(nodes) < json_array_size(ranks))
+        print_table(page, report, nodes, columns, NODES_SHOWN,
+                    "By node. Pages that ranks share count once for each:");
+    json_decref(nodes);
+}
+
+static void set_place(json_t *row, const char *opening)
+{
+    char *place = row_text(row, "file")
+                      ? alloc_format("%s%s (%s:%.0f)", opening, row_text(row, "function"),
+                                     file_base_name(row_text(row, "file")), row_number(row, "line"))
+                      : alloc_format("%s%s", opening, row_text(row, "function"));
+    row_set_text(row, "place", place);
+    free(place);
+}
+
+static void print_jumps(struct page *page, const struct report *report)
+{
+    static const struct column columns[] = {{"bytes", "growth", LOOK_BYTES, 0, 0},
+                                            {"start_s", "from", LOOK_SECONDS, 0, 0},
+                                            {"end_s", "to", LOOK_SECONDS, 0, 0},
+                                            {"rank", "rank", LOOK_COUNT, COLUMN_IF_RANKS, 0},
+                                            {"place", "made by", LOOK_TEXT, COLUMN_FITS_PAGE, 0},
+                                            {"region", "region", LOOK_TEXT, COLUMN_IF_ANY, 20},
+                                            {0}};
+    json_t *jumps = resident_jumps(report);
+    JSON_EACH (jump, jumps) {
+        if (row_text(jump, "function"))
+            set_place(jump, json_is_true(json_object_get(jump, "caught")) ? "" : "in or before ");
+        else
+            row_set_text(jump, "place",
+                         row_number(jump, "start_s") > 0 ? "(not sampled)" : "(start-up)");
+    }
+    print_table(
+        page, report, jumps, columns, JUMPS_SHOWN,
+        "Jumps, with their seconds and the code that first touched the pages, from samples:");
+    json_decref(jumps);
+}
+
+static void print_stacks(struct page *page, const struct report *report)
+{
+    static const struct column columns[] = {
+        {"bytes", "deepest", LOOK_BYTES, 0, 0},
+        {"limit_bytes", "limit", LOOK_BYTES, COLUMN_IF_ANY, 0},
+        {"rank", "rank", LOOK_COUNT, COLUMN_IF_RANKS, 0},
+        {"thread", "thread", LOOK_COUNT, 0, 0},
+        {"place", "sampled that deep in", LOOK_TEXT, COLUMN_IF_ANY | COLUMN_FITS_PAGE, 0},
+        {0}};
+    json_t *stacks = thread_stacks(report);
+    JSON_EACH (stack, stacks)
+        if (row_text(stack, "function"))
+            set_place(stack, "");
+    print_table(page, report, stacks, columns, STACKS_SHOWN, "Stack high-water marks:");
+    json_decref(stacks);
 }
 
 static void print(struct page *page, const struct report *report, json_t *ranks)
 {
-    static const struct column columns[] = {{"rank", "rank", LOOK_COUNT, 0, 0},
-                                            {"peak_resident_bytes", "peak", LOOK_BYTES, 0, 0},
-                                            {0}};
-    view_print_table(page, report, ranks, columns, NULL, NULL);
+    JSON_EACH (finding, report->findings)
+        if (row_text_is(finding, "kind", "memory-growth") ||
+            row_text_is(finding, "kind", "page-faults"))
+            page_say(page, STYLE_STRONG, "%s", row_text(finding, "text"));
+    print_ranks(page, report, ranks);
+    print_nodes(page, report, ranks);
+    print_jumps(page, report);
+    print_stacks(page, report);
 }
 
-const struct view memory_view = {.name = "memory",
-                                 .help = "memory over time, its holders, page faults and stacks",
-                                 .rows = make_rows,
-                                 .keys = "rank,peak_resident_bytes",
-                                 .print = print,
-                                 .section = make_section};
+const struct view memory_use_view = {
+    .name = "memory",
+    .help = "memory over time, its holders, page faults and stacks",
+    .rows = resident_ranks,
+    .keys = "rank,node,peak_resident_bytes,last_resident_bytes,step_s,resident_bytes",
+    .print = print,
+    .section = make_section};

@@ -9,10 +9,10 @@
 
 enum { ROWS_SHOWN = 40 };
 
-const struct view *const views[] = {&summary_view,   &functions_view, &tree_view,   &callers_view,
-                                    &lines_view,     &regions_view,   &timers_view, &ranks_view,
-                                    &libraries_view, &endings_view,   &mpi_view,    &waits_view,
-                                    &openmp_view,    &memory_view,    NULL};
+const struct view *const views[] = {&summary_view,   &functions_view,  &tree_view,   &callers_view,
+                                    &lines_view,     &regions_view,    &timers_view, &ranks_view,
+                                    &libraries_view, &endings_view,    &mpi_view,    &waits_view,
+                                    &openmp_view,    &memory_use_view, NULL};
 
 void view_print_rows(struct page *page, const struct report *report, const json_t *rows,
                      const struct column *columns, size_t row_limit)
@@ -53,8 +53,8 @@ static void print_json(FILE *out, const struct report *report, const struct view
                        json_t *rows, json_t *notes)
 {
     static const struct view *const sections[] = {
-        &endings_view, &functions_view, &regions_view, &libraries_view, &ranks_view,
-        &mpi_view,     &waits_view,     &openmp_view,  &memory_view,    NULL};
+        &endings_view, &functions_view, &regions_view, &libraries_view,  &ranks_view,
+        &mpi_view,     &waits_view,     &openmp_view,  &memory_use_view, NULL};
     json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
     if (report->findings)
         json_object_set(document, "findings", report->findings);
@@ -102,7 +102,7 @@ void view_print(FILE *out, const struct report *asked, const struct view *view,
     if (view == &summary_view && format == FORMAT_CSV)
         view = &functions_view;
     struct report examined = *asked, *report = &examined;
-    if (view == &summary_view || view == &waits_view)
+    if (view == &summary_view || view == &waits_view || view == &memory_use_view)
         report->findings = findings_gather(report);
     json_t *rows = view->rows(report);
     json_t *notes = notes_gather(report);

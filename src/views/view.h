@@ -27,7 +27,7 @@ struct view {
 
 extern const struct view summary_view, functions_view, tree_view, callers_view, lines_view,
     regions_view, ranks_view, libraries_view, endings_view, timers_view, mpi_view, waits_view;
-extern const struct view memory_view;
+extern const struct view memory_use_view;
 
 /* The list ends with NULL. */
 extern const struct view *const views[];

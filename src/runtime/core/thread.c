@@ -30,6 +30,7 @@ static void thread_leave(void *unused)
     thread_current = NULL;
     atomic_signal_fence(memory_order_seq_cst);
     sampler_stop(&thread->sampler, thread->item);
+    footprint_settle(thread);
     regions_leave_thread(&thread->regions);
     teams_leave_thread(thread);
     thread->lock_request = (struct lock_request){0};
@@ -119,6 +120,7 @@ static void record_thread(struct thread *thread, uint64_t started_ticks)
     pthread_setspecific(ending_key, thread);
     if (process.purpose.signals)
         signal_stack_install(thread->signal_stack);
+    footprint_start(thread);
     sampler_start(&thread->sampler, thread->item, stack.top - thread_stack_readable().bytes,
                   stack.top);
     atomic_signal_fence(memory_order_seq_cst);
@@ -187,8 +189,10 @@ void threads_settle(void)
 {
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         struct thread *thread = thread_in_slot(slot);
-        if (thread)
-            sampler_settle(&thread->sampler, thread->item);
+        if (!thread)
+            continue;
+        sampler_settle(&thread->sampler, thread->item);
+        footprint_settle(thread);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "runtime/footprint/footprint.h"
 #include "runtime/locks/lock_waits.h"
 #include "runtime/openmp/teams.h"
 #include "runtime/regions/regions.h"
@@ -29,6 +30,7 @@ struct thread {
     struct lock_request lock_request;
     struct waits waits;
     struct mpi_thread *mpi; /* NULL until it calls MPI */
+    struct footprint footprint;
     struct sampler sampler;
     struct teams teams;
 };

@@ -93,6 +93,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, struct
     timeline_add(&sampler->timeline, &(struct span){.start_ns = end_ns - cpu_time_ns(weight),
                                                     .end_ns = end_ns,
                                                     .what = item->last_sample});
+    footprint_sample(thread, arch_context_sp(context), now_ns, weight.system_ns > 0);
 }
 
 static void try_task_clock(struct sampler *sampler)

@@ -1,0 +1,241 @@
+#include "keeper/resident.h"
+
+#include <unistd.h>
+
+#include "arch/clock.h"
+#include "arena/stream.h"
+#include "base/alloc.h"
+#include "link/proc.h"
+
+/* Faults go to the code that a sample caught in the kernel at most this long before or after. */
+#define WITNESS_REACH_NS (100 * NS_PER_MS)
+
+struct toucher {
+    const struct touch_ring *ring;
+    uint64_t read_count;
+    uint16_t slot;
+    struct touch witness; /* the last that was in the kernel */
+};
+
+struct resident_watch {
+    const struct chunk *last_chunk; /* rings have been sought up to here */
+    ARRAY(struct toucher) touchers;
+    struct bounded_history history;
+    struct resident_history *published;
+    uint64_t looked_ns, level_bytes, peak_bytes, data_bytes;
+    struct resident_rise last_rise;
+};
+
+/* A touch, with the place that is to answer for it. */
+struct suspect {
+    struct touch touch;
+    uint16_t slot;
+    bool is_guess;
+    uint64_t weight;
+};
+
+typedef ARRAY(struct suspect) suspects;
+
+static void find_new_rings(struct resident_watch *watch, const struct arena *arena)
+{
+    for (const struct chunk *chunk; (chunk = arena_next_chunk(arena, watch->last_chunk));) {
+        uint32_t kind = __atomic_load_n(&chunk->kind, __ATOMIC_ACQUIRE);
+        if (!kind)
+            return;
+        if (kind == STREAM_TOUCHES && chunk->bytes >= sizeof *chunk + sizeof(struct touch_ring))
+            ARRAY_PUSH(&watch->touchers, (struct toucher){.ring = (const void *)(chunk + 1),
+                                                          .slot = (uint16_t)chunk->owner});
+        watch->last_chunk = chunk;
+    }
+}
+
+/* A sample in user mode may have come after the code that faulted has returned. */
+static void find_witnesses(struct toucher *toucher, struct suspect *first, size_t count)
+{
+    size_t next = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct touch *touch = &first[i].touch;
+        if (touch->in_kernel) {
+            toucher->witness = *touch;
+            continue;
+        }
+        while (next < count && (next < i || !first[next].touch.in_kernel))
+            next++;
+        uint64_t before_ns = touch->ns - toucher->witness.ns,
+                 after_ns = next < count ? first[next].touch.ns - touch->ns : UINT64_MAX;
+        first[i].is_guess = before_ns > WITNESS_REACH_NS && after_ns > WITNESS_REACH_NS;
+        if (!first[i].is_guess)
+            touch->leaf = before_ns <= after_ns ? toucher->witness.leaf : first[next].touch.leaf;
+    }
+}
+
+static int by_time(const void *first, const void *second)
+{
+    return COMPARE(((const struct suspect *)first)->touch.ns,
+                   ((const struct suspect *)second)->touch.ns);
+}
+
+static suspects gather_suspects(struct resident_watch *watch, const struct process_info *info)
+{
+    bool sees_kernel = !(info->flags & (PROCESS_SYSTEM_TIME_BLURRED | PROCESS_TIMER_REFUSED));
+    suspects all = {0};
+    ARRAY_EACH (toucher, &watch->touchers) {
+        uint64_t count = __atomic_load_n(&toucher->ring->count, __ATOMIC_ACQUIRE);
+        if (count - toucher->read_count >= TOUCH_RING_SIZE)
+            toucher->read_count = count - (TOUCH_RING_SIZE - 1);
+        size_t first = all.count;
+        while (toucher->read_count != count)
+            ARRAY_PUSH(&all,
+                       (struct suspect){
+                           .touch = toucher->ring->touches[toucher->read_count++ % TOUCH_RING_SIZE],
+                           .slot = toucher->slot});
+        if (sees_kernel && all.count > first)
+            find_witnesses(toucher, all.items + first, all.count - first);
+    }
+    ARRAY_SORT(&all, by_time);
+    ARRAY_EACH (suspect, &all)
+        suspect->touch.ns = saturating_difference(suspect->touch.ns, info->started.ns);
+    return all;
+}
+
+/* Growth with no sample after it goes on from the last, if that was just now. */
+static void charge_unseen(struct resident_watch *watch, uint64_t bytes, uint64_t now_ns)
+{
+    struct resident_rise rise = watch->last_rise;
+    if (rise.place && rise.end_ns + WITNESS_REACH_NS / 4 >= watch->looked_ns)
+        rise = (struct resident_rise){rise.end_ns, rise.end_ns, bytes,
+                                      rise.place,  rise.thread, rise.is_guess};
+    else
+        rise = (struct resident_rise){watch->looked_ns, now_ns, bytes, .is_guess = true};
+    history_add_rise(&watch->history, rise);
+}
+
+/* Divides the bytes by the suspects' weights. */
+static void charge(struct resident_watch *watch, const suspects *all, uint64_t bytes,
+                   uint64_t period_ns, uint64_t now_ns)
+{
+    double total = 0;
+    ARRAY_EACH (suspect, all)
+        total += (double)suspect->weight;
+    if (bytes && total == 0)
+        charge_unseen(watch, bytes, now_ns);
+    ARRAY_EACH (suspect, all) {
+        if (!bytes || !suspect->weight)
+            continue;
+        watch->last_rise =
+            (struct resident_rise){saturating_difference(suspect->touch.ns, period_ns),
+                                   suspect->touch.ns,
+                                   (uint64_t)((double)bytes * ((double)suspect->weight / total)),
+                                   suspect->touch.leaf,
+                                   suspect->slot,
+                                   suspect->is_guess};
+        history_add_rise(&watch->history, watch->last_rise);
+    }
+}
+
+/* Up to the old peak, only faults tell who made memory grow. */
+static void weigh_below_peak(const suspects *all, uint64_t peak_bytes)
+{
+    bool passed = false;
+    ARRAY_EACH (suspect, all) {
+        suspect->weight = passed ? 0 : suspect->touch.faults;
+        passed |= suspect->touch.peak_bytes > peak_bytes;
+    }
+}
+
+/* Beyond it the peak's own steps do, whatever the size of the pages; but all threads see those. */
+static void weigh_above_peak(const suspects *all, uint64_t peak_bytes)
+{
+    bool several_threads = false;
+    ARRAY_EACH (suspect, all)
+        several_threads |= suspect->slot != all->items[0].slot;
+    uint64_t reached_bytes = peak_bytes;
+    ARRAY_EACH (suspect, all) {
+        uint64_t step = saturating_difference(suspect->touch.peak_bytes, reached_bytes);
+        reached_bytes += step;
+        suspect->weight = !several_threads                         ? step
+                          : suspect->touch.peak_bytes > peak_bytes ? suspect->touch.faults
+                                                                   : 0;
+    }
+}
+
+/* Returns false for a process that has no memory any more. */
+static bool read_sizes(int pid, uint64_t *resident_bytes, uint64_t *data_bytes)
+{
+    enum { FIELD_RESIDENT = 1, FIELD_DATA = 5 };
+    char text[160], *next = text;
+    uint64_t pages[FIELD_DATA + 1], page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+    proc_read(pid, "statm", text, sizeof text);
+    for (size_t i = 0; i < COUNT_OF(pages); i++)
+        pages[i] = strtoull(next, &next, 10);
+    *resident_bytes = pages[FIELD_RESIDENT] * page_bytes;
+    *data_bytes = pages[FIELD_DATA] * page_bytes;
+    return *resident_bytes;
+}
+
+/* A new peak is a reading too. Returns the highest, or 0. */
+static uint64_t add_new_peaks(struct resident_watch *watch, const suspects *all, uint64_t now_ns)
+{
+    uint64_t highest_bytes = 0;
+    ARRAY_EACH (suspect, all) {
+        const struct touch *touch = &suspect->touch;
+        if (touch->peak_bytes <= watch->peak_bytes || touch->peak_bytes <= highest_bytes)
+            continue;
+        highest_bytes = touch->peak_bytes;
+        history_add_reading(&watch->history, touch->ns < now_ns ? touch->ns : now_ns, highest_bytes,
+                            watch->data_bytes);
+    }
+    return highest_bytes;
+}
+
+void resident_look(struct watched *watched, bool readable)
+{
+    if (!watched->resident)
+        watched->resident = alloc_zeroed(1, sizeof *watched->resident);
+    struct resident_watch *watch = watched->resident;
+    const struct process_info *info = &watched->arena.header->info;
+    find_new_rings(watch, &watched->arena);
+    suspects all = gather_suspects(watch, info);
+    uint64_t now_ns = saturating_difference(clock_ns(CLOCK_MONOTONIC), info->started.ns);
+    uint64_t bytes = 0, data_bytes = 0, top_bytes = add_new_peaks(watch, &all, now_ns);
+    if (readable && read_sizes(watched->pid, &bytes, &data_bytes)) {
+        watch->data_bytes = data_bytes;
+        history_add_reading(&watch->history, now_ns, bytes, data_bytes);
+    } else {
+        bytes = top_bytes ? top_bytes : watch->level_bytes;
+        watched->resident_bytes = top_bytes ? top_bytes : watched->resident_bytes;
+    }
+    top_bytes = top_bytes > bytes ? top_bytes : bytes;
+    uint64_t growth = saturating_difference(top_bytes, watch->level_bytes), above = 0;
+    weigh_above_peak(&all, watch->peak_bytes);
+    ARRAY_EACH (suspect, &all)
+        above = suspect->weight ? saturating_difference(top_bytes, watch->peak_bytes) : above;
+    charge(watch, &all, above, info->sample_period_ns, now_ns);
+    weigh_below_peak(&all, watch->peak_bytes);
+    charge(watch, &all, saturating_difference(growth, above), info->sample_period_ns, now_ns);
+    watch->peak_bytes = top_bytes > watch->peak_bytes ? top_bytes : watch->peak_bytes;
+    if (watch->peak_bytes > watched->peak_resident_bytes)
+        watched->peak_resident_bytes = watch->peak_bytes;
+    watch->level_bytes = bytes;
+    watch->looked_ns = now_ns;
+    free(all.items);
+}
+
+void resident_publish(struct watched *watched)
+{
+    struct resident_watch *watch = watched->resident;
+    const struct resident_history *stored = &watch->history.stored;
+    struct stream stream =
+        stream_open(&watched->arena, STREAM_RESIDENT, OWNER_KEEPER, sizeof *stored);
+    if (watch->published)
+        *watch->published = *stored;
+    else if (stored->point_count)
+        watch->published = stream_append(&stream, stored, 1, NEED_ESSENTIAL);
+}
+
+void resident_free(struct resident_watch *watch)
+{
+    if (watch)
+        free(watch->touchers.items);
+    free(watch);
+}

@@ -1,0 +1,223 @@
+/* Memory that keeps growing, and who holds it. */
+#include <string.h>
+
+#include "arch/clock.h"
+#include "base/alloc.h"
+#include "views/findings.h"
+#include "views/resident.h"
+
+#define heap_holders(report, at_peak) ((void)(report), (void)(at_peak), json_array())
+#define LEAST_STRETCH_NS (400 * NS_PER_MS)
+
+enum { PARTS = 5, LEAST_GROWTH_BYTES = 8000000, LEAST_GROWTH_PART = 20, HOLDERS_SHOWN = 3 };
+
+struct growth {
+    uint64_t from_ns, to_ns;
+    uint64_t from_bytes, bytes; /* `bytes` is 0 if there is none */
+};
+
+/* A program may free everything as it ends, so its last tenth counts only up to its highest. */
+static size_t last_point_before_teardown(const struct profile_footprint *footprint)
+{
+    const struct resident_point *points = footprint->points.items;
+    size_t last = footprint->points.count - 1, highest = last;
+    for (size_t i = last; i > 0 && points[i].ns >= points[last].ns / 10 * 9;)
+        if (points[--i].least_bytes > points[highest].least_bytes / 20 * 21)
+            highest = i;
+    return highest;
+}
+
+/* What was never given back between that time and the point `last`. Buffers that come and go do not
+ * raise it. */
+static struct resident_point floor_at(const struct profile_footprint *footprint, size_t last,
+                                      uint64_t ns)
+{
+    const struct resident_point *points = footprint->points.items;
+    struct resident_point floor = points[last];
+    floor.least_bytes = floor.last_bytes;
+    for (size_t i = last; i > 0 && points[i].ns > ns; i--) {
+        const struct resident_point *before = &points[i - 1];
+        uint64_t bytes = before->ns > ns ? before->least_bytes : before->last_bytes;
+        floor.least_bytes = bytes < floor.least_bytes ? bytes : floor.least_bytes;
+        floor.data_bytes =
+            before->data_bytes < floor.data_bytes ? before->data_bytes : floor.data_bytes;
+    }
+    return floor;
+}
+
+static int by_size(const void *first, const void *second)
+{
+    return COMPARE(*(const uint64_t *)first, *(const uint64_t *)second);
+}
+
+/* Steady means that the floor rises in the last part of the stretch, and in all others but one.
+ * Filling an array that was allocated before is no growth. */
+static struct growth judge_stretch(const struct profile_footprint *footprint, size_t last,
+                                   uint64_t from_ns, uint64_t own_bytes)
+{
+    struct growth growth = {.from_ns = from_ns, .to_ns = footprint->points.items[last].ns};
+    struct resident_point first = floor_at(footprint, last, from_ns), floor = first;
+    uint64_t steps[PARTS], length_ns = growth.to_ns - from_ns;
+    for (size_t part = 0; part < PARTS; part++) {
+        struct resident_point next =
+            floor_at(footprint, last, growth.to_ns - length_ns / PARTS * (PARTS - 1 - part));
+        steps[part] = saturating_difference(next.least_bytes, floor.least_bytes);
+        floor = next;
+    }
+    uint64_t last_step = steps[PARTS - 1], bytes = floor.least_bytes - first.least_bytes;
+    qsort(steps, PARTS, sizeof *steps, by_size);
+    uint64_t usual_step = steps[PARTS / 2], steady_bytes = usual_step * PARTS;
+    bool steady = steps[1] >= usual_step / 3 && last_step >= usual_step / 3;
+    bool large = steady_bytes >= LEAST_GROWTH_BYTES + own_bytes &&
+                 steady_bytes >= first.least_bytes / LEAST_GROWTH_PART;
+    bool allocated = floor.data_bytes - first.data_bytes >= steady_bytes / 3;
+    growth.from_bytes = first.least_bytes;
+    growth.bytes = length_ns >= LEAST_STRETCH_NS && steady && large && allocated ? bytes : 0;
+    return growth;
+}
+
+/* Setting up may take a little of the run, or half of it. */
+static struct growth find_growth(const struct profile_footprint *footprint,
+                                 const struct profile_process *process)
+{
+    static const uint64_t set_up_percents[] = {15, 50};
+    struct growth growth = {0};
+    if (footprint->points.count <= PARTS)
+        return growth;
+    size_t last = last_point_before_teardown(footprint);
+    for (size_t i = 0; i < COUNT_OF(set_up_percents) && !growth.bytes; i++)
+        growth = judge_stretch(footprint, last,
+                               footprint->points.items[last].ns / 100 * set_up_percents[i],
+                               process->recording_bytes);
+    return growth;
+}
+
+/* The largest holder may be a set-up that never grew. So it is the one that also touched the new
+ * pages, or else the one whose size is nearest to the growth. */
+static const json_t *choose_holder(const json_t *holders, const struct growth *growth,
+                                   const char *toucher)
+{
+    double expected = (double)growth->bytes, least_ratio = 4;
+    const json_t *chosen = NULL;
+    JSON_EACH (holder, holders) {
+        double bytes = row_number(holder, "bytes");
+        if (!row_text(holder, "function") || bytes < expected / 4)
+            continue;
+        if (toucher && row_text_is(holder, "function", toucher))
+            return holder;
+        double ratio = bytes > expected ? bytes / expected : expected / bytes;
+        if (!chosen || ratio < least_ratio) {
+            least_ratio = ratio;
+            chosen = holder;
+        }
+    }
+    return chosen;
+}
+
+static char *describe_holder(const struct report *report, const struct profile_process *process,
+                             const struct growth *growth)
+{
+    struct report one = report_of_process(report, &process);
+    struct profile_footprint footprint = profile_footprint(report->selection.profile, process);
+    const char *toucher =
+        resident_main_toucher(report->profile, &footprint, growth->from_ns, growth->to_ns);
+    json_t *holders = heap_holders(&one, true);
+    const json_t *holder = choose_holder(holders, growth, toucher);
+    char *text = holder    ? alloc_format("%s holds %s", row_text(holder, "function"),
+                                          figure_bytes((uint64_t)row_number(holder, "bytes")).text)
+                 : toucher ? alloc_format("%s touches most of the new pages", toucher)
+                           : alloc_text("Its holder was not seen");
+    json_decref(holders);
+    profile_footprint_free(&footprint);
+    return text;
+}
+
+static void add_finding(json_t *findings, const struct report *report,
+                        const struct profile_process *process, const struct growth *growth,
+                        size_t other_count)
+{
+    char *holder = describe_holder(report, process, growth);
+    char *where =
+        report->profile->run.expected_ranks <= 1 || process->rank == NO_RANK ? alloc_text("")
+        : other_count ? alloc_format(" on rank %d and %zu more", process->rank, other_count)
+                      : alloc_format(" on rank %d", process->rank);
+    double length_ns = (double)(growth->to_ns - growth->from_ns);
+    findings_add(
+        findings, "memory-growth", 0,
+        alloc_format("Memory grows steadily%s, by %s a second: from %s to %s in %s. %s. "
+                     "Free or reuse it, or a longer run will run out.",
+                     where,
+                     figure_bytes((uint64_t)((double)growth->bytes / length_ns * NS_PER_S)).text,
+                     figure_bytes(growth->from_bytes).text,
+                     figure_bytes(growth->from_bytes + growth->bytes).text,
+                     figure_time(length_ns).text, holder));
+    free(where);
+    free(holder);
+}
+
+void findings_add_growth(json_t *findings, const struct report *report)
+{
+    const struct profile_process *worst = NULL;
+    struct growth largest = {0};
+    size_t count = 0;
+    ARRAY_EACH (process, &report->selection.processes) {
+        struct profile_footprint footprint = profile_footprint(report->selection.profile, *process);
+        struct growth growth = find_growth(&footprint, *process);
+        count += growth.bytes > 0;
+        if (growth.bytes > largest.bytes) {
+            largest = growth;
+            worst = *process;
+        }
+        profile_footprint_free(&footprint);
+    }
+    if (worst)
+        add_finding(findings, report, worst, &largest, count - 1);
+}
+
+/* Names the largest few of rows that have a function and bytes. Returns whether there were any. */
+static bool print_largest(struct page *page, const char *opening, const json_t *rows,
+                          double least_bytes)
+{
+    json_t *sums = json_object();
+    JSON_EACH (row, rows) {
+        const char *name = row_text(row, "function");
+        if (name && !json_is_false(json_object_get(row, "caught")))
+            json_object_set_new(sums, name,
+                                json_real(row_number(sums, name) + row_number(row, "bytes")));
+    }
+    char *list = alloc_text("");
+    int shown = 0;
+    for (const char *name; shown < HOLDERS_SHOWN && (name = json_largest_key(sums)) &&
+                           row_number(sums, name) >= least_bytes;
+         shown++) {
+        char *longer = alloc_format("%s%s%s (%s)", list, shown ? ", " : "", name,
+                                    figure_bytes((uint64_t)row_number(sums, name)).text);
+        free(list);
+        list = longer;
+        json_object_del(sums, name);
+    }
+    if (shown)
+        page_say(page, STYLE_PLAIN, "  %s %s.", opening, list);
+    free(list);
+    json_decref(sums);
+    return shown;
+}
+
+void growth_print_at_death(struct page *page, const struct report *report,
+                           const struct profile_process *process)
+{
+    struct report one = report_of_process(report, &process);
+    json_t *ranks = resident_ranks(&one), *row = json_array_get(ranks, 0);
+    double peak = row_number(row, "peak_resident_bytes");
+    if (peak >= LEAST_GROWTH_BYTES && row_number(row, "last_resident_bytes") > 0) {
+        page_say(page, STYLE_PLAIN, "  Memory over its %s: %s peak %s",
+                 figure_time((double)process->wall_ns).text, row_text(row, "sparkline"),
+                 figure_bytes((uint64_t)peak).text);
+        json_t *holders = heap_holders(&one, false), *jumps = resident_jumps(&one);
+        if (!print_largest(page, "Held by", holders, peak / 20))
+            print_largest(page, "It grew in", jumps, peak / 20);
+        json_decref(jumps);
+        json_decref(holders);
+    }
+    json_decref(ranks);
+}

@@ -1,0 +1,105 @@
+"""Resident memory over time, stacks, and threads that share a core."""
+
+import csv
+import os
+import signal
+
+import pytest
+
+from harness import LINKED, record, report, report_text, started, unwrapped
+
+MB = 1_000_000
+
+
+def shapes(build):
+    return build("footprint/shapes.c", "-pthread", *LINKED)
+
+
+def findings(kind):
+    return [finding for finding in report("run")["findings"] if finding["kind"] == kind]
+
+
+@pytest.mark.noisy
+def test_each_jump_has_its_function_and_setting_up_is_no_growth(build):
+    record(shapes(build), "jumps")
+    memory = report("run")["memory"]
+    for function, size, region in [("load_mesh", 120, None), ("build_matrix", 60, "assembly"),
+                                   ("use_scratch", 90, None)]:
+        jumps = [jump for jump in memory["jumps"] if jump["function"] == function]
+        assert sum(jump["bytes"] for jump in jumps) == pytest.approx(size * MB, abs=25 * MB)
+        assert jumps[0]["region"] == region
+    rank, = memory["ranks"]
+    assert max(rank["resident_bytes"]) == pytest.approx(270 * MB, rel=0.1)
+    assert rank["last_resident_bytes"] == pytest.approx(180 * MB, rel=0.1)
+    assert rank["sparkline"] in report_text("run", "--view", "memory")
+    row, = csv.DictReader(report_text("run", "--view", "memory", "--format", "csv").splitlines())
+    assert int(row["peak_resident_bytes"]) == rank["peak_resident_bytes"]
+    assert not findings("memory-growth")
+
+
+@pytest.mark.noisy
+def test_after_a_kill_the_growth_and_its_holder_are_named(build):
+    record(shapes(build), "stacks", "leak", "kill", status=-signal.SIGKILL)
+    finding, = findings("memory-growth")
+    assert "keep_history" in finding["text"] and "load_mesh" not in finding["text"]
+    for view in ("summary", "endings"):
+        text = unwrapped(report_text("run", "--view", view))
+        assert "█" in text and "load_mesh (" in text and "keep_history (" in text
+    stacks = {stack["thread"]: stack["bytes"] for stack in report("run")["memory"]["stacks"]}
+    assert stacks[0] == pytest.approx(2 * MB, rel=0.1)
+
+
+def test_filling_one_array_is_no_growth(build):
+    record(shapes(build), "fill")
+    assert not findings("memory-growth")
+
+
+def test_a_node_is_the_sum_of_its_ranks_and_brief_depths_are_caught(build, mpi):
+    record(*mpi.launch(2), shapes(build), "stacks")
+    memory = report("run", "--view", "memory")["memory"]
+    node, = memory["nodes"]
+    first, second = (rank["resident_bytes"] for rank in memory["ranks"])
+    assert node["resident_bytes"] == [a + b for a, b in zip(first, second)] and any(first)
+    stacks = {stack["thread"]: stack for stack in memory["stacks"] if stack["rank"] == 1}
+    assert stacks[0]["bytes"] == pytest.approx(2 * MB, rel=0.1)
+    assert stacks[1]["bytes"] == pytest.approx(3 * MB, rel=0.05)
+    assert stacks[1]["limit_bytes"] == 16 << 20
+
+
+@pytest.fixture
+def crowd(build, scratch, monkeypatch):
+    """Gives a command. The cores' times come from a file that never changes, so all seem idle."""
+    cores = sorted(os.sched_getaffinity(0))
+    if len(cores) < 2 or not os.path.exists("/proc/self/schedstat"):
+        pytest.skip("this needs two cores, and a kernel that counts the waits for them")
+    (scratch / "times").write_text("".join(f"cpu{core} 0 0 0 0 0 0 0 0\n" for core in cores))
+    monkeypatch.setenv("HOOKLINE_CORE_TIMES", str(scratch / "times"))
+    return lambda threads: (build("footprint/crowd.c", "-pthread", "-D_GNU_SOURCE"), threads,
+                            cores[0])
+
+
+@pytest.mark.noisy
+def test_threads_on_one_core_lose_half_their_time(crowd):
+    record(*crowd(2))
+    finding, = findings("shared-core")
+    assert "OMP_PLACES" in finding["text"]
+    assert finding["cost_s"] == pytest.approx(0.45, abs=0.2)
+
+
+@pytest.mark.noisy
+def test_ranks_on_one_core_are_told_to_bind(crowd, mpi):
+    record(*mpi.launch(2), *crowd(1))
+    finding, = findings("shared-core")
+    assert finding["text"].startswith("Ranks 0") and "--bind-to" in finding["text"]
+
+
+def test_another_job_on_the_core_is_no_finding(crowd):
+    with started(*crowd(2)):
+        record(*crowd(1))
+    assert not findings("shared-core")
+
+
+def test_without_an_idle_core_there_is_no_finding(crowd, scratch):
+    (scratch / "times").write_text("")
+    record(*crowd(2))
+    assert not findings("shared-core")
