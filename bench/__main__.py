@@ -8,7 +8,8 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import accuracy, drhook, memory, merge, mpi, regions, sampling, startup, threads
+from bench.topics import (accuracy, drhook, heap, memory, merge, mpi, regions, sampling, startup,
+                          threads)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -20,6 +21,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "threads": threads.measure,
     "merge": merge.measure,
     "memory": memory.measure,
+    "heap": heap.measure,
     "accuracy": accuracy.measure,
 }
 

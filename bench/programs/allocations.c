@@ -1,0 +1,46 @@
+/* Prints the wall nanoseconds of a malloc and a free, as each of THREADS threads sees them. */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { LIVE_BLOCKS = 64, MOST_THREADS = 2 };
+
+static long pairs;
+
+__attribute__((noipa)) static void replace(void **block, size_t bytes)
+{
+    free(*block);
+    *block = malloc(bytes);
+}
+
+static void *churn(void *unused)
+{
+    void *blocks[LIVE_BLOCKS] = {0};
+    for (long i = 0; i < pairs; i++)
+        replace(&blocks[i % LIVE_BLOCKS], 16 + (size_t)i % 31 * 8);
+    return unused;
+}
+
+static double now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+int main(int count, char **words)
+{
+    long thread_count = count == 3 ? strtol(words[1], NULL, 10) : 0;
+    if (thread_count < 1 || thread_count > MOST_THREADS)
+        return 2;
+    pairs = strtol(words[2], NULL, 10);
+    pthread_t threads[MOST_THREADS];
+    double started_ns = now_ns();
+    for (long i = 0; i < thread_count; i++)
+        pthread_create(&threads[i], NULL, churn, NULL);
+    for (long i = 0; i < thread_count; i++)
+        pthread_join(threads[i], NULL);
+    printf("pair_ns %.2f\n", (now_ns() - started_ns) / (double)pairs);
+    return 0;
+}
