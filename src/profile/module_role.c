@@ -13,6 +13,7 @@ static const struct {
     [ROLE_SYSTEM] = {"system",
                      "@(@(libc|libm|libmvec|libpthread|libdl|librt|libstdc++|libc++|"
                      "libc++abi|libgcc_s|libunwind|libgfortran|libquadmath|libifcore*|"
+                     "libjemalloc|libtcmalloc*|libmimalloc*|libtbbmalloc*|"
                      "libevent*|libimf|libsvml|libintlc|libflang*|libnvf|lib?san|libubsan)[.-]*so*|"
                      "ld-*.so*|\\[vdso])"},
     [ROLE_MPI] = {"mpi",
