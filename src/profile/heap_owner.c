@@ -58,7 +58,7 @@ bool heap_owner_is_program(const struct profile *profile, uint32_t context)
                 is_in(profile, call, "@(libc|libdl|libpthread|ld)[.-]*");
     }
     /* A thread's root is not the user's, though _start lies in their module. */
-    uint32_t above = profile->calls.items[call].parent;
+    uint32_t above = call ? profile->calls.items[call].parent : 0;
     if (!above || profile_function_of(profile, above)->kind == FUNCTION_REGION)
         return false;
     return given || (!kept && !is_beneath_mpi(profile, call));

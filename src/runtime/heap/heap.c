@@ -136,6 +136,7 @@ static void end_trial(struct heap_kind *kind)
 static void add_sample(struct heap_kind *kind, struct heap_block block, uint64_t own_bytes)
 {
     end_trial(kind);
+    kind->last_address = block.address;
     if (block.bytes != own_bytes)
         ledger_site(block.site)->flags |= HEAP_SITE_ESTIMATED;
     if (exact)

@@ -2,11 +2,13 @@
 
 #include "arch/clock.h"
 #include "format/hash.h"
-#include "runtime/core/process.h"
+#include "runtime/heap/ledger.h"
 
 enum {
     FINEST_BYTES = 256,
     FIRST_BYTES_IN_DEBT = 2048,
+    FIRST_BYTES_IN_DEEP_DEBT = 8192,
+    BRIEF_BYTES = 1 << 17, /* how far a kind is coarsened just because its blocks are brief */
     COARSEST_BYTES = 1 << 20,
     HASTY_SAMPLES = 32, /* between two doublings of an interval */
     PATIENT_SAMPLES = 512,
@@ -15,10 +17,10 @@ enum {
 /* Costs are reckoned and not timed, so that a busy machine does not change the samples. */
 enum {
     SAMPLE_NS = 100,
-    FRAME_NS = 30,
+    FRAME_NS = 40,
     MOST_CREDIT_NS = 6000000,
-    DEEP_DEBT_NS = -6000000,
-    MOST_DEBT_NS = -12000000,
+    DEEP_DEBT_NS = -3000000,
+    MOST_DEBT_NS = -4000000,
     TIME_A_CREDIT = 1000,
 };
 
@@ -51,9 +53,40 @@ static void earn_credit(struct heap_sampling *sampling)
         sampling->credit_ns = MOST_CREDIT_NS;
 }
 
+/* A planner or a parser allocates from thousands of places, and each would take its time to
+ * coarsen. Blocks that are soon freed hold nothing, so their kinds give way at once, and come back
+ * when one stays. Returns the new interval, or 0 for no opinion. */
+static uint32_t judge_by_survival(const struct heap_sampling *sampling, struct heap_kind *kind,
+                                  uint32_t bytes)
+{
+    bool in_deep_debt = sampling->credit_ns < DEEP_DEBT_NS;
+    if (!in_deep_debt && !kind->gave_way)
+        return 0;
+    if (kind->last_address && ledger_may_hold(kind->last_address)) {
+        bool returns = kind->gave_way && bytes > FIRST_BYTES_IN_DEEP_DEBT;
+        kind->brief_samples = 0;
+        kind->gave_way = returns;
+        return returns ? bytes / 2 : 0;
+    }
+    if (!in_deep_debt || ++kind->brief_samples % 2 || bytes >= BRIEF_BYTES)
+        return 0;
+    kind->gave_way = true;
+    return bytes < FIRST_BYTES_IN_DEEP_DEBT ? 2 * FIRST_BYTES_IN_DEEP_DEBT : 4 * bytes;
+}
+
+static uint32_t first_interval(const struct heap_sampling *sampling)
+{
+    return sampling->credit_ns < DEEP_DEBT_NS ? FIRST_BYTES_IN_DEEP_DEBT
+           : sampling->credit_ns < 0          ? FIRST_BYTES_IN_DEBT
+                                              : FINEST_BYTES;
+}
+
 static uint32_t next_interval(struct heap_sampling *sampling, struct heap_kind *kind,
                               uint32_t bytes, enum heap_pressure pressure)
 {
+    uint32_t judged = judge_by_survival(sampling, kind, bytes);
+    if (judged)
+        return judged;
     if (++kind->samples % HASTY_SAMPLES)
         return bytes;
     earn_credit(sampling);
@@ -88,8 +121,7 @@ struct heap_amount heap_sampling_weigh(struct heap_sampling *sampling, uint32_t 
     struct heap_gauge *gauge = &sampling->gauges[number];
     struct heap_kind *kind = &sampling->kinds[number];
     if (!gauge->interval_bytes)
-        begin_interval(sampling, number,
-                       sampling->credit_ns < 0 ? FIRST_BYTES_IN_DEBT : FINEST_BYTES);
+        begin_interval(sampling, number, first_interval(sampling));
     if (bytes >= gauge->interval_bytes) {
         uint32_t interval = next_interval(sampling, kind, gauge->interval_bytes, pressure);
         if (interval != gauge->interval_bytes)

@@ -12,6 +12,9 @@
 struct heap_kind {
     uint32_t rest_bytes; /* of the interval, after the byte that was drawn */
     uint32_t samples;    /* since the interval's length was last judged */
+    uint64_t last_address;
+    uint32_t brief_samples; /* in a row, each freed before the next was drawn */
+    bool gave_way;
     /* The last sample, if it counts only for itself so far, and what it will stand for. */
     struct heap_block on_trial;
     uint64_t trial_bytes;
