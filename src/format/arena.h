@@ -11,8 +11,8 @@
 
 #include "format/drhook.h"
 #include "format/ending.h"
-#include "format/heap.h"
 #include "format/footprint.h"
+#include "format/heap.h"
 #include "format/loader.h"
 #include "format/module.h"
 #include "format/mpi.h"

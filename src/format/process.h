@@ -51,7 +51,7 @@ enum process_flag {
     PROCESS_SITES_UNNAMED = 1 << 22,  /* some of those have no debug information */
     PROCESS_LAUNCHED = 1 << 23,       /* by an MPI launcher */
     PROCESS_TOLD_UNBALANCED = 1 << 24,
-    PROCESS_HEAP_HIDDEN = 1 << 25, /* its malloc is its own, or a sanitizer's */
+    PROCESS_HEAP_INCOMPLETE = 1 << 25, /* its item says how; without one, malloc is its own */
 };
 
 #define NO_RANK (-1)

@@ -70,6 +70,8 @@ static void set_place(json_t *site)
     size_t length;
     FILE *out = alloc_checked(open_memstream(&text, &length));
     const json_t *path = json_object_get(site, "path");
+    if (row_text(site, "call") && strncmp(row_text(site, "call"), "operator new", 12) != 0)
+        fprintf(out, "%s < ", row_text(site, "call"));
     fputs(row_text(site, "function") ? row_text(site, "function") : "(unknown code)", out);
     if (row_text(site, "file") && row_number(site, "line") > 0)
         fprintf(out, " (%s:%.0f)", file_base_name(row_text(site, "file")),
@@ -89,12 +91,13 @@ static void set_place(json_t *site)
 static void print_sites(struct page *page, const struct report *report, const json_t *rows,
                         const char *title)
 {
-    static const struct column columns[] = {{"bytes", "bytes", LOOK_BYTES, 0, 0},
-                                            {"count", "blocks", LOOK_COUNT, 0, 0},
-                                            {"how", "by", LOOK_TEXT, COLUMN_IF_ANY, 0},
-                                            {"place", "allocated in", LOOK_TEXT, COLUMN_FITS_PAGE, 0},
-                                            {"region", "region", LOOK_TEXT, COLUMN_IF_ANY, 20},
-                                            {0}};
+    static const struct column columns[] = {
+        {"bytes", "bytes", LOOK_BYTES, 0, 0},
+        {"count", "blocks", LOOK_COUNT, 0, 0},
+        {"how", "by", LOOK_TEXT, COLUMN_IF_ANY, 0},
+        {"place", "allocated in", LOOK_TEXT, COLUMN_FITS_PAGE, 0},
+        {"region", "region", LOOK_TEXT, COLUMN_IF_ANY, 20},
+        {0}};
     if (!json_array_size(rows))
         return;
     json_t *sites = json_array();
@@ -118,9 +121,9 @@ static void print_peak(struct page *page, const struct report *report, const jso
         estimated |= json_is_true(json_object_get(rank, "estimated"));
     double heap_bytes = row_number(largest, "peak_heap_bytes");
     double all_bytes = row_number(largest, "peak_bytes");
-    char *mapped = alloc_format(all_bytes > heap_bytes * 1.02 ? ", or %s with anonymous mappings"
-                                                              : "%.0s",
-                                figure_bytes((uint64_t)all_bytes).text);
+    char *mapped =
+        alloc_format(all_bytes > heap_bytes * 1.02 ? ", or %s with anonymous mappings" : "%.0s",
+                     figure_bytes((uint64_t)all_bytes).text);
     char *rank = report_has_several_ranks(report)
                      ? alloc_format(", on rank %.0f", row_number(largest, "rank"))
                      : alloc_text("");
@@ -166,11 +169,11 @@ char *heap_brief(const struct report *report, const struct profile_process *proc
     const char *function = row_text(largest, "function");
     char *name = text_fitted(function ? function : "", PAGE_WIDTH * 2 / 5);
     /* Pages that were never touched are not resident. */
-    char *brief = bytes >= NOTABLE_BYTES && function
-                      ? alloc_format("; %s %s by %s", figure_bytes(bytes).text,
-                                     bytes > process->peak_resident_bytes ? "reserved" : "held",
-                                     name)
-                      : alloc_text("");
+    char *brief =
+        bytes >= NOTABLE_BYTES && function
+            ? alloc_format("; %s %s by %s", figure_bytes(bytes).text,
+                           bytes > process->peak_resident_bytes ? "reserved" : "held", name)
+            : alloc_text("");
     free(name);
     json_decref(holders);
     return brief;
@@ -181,14 +184,17 @@ void heap_add_notes(json_t *notes, const struct report *report)
     struct heap_totals sum = {0};
     bool hidden = false;
     ARRAY_EACH (process, &report->selection.processes) {
-        hidden |= (*process)->flags & PROCESS_HEAP_HIDDEN;
+        if (!((*process)->flags & PROCESS_HEAP_INCOMPLETE))
+            continue;
         struct heap_totals totals = heap_totals_of(report, *process);
+        hidden |= !totals.of[METRIC_HEAP_ALLOCATED_BLOCKS];
         for (size_t metric = 0; metric < COUNT_OF(sum.of); metric++)
             sum.of[metric] += totals.of[metric];
     }
     if (hidden)
-        notes_add(notes, "heap-hidden", NOTE_QUIET,
-                  "The heap is not measured: the program has a malloc of its own, or a sanitizer's.");
+        notes_add(
+            notes, "heap-hidden", NOTE_QUIET,
+            "The heap is not measured: the program has a malloc of its own, or a sanitizer's.");
     if (sum.of[METRIC_HEAP_FOLDED_BLOCKS])
         notes_add(notes, "heap-folded", NOTE_LOUD,
                   "Too many heap blocks were live to record each, so about %llu were folded into "

@@ -36,12 +36,25 @@ static json_t *path_of(const struct profile *profile, uint32_t context, uint32_t
         const struct profile_function *each = profile_function_of(profile, call);
         uint32_t parent = profile->calls.items[call].parent;
         bool is_root = !parent || profile_function_of(profile, parent)->kind == FUNCTION_REGION;
-        if (json_array_size(path)
-                ? profile_role(profile, each) == ROLE_USER && !is_root
-                : profile->calls.items[call].function == function)
+        if (json_array_size(path) ? profile_role(profile, each) == ROLE_USER && !is_root
+                                  : profile->calls.items[call].function == function)
             json_array_append_new(path, json_from_text(each->name));
     }
     return path;
+}
+
+/* The library function that the user's code called, or NULL if it called the allocator itself. */
+static const char *entry_of(const struct profile *profile, uint32_t context)
+{
+    const char *name = NULL;
+    for (uint32_t call = profile->contexts.items[context].call; call;
+         call = profile->calls.items[call].parent) {
+        const struct profile_function *function = profile_function_of(profile, call);
+        if (profile_role(profile, function) == ROLE_USER)
+            return name;
+        name = function->name;
+    }
+    return NULL;
 }
 
 static void add_to_row(json_t *row, const struct tally *tally, uint32_t context)
@@ -63,6 +76,7 @@ static json_t *site_of(json_t *row, json_t *known, const struct profile *profile
 {
     json_t *site = json_object(), *sites = json_object_get(row, "sites");
     user_place_describe(site, profile, place);
+    row_set_text(site, "call", entry_of(profile, context));
     json_object_set_new(site, "path", path_of(profile, context, place.function));
     char *key = alloc_checked(json_dumps(site, JSON_COMPACT));
     if (!json_object_get(known, key)) {

@@ -75,6 +75,12 @@ def test_new_and_delete(build, allocator, linked, mode):
     assert memory["peak"][0]["function"] == "hold_vector"
 
 
+@pytest.mark.noisy
+def test_rhythm_does_not_fool_the_samples(planted):
+    assert amounts(memory_of(planted, "leak_in_rhythm")["leaks"]) == about(
+        {"leak_in_rhythm": 3200000}, "sampled")
+
+
 def test_mappings_in_parts(planted):
     memory = memory_of(planted, "mappings")
     assert amounts(memory["peak"]) == {"map_pages": 16 * MIB}
@@ -123,3 +129,16 @@ def test_corruption_ends_the_program_as_before(planted, scenario):
     functions = [frame["function"] for frame in report("run")["endings"][0]["stack"]]
     assert scenario in functions
     assert "heap_recording" not in result.stderr + str(functions)
+
+
+def test_openmp_workers_allocate_beneath_their_region(build):
+    program = build("heap/team.c", "-fopenmp", *harness.LINKED)
+    leak, = memory_of("--heap", "exact", program)["leaks"]
+    assert (leak["function"], leak["bytes"], leak["region"]) == ("leak_some", 400000, "setup")
+    assert {site["path"][-1] for site in leak["sites"]} == {"main"}
+
+
+def test_mpi_keeps_its_own(build, mpi):
+    memory = memory_of("--heap", "exact", *mpi.launch(2), build("heap/ranks.c", mpi=mpi))
+    assert amounts(memory["leaks"]) == {"main": 3000000}
+    assert sorted(row["rank"] for row in memory["heap"]) == [0, 1]

@@ -29,7 +29,7 @@ struct thread {
     char *signal_stack;
     struct lock_request lock_request;
     struct waits waits;
-    struct mpi_thread *mpi; /* NULL until it calls MPI */
+    struct mpi_thread *mpi;   /* NULL until it calls MPI */
     struct heap_thread *heap; /* NULL until it allocates */
     struct footprint footprint;
     struct sampler sampler;

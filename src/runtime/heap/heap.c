@@ -45,7 +45,7 @@ EXPORT void hookline_internal_heap_start(bool hidden)
     if (!process_is_recorded() || !process.purpose.files || process.settings.heap == HEAP_OFF)
         return;
     if (hidden) {
-        arena_set_flag(&process.arena, PROCESS_HEAP_HIDDEN);
+        arena_set_flag(&process.arena, PROCESS_HEAP_INCOMPLETE);
         return;
     }
     exact = process.settings.heap == HEAP_EXACT;
@@ -139,8 +139,10 @@ static void add_sample(struct heap_kind *kind, struct heap_block block, uint64_t
     kind->last_address = block.address;
     if (block.bytes != own_bytes)
         ledger_site(block.site)->flags |= HEAP_SITE_ESTIMATED;
-    if (exact)
+    if (exact) {
         ledger->item->folded_blocks += block.blocks;
+        arena_set_flag(&process.arena, PROCESS_HEAP_INCOMPLETE);
+    }
     if (block.bytes >= TRIAL_BYTES && block.bytes > 4 * own_bytes) {
         kind->on_trial = block;
         kind->trial_bytes = block.bytes = own_bytes;
@@ -151,9 +153,9 @@ static void add_sample(struct heap_kind *kind, struct heap_block block, uint64_t
 
 static enum heap_pressure pressure(void)
 {
-    return blocks_are_crowded(&ledger->blocks)     ? HEAP_CROWDED
+    return blocks_are_crowded(&ledger->blocks)   ? HEAP_CROWDED
            : ledger->blocks.count > MANY_SAMPLES ? HEAP_FILLING
-                                                   : HEAP_ROOMY;
+                                                 : HEAP_ROOMY;
 }
 
 static void record(struct heap_thread *own, uint64_t address, size_t bytes,

@@ -5,7 +5,7 @@
 #include "arch/clock.h"
 #include "runtime/core/process.h"
 
-enum { SPINS = 200, NAP_NS = 50000, NAPS = 20000 };
+enum { SPINS = 2000, NAP_NS = 50000, NAPS = 20000 };
 
 struct ledger *ledger;
 
@@ -44,6 +44,7 @@ bool ledger_lock(void)
     }
     ledger->item->abandoned = true;
     ledger->abandoned = true;
+    arena_set_flag(&process.arena, PROCESS_HEAP_INCOMPLETE);
     return false;
 }
 
@@ -81,6 +82,7 @@ void ledger_count_allocation(uint32_t site, struct heap_amount amount)
 void ledger_count_unfollowed(struct heap_amount amount)
 {
     add(&ledger->item->unfollowed, amount);
+    arena_set_flag(&process.arena, PROCESS_HEAP_INCOMPLETE);
 }
 
 void ledger_change(uint32_t offset, int64_t bytes, int64_t blocks)

@@ -4,15 +4,19 @@
 #include "format/hash.h"
 #include "runtime/heap/ledger.h"
 
+/* Lengths of intervals. */
 enum {
     FINEST_BYTES = 256,
-    FIRST_BYTES_IN_DEBT = 2048,
-    FIRST_BYTES_IN_DEEP_DEBT = 8192,
-    BRIEF_BYTES = 1 << 17, /* how far a kind is coarsened just because its blocks are brief */
+    FIRST_BYTES_AMONG_MANY = 2048,
+    FIRST_BYTES_OVERWHELMED = 8192,
+    BRIEF_BYTES = 1 << 19, /* how far a kind is coarsened just because its blocks are brief */
     COARSEST_BYTES = 1 << 20,
-    HASTY_SAMPLES = 32, /* between two doublings of an interval */
-    PATIENT_SAMPLES = 512,
 };
+
+/* Samples between two doublings. It takes many to tell what share of a kind's blocks stays. */
+enum { HASTY_SAMPLES = 32, PATIENT_SAMPLES = 256, HOLDERS_SAMPLES = 4096 };
+
+enum { FEW_KINDS = 64 };
 
 /* Costs are reckoned and not timed, so that a busy machine does not change the samples. */
 enum {
@@ -53,32 +57,36 @@ static void earn_credit(struct heap_sampling *sampling)
         sampling->credit_ns = MOST_CREDIT_NS;
 }
 
-/* A planner or a parser allocates from thousands of places, and each would take its time to
- * coarsen. Blocks that are soon freed hold nothing, so their kinds give way at once, and come back
- * when one stays. Returns the new interval, or 0 for no opinion. */
+/* A planner or a parser allocates from thousands of places, too many for each to take its time. */
+static bool is_overwhelmed(const struct heap_sampling *sampling)
+{
+    return sampling->kinds_seen > FEW_KINDS && sampling->credit_ns < DEEP_DEBT_NS;
+}
+
+/* Blocks that are soon freed hold nothing, so their kinds give way first, and come back when one
+ * stays. Returns the new interval, or 0 for no opinion. */
 static uint32_t judge_by_survival(const struct heap_sampling *sampling, struct heap_kind *kind,
                                   uint32_t bytes)
 {
-    bool in_deep_debt = sampling->credit_ns < DEEP_DEBT_NS;
-    if (!in_deep_debt && !kind->gave_way)
+    if (!kind->last_address)
         return 0;
-    if (kind->last_address && ledger_may_hold(kind->last_address)) {
-        bool returns = kind->gave_way && bytes > FIRST_BYTES_IN_DEEP_DEBT;
-        kind->brief_samples = 0;
-        kind->gave_way = returns;
-        return returns ? bytes / 2 : 0;
+    if (ledger_may_hold(kind->last_address)) {
+        kind->holds = true;
+        kind->gave_way &= bytes > FIRST_BYTES_OVERWHELMED;
+        return kind->gave_way ? bytes / 4 : 0;
     }
-    if (!in_deep_debt || ++kind->brief_samples % 2 || bytes >= BRIEF_BYTES)
+    if (!is_overwhelmed(sampling) || bytes > BRIEF_BYTES / 4)
         return 0;
     kind->gave_way = true;
-    return bytes < FIRST_BYTES_IN_DEEP_DEBT ? 2 * FIRST_BYTES_IN_DEEP_DEBT : 4 * bytes;
+    return bytes < FIRST_BYTES_OVERWHELMED ? 4 * FIRST_BYTES_OVERWHELMED : 4 * bytes;
 }
 
-static uint32_t first_interval(const struct heap_sampling *sampling)
+static uint32_t first_interval(struct heap_sampling *sampling)
 {
-    return sampling->credit_ns < DEEP_DEBT_NS ? FIRST_BYTES_IN_DEEP_DEBT
-           : sampling->credit_ns < 0          ? FIRST_BYTES_IN_DEBT
-                                              : FINEST_BYTES;
+    sampling->kinds_seen++;
+    if (is_overwhelmed(sampling))
+        return FIRST_BYTES_OVERWHELMED;
+    return sampling->kinds_seen > FEW_KINDS ? FIRST_BYTES_AMONG_MANY : FINEST_BYTES;
 }
 
 static uint32_t next_interval(struct heap_sampling *sampling, struct heap_kind *kind,
@@ -90,10 +98,13 @@ static uint32_t next_interval(struct heap_sampling *sampling, struct heap_kind *
     if (++kind->samples % HASTY_SAMPLES)
         return bytes;
     earn_credit(sampling);
-    bool hasty = pressure == HEAP_CROWDED || sampling->credit_ns < DEEP_DEBT_NS;
-    bool strained = pressure == HEAP_FILLING || sampling->credit_ns < 0;
-    if (hasty || (strained && kind->samples >= PATIENT_SAMPLES)) {
+    bool strained = pressure != HEAP_ROOMY || sampling->credit_ns < 0;
+    uint32_t patience = is_overwhelmed(sampling) || pressure == HEAP_CROWDED ? HASTY_SAMPLES
+                        : kind->holds && pressure == HEAP_ROOMY              ? HOLDERS_SAMPLES
+                                                                             : PATIENT_SAMPLES;
+    if (strained && kind->samples >= patience) {
         kind->samples = 0;
+        kind->holds = false;
         return bytes < COARSEST_BYTES ? 2 * bytes : bytes;
     }
     bool rich = !strained && sampling->credit_ns > MOST_CREDIT_NS / 2;

@@ -13,8 +13,8 @@ struct heap_kind {
     uint32_t rest_bytes; /* of the interval, after the byte that was drawn */
     uint32_t samples;    /* since the interval's length was last judged */
     uint64_t last_address;
-    uint32_t brief_samples; /* in a row, each freed before the next was drawn */
-    bool gave_way;
+    bool holds;    /* a sample has lasted until the next, at this length of interval */
+    bool gave_way; /* it was coarsened because samples did not */
     /* The last sample, if it counts only for itself so far, and what it will stand for. */
     struct heap_block on_trial;
     uint64_t trial_bytes;
@@ -23,6 +23,7 @@ struct heap_kind {
 struct heap_sampling {
     struct heap_gauge gauges[1 << HEAP_GAUGE_BITS];
     struct heap_kind kinds[1 << HEAP_GAUGE_BITS];
+    uint32_t kinds_seen;
     uint64_t random;
     int64_t credit_ns;
     uint64_t credited_ns;

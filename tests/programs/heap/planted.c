@@ -161,6 +161,15 @@ APART void overrun(void)
     kept = malloc(MIB);
 }
 
+APART void leak_in_rhythm(void)
+{
+    for (int i = 0; i < 100000; i++) {
+        kept = malloc(64);
+        if (i % 2)
+            free(kept);
+    }
+}
+
 static void million(void)
 {
     hold_small(MILLION);
@@ -177,6 +186,7 @@ int main(int count, char **words)
     SCENARIO(killed);
     SCENARIO(free_twice);
     SCENARIO(overrun);
+    SCENARIO(leak_in_rhythm);
     SCENARIO(million);
     puts("done");
     return 0;
