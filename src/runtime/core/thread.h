@@ -31,6 +31,7 @@ struct thread {
     struct waits waits;
     struct mpi_thread *mpi; /* NULL until it calls MPI */
     struct footprint footprint;
+    struct heap_thread *heap; /* NULL until it allocates */
     struct sampler sampler;
     struct teams teams;
 };
