@@ -79,6 +79,12 @@ static void print_time(FILE *out, const char *label, const struct drhook_profile
     fprintf(out, "\tInstrumentation %s : %s\n", label, text);
 }
 
+void drhook_print_times(FILE *out, const struct drhook_profile *profile)
+{
+    print_time(out, "started", profile, profile->started_epoch_ns);
+    print_time(out, "  ended", profile, profile->started_epoch_ns + profile->wall_ns);
+}
+
 static void print_header(FILE *out, const struct drhook_profile *profile, uint64_t whole_ns,
                          size_t names, bool with_memory)
 {
@@ -87,8 +93,7 @@ static void print_header(FILE *out, const struct drhook_profile *profile, uint64
     fprintf(out, "Profiling information for program='%s', proc#%d:\n", program, profile->proc);
     free(program);
     fprintf(out, "\tNo. of instrumented routines called : %zu\n", names);
-    print_time(out, "started", profile, profile->started_epoch_ns);
-    print_time(out, "  ended", profile, profile->started_epoch_ns + profile->wall_ns);
+    drhook_print_times(out, profile);
     fprintf(out, "\tInstrumentation overhead: %.2f%%\n", percent(profile->overhead_ns, whole_ns));
     if (with_memory)
         fprintf(out,
@@ -169,17 +174,10 @@ static void print_callers(FILE *out, const struct drhook_profile *profile, const
     }
 }
 
-static void print_row(FILE *out, const struct drhook_profile *profile, const struct drhook_row *row,
-                      const struct cluster *cluster, uint64_t cumulative_ns, uint64_t whole_ns)
+void drhook_print_routine(FILE *out, const struct drhook_profile *profile,
+                          const struct drhook_row *row, const char *tail)
 {
     const char *path = profile->texts.texts.items[row->name];
-    double per_call = row->calls ? 1e3 / (double)row->calls : 0;
-    /* A row without its indent would be passed over. */
-    fprintf(out, " %4zu %8.2f %12.3f %12.3f %12.3f %14" PRIu64 " %11.2f %11.2f   %c",
-            (size_t)(row - profile->rows.items) + 1, percent(row->self_ns, whole_ns),
-            seconds(cumulative_ns), seconds(row->self_ns), seconds(row->total_ns), row->calls,
-            seconds(row->self_ns) * per_call, seconds(row->total_ns) * per_call,
-            cluster->size > 1 && cluster->largest == row ? '*' : ' ');
     if (profile->settings.path_packed)
         print_packed_path(out, path);
     else
@@ -187,11 +185,25 @@ static void print_row(FILE *out, const struct drhook_profile *profile, const str
     fprintf(out, "@%u%s", row->thread, row->file ? ":" : "");
     if (row->file)
         print_name(out, row->file, strlen(row->file));
-    if (profile->settings.options & DRHOOK_CLUSTERS)
-        fprintf(out, " [%u,%u]", cluster->number, cluster->size);
-    fputc('\n', out);
+    fprintf(out, "%s\n", tail);
     if (!profile->settings.path_packed)
         print_callers(out, profile, path);
+}
+
+static void print_row(FILE *out, const struct drhook_profile *profile, const struct drhook_row *row,
+                      const struct cluster *cluster, uint64_t cumulative_ns, uint64_t whole_ns)
+{
+    double per_call = row->calls ? 1e3 / (double)row->calls : 0;
+    /* A row without its indent would be passed over. */
+    fprintf(out, " %4zu %8.2f %12.3f %12.3f %12.3f %14" PRIu64 " %11.2f %11.2f   %c",
+            (size_t)(row - profile->rows.items) + 1, percent(row->self_ns, whole_ns),
+            seconds(cumulative_ns), seconds(row->self_ns), seconds(row->total_ns), row->calls,
+            seconds(row->self_ns) * per_call, seconds(row->total_ns) * per_call,
+            cluster->size > 1 && cluster->largest == row ? '*' : ' ');
+    char tail[32] = "";
+    if (profile->settings.options & DRHOOK_CLUSTERS)
+        snprintf(tail, sizeof tail, " [%u,%u]", cluster->number, cluster->size);
+    drhook_print_routine(out, profile, row, tail);
     if (row->sized_calls && !(profile->settings.options & DRHOOK_NO_SIZES))
         print_sizes(out, row);
 }
@@ -233,16 +245,28 @@ void drhook_print(FILE *out, struct drhook_profile *profile, bool header_only)
 }
 
 /* Scripts take every file whose name begins like a profile's, so the draft is hidden. */
-bool drhook_save(struct drhook_profile *profile, const char *path)
+static bool save(struct drhook_profile *profile, const char *path, bool of_memory)
 {
     const char *name = file_base_name(path);
     char *hidden = alloc_format("%.*s.%s", (int)(name - path), path, name),
          *draft_path = file_draft_path(hidden);
     FILE *draft = fopen(draft_path, "wxe");
-    if (draft)
+    if (draft && of_memory)
+        drhook_print_memory(draft, profile);
+    else if (draft)
         drhook_print(draft, profile, false);
     bool saved = draft && file_publish(draft, draft_path, path);
     free(draft_path);
     free(hidden);
     return saved;
+}
+
+bool drhook_save(struct drhook_profile *profile, const char *path)
+{
+    return save(profile, path, false);
+}
+
+bool drhook_save_memory(struct drhook_profile *profile, const char *path)
+{
+    return save(profile, path, true);
 }

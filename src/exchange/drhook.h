@@ -15,6 +15,7 @@ struct drhook_row {
     const char *file;
     uint64_t calls, self_ns, total_ns;
     uint64_t total_size, sized_calls, least_size, most_size;
+    struct region_memory memory; /* its `told` fields include what the heap's record says */
 };
 
 struct drhook_profile {
@@ -35,7 +36,18 @@ void drhook_print(FILE *out, struct drhook_profile *profile, bool header_only);
 
 /* Returns false, with errno, if it cannot. */
 bool drhook_save(struct drhook_profile *profile, const char *path);
+bool drhook_save_memory(struct drhook_profile *profile, const char *path);
 void drhook_free(struct drhook_profile *profile);
+
+/* Parts that both profiles have. `tail` ends the routine's line. */
+void drhook_print_times(FILE *out, const struct drhook_profile *profile);
+void drhook_print_routine(FILE *out, const struct drhook_profile *profile,
+                          const struct drhook_row *row, const char *tail);
+
+/* drhook_memory.c. `row_of_node` holds each region node's row plus one, or 0. */
+void drhook_add_memory(struct drhook_profile *profile, const struct image_owner *slot,
+                       const uint32_t *row_of_node);
+void drhook_print_memory(FILE *out, struct drhook_profile *profile);
 
 /* drhook_sources.c. The image or the run must outlast the profile. */
 void drhook_from_image(struct drhook_profile *profile, const struct image *image,

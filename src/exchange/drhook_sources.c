@@ -118,6 +118,7 @@ static uint64_t add_slot(struct slot_source *source)
            name_count = source->slot->streams[STREAM_REGION_NAMES].count;
     bool by_tree = profile->settings.options & (DRHOOK_CALL_PATHS | DRHOOK_CPU_PROFILE);
     uint32_t *row_of_name = alloc_zeroed(name_count, sizeof *row_of_name);
+    uint32_t *row_of_node = alloc_zeroed(count, sizeof *row_of_node);
     uint64_t calls = 0;
     find_times(source, count);
     for (size_t i = 1; i < count; i++) {
@@ -134,10 +135,13 @@ static uint64_t add_slot(struct slot_source *source)
             row->total_ns += source->times[i].total_ns;
         else if (!row_of_name[node->name])
             row->total_ns += image_region_total_ns(source->image, source->slot, node->name);
+        row_of_node[i] = (uint32_t)(row - profile->rows.items) + 1;
         if (!row_of_name[node->name])
-            row_of_name[node->name] = (uint32_t)(row - profile->rows.items) + 1;
+            row_of_name[node->name] = row_of_node[i];
     }
     add_details(source, row_of_name, name_count);
+    drhook_add_memory(profile, source->slot, row_of_node);
+    free(row_of_node);
     free(row_of_name);
     free(source->times);
     return calls;

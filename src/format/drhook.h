@@ -40,6 +40,19 @@ struct drhook_item {
     struct drhook_memory memory;
     char pattern[1024];
     char start_folder[PATH_MAX];
+    uint64_t peak_counted_bytes; /* of MEMPROF's blocks */
+    uint64_t heap_is_watched;    /* otherwise only c_drhook_memcounter_ tells of them */
+};
+
+/* MEMPROF's figures for a region node. Peaks are of any one call. */
+struct region_memory {
+    uint32_t node;
+    uint32_t unused;
+    uint64_t peak_bytes, children_peak_bytes; /* allocated, less what was freed */
+    uint64_t heap_bytes, stack_bytes;         /* the most that its hooks saw */
+    uint64_t major_faults;
+    int64_t told_bytes; /* the sum of what c_drhook_memcounter_ said */
+    uint64_t told_allocations, told_frees;
 };
 
 #endif

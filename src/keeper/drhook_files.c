@@ -26,23 +26,34 @@ static void announce(const struct watched *watched, struct drhook_profile *profi
     free(text);
 }
 
-static void save(struct keeper *keeper, const struct watched *watched,
-                 struct drhook_profile *profile, bool final)
+static char *name_of(const char *pattern, int proc, bool of_memory)
 {
+    char *stem = drhook_file_name(pattern, proc),
+         *name = alloc_format("%s%s", stem, of_memory ? "-mem" : "");
+    free(stem);
+    return name;
+}
+
+static void save(struct keeper *keeper, const struct watched *watched,
+                 struct drhook_profile *profile, bool of_memory, bool final)
+{
+    bool (*write)(struct drhook_profile *, const char *) =
+        of_memory ? drhook_save_memory : drhook_save;
     const struct drhook_item *settings = &profile->settings;
-    char *name = drhook_file_name(settings->pattern, profile->proc),
+    char *name = name_of(settings->pattern, profile->proc, of_memory),
          *path = in_folder(settings->start_folder, name);
-    char *fallback = drhook_file_name("drhook.prof.%d", profile->proc),
+    char *fallback = name_of("drhook.prof.%d", profile->proc, of_memory),
          *fallback_path = in_folder(settings->start_folder, fallback);
-    bool saved = drhook_save(profile, path);
+    bool saved = write(profile, path);
     int cause = errno;
-    bool saved_elsewhere = !saved && drhook_save(profile, fallback_path);
+    bool saved_elsewhere = !saved && write(profile, fallback_path);
     if (!saved && tracebacks_is_first_warning(keeper, watched,
                                               saved_elsewhere ? "drhook fallback" : "drhook lost"))
         job_log_print(watched, "cannot write %s: %s; %s%s", name, strerror(cause),
                       saved_elsewhere ? "the profile is in " : "the profile is lost",
                       saved_elsewhere ? fallback_path : "");
-    if (final && profile->proc == 1 && (saved || saved_elsewhere) && watched->log_descriptor >= 0)
+    if (final && !of_memory && profile->proc == 1 && (saved || saved_elsewhere) &&
+        watched->log_descriptor >= 0)
         announce(watched, profile, saved ? name : fallback);
     free(fallback_path);
     free(fallback);
@@ -65,7 +76,11 @@ void drhook_files_write(struct keeper *keeper, const struct watched *watched,
         profile.settings.start_folder[sizeof item->start_folder - 1] = '\0';
         if (info->peak_resident_bytes > item->memory.peak_resident_bytes)
             profile.settings.memory.peak_resident_bytes = info->peak_resident_bytes;
-        save(keeper, watched, &profile, info->state != PROCESS_RUNNING);
+        bool final = info->state != PROCESS_RUNNING;
+        if (item->options & (DRHOOK_WALL_PROFILE | DRHOOK_CPU_PROFILE))
+            save(keeper, watched, &profile, false, final);
+        if (item->options & DRHOOK_MEMORY_PROFILE)
+            save(keeper, watched, &profile, true, final);
         drhook_free(&profile);
     }
     image_free(&image);

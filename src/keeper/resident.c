@@ -10,6 +10,8 @@
 /* Faults go to the code that a sample caught in the kernel at most this long before or after. */
 #define WITNESS_REACH_NS (100 * NS_PER_MS)
 
+enum { LEAST_UNSEEN_BYTES = 256 << 10 };
+
 struct toucher {
     const struct touch_ring *ring;
     uint64_t read_count;
@@ -31,6 +33,7 @@ struct suspect {
     struct touch touch;
     uint16_t slot;
     bool is_guess;
+    bool is_first; /* of its thread since the last look, so it may tell of what came before that */
     uint64_t weight;
 };
 
@@ -89,7 +92,10 @@ static suspects gather_suspects(struct resident_watch *watch, const struct proce
                        (struct suspect){
                            .touch = toucher->ring->touches[toucher->read_count++ % TOUCH_RING_SIZE],
                            .slot = toucher->slot});
-        if (sees_kernel && all.count > first)
+        if (all.count == first)
+            continue;
+        all.items[first].is_first = true;
+        if (sees_kernel)
             find_witnesses(toucher, all.items + first, all.count - first);
     }
     ARRAY_SORT(&all, by_time);
@@ -107,7 +113,8 @@ static void charge_unseen(struct resident_watch *watch, uint64_t bytes, uint64_t
                                       rise.place,  rise.thread, rise.is_guess};
     else
         rise = (struct resident_rise){watch->looked_ns, now_ns, bytes, .is_guess = true};
-    history_add_rise(&watch->history, rise);
+    if (bytes >= LEAST_UNSEEN_BYTES)
+        history_add_rise(&watch->history, rise);
 }
 
 /* Divides the bytes by the suspects' weights. */
@@ -173,19 +180,44 @@ static bool read_sizes(int pid, uint64_t *resident_bytes, uint64_t *data_bytes)
     return *resident_bytes;
 }
 
-/* A new peak is a reading too. Returns the highest, or 0. */
-static uint64_t add_new_peaks(struct resident_watch *watch, const suspects *all, uint64_t now_ns)
+struct new_peak {
+    uint64_t bytes;  /* or 0 */
+    bool may_be_old; /* it may have been reached, and given up, before the last look */
+};
+
+/* A new peak is a reading too. */
+static struct new_peak add_new_peaks(struct resident_watch *watch, const suspects *all,
+                                     uint64_t now_ns)
 {
-    uint64_t highest_bytes = 0;
+    struct new_peak peak = {0};
     ARRAY_EACH (suspect, all) {
         const struct touch *touch = &suspect->touch;
-        if (touch->peak_bytes <= watch->peak_bytes || touch->peak_bytes <= highest_bytes)
+        if (touch->peak_bytes <= watch->peak_bytes || touch->peak_bytes <= peak.bytes)
             continue;
-        highest_bytes = touch->peak_bytes;
-        history_add_reading(&watch->history, touch->ns < now_ns ? touch->ns : now_ns, highest_bytes,
-                            watch->data_bytes);
+        peak = (struct new_peak){touch->peak_bytes,
+                                 suspect->is_first && watch->level_bytes < watch->peak_bytes};
+        uint64_t ns = peak.may_be_old ? watch->looked_ns : touch->ns < now_ns ? touch->ns : now_ns;
+        history_add_reading(&watch->history, ns, peak.bytes, watch->data_bytes);
     }
-    return highest_bytes;
+    return peak;
+}
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static void charge_growth(struct resident_watch *watch, const suspects *all, struct new_peak peak,
+                          uint64_t bytes, uint64_t period_ns, uint64_t now_ns)
+{
+    uint64_t top_bytes = larger(peak.bytes, bytes);
+    uint64_t above = peak.bytes ? saturating_difference(top_bytes, watch->peak_bytes) : 0;
+    uint64_t growth =
+        saturating_difference(peak.may_be_old ? bytes : top_bytes, watch->level_bytes);
+    weigh_above_peak(all, watch->peak_bytes);
+    charge(watch, all, above, period_ns, now_ns);
+    weigh_below_peak(all, watch->peak_bytes);
+    charge(watch, all, saturating_difference(growth, above), period_ns, now_ns);
 }
 
 void resident_look(struct watched *watched, bool readable)
@@ -197,25 +229,18 @@ void resident_look(struct watched *watched, bool readable)
     find_new_rings(watch, &watched->arena);
     suspects all = gather_suspects(watch, info);
     uint64_t now_ns = saturating_difference(clock_ns(CLOCK_MONOTONIC), info->started.ns);
-    uint64_t bytes = 0, data_bytes = 0, top_bytes = add_new_peaks(watch, &all, now_ns);
+    uint64_t bytes = 0, data_bytes = 0;
+    struct new_peak peak = add_new_peaks(watch, &all, now_ns);
     if (readable && read_sizes(watched->pid, &bytes, &data_bytes)) {
         watch->data_bytes = data_bytes;
         history_add_reading(&watch->history, now_ns, bytes, data_bytes);
     } else {
-        bytes = top_bytes ? top_bytes : watch->level_bytes;
-        watched->resident_bytes = top_bytes ? top_bytes : watched->resident_bytes;
+        bytes = peak.bytes ? peak.bytes : watch->level_bytes;
+        watched->resident_bytes = peak.bytes ? peak.bytes : watched->resident_bytes;
     }
-    top_bytes = top_bytes > bytes ? top_bytes : bytes;
-    uint64_t growth = saturating_difference(top_bytes, watch->level_bytes), above = 0;
-    weigh_above_peak(&all, watch->peak_bytes);
-    ARRAY_EACH (suspect, &all)
-        above = suspect->weight ? saturating_difference(top_bytes, watch->peak_bytes) : above;
-    charge(watch, &all, above, info->sample_period_ns, now_ns);
-    weigh_below_peak(&all, watch->peak_bytes);
-    charge(watch, &all, saturating_difference(growth, above), info->sample_period_ns, now_ns);
-    watch->peak_bytes = top_bytes > watch->peak_bytes ? top_bytes : watch->peak_bytes;
-    if (watch->peak_bytes > watched->peak_resident_bytes)
-        watched->peak_resident_bytes = watch->peak_bytes;
+    charge_growth(watch, &all, peak, bytes, info->sample_period_ns, now_ns);
+    watch->peak_bytes = larger(watch->peak_bytes, larger(peak.bytes, bytes));
+    watched->peak_resident_bytes = larger(watched->peak_resident_bytes, watch->peak_bytes);
     watch->level_bytes = bytes;
     watch->looked_ns = now_ns;
     free(all.items);

@@ -25,7 +25,7 @@ hookline_runtime_library(hookline
   core/bytes.c core/keeper_requests.c core/memory_lock.c core/process.c core/text.c core/thread.c
   core/thread_hooks.c core/tick_scale.c
   drhook/entry_points.c drhook/hook.c drhook/lines.c drhook/memory.c drhook/options.c
-  drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
+  drhook/memory_profile.c drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
   endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c

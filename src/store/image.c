@@ -25,6 +25,7 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_FOOTPRINT] = sizeof(struct footprint_item),
     [STREAM_RESIDENT] = sizeof(struct resident_history),
     [STREAM_CROWDING] = sizeof(struct crowding_item),
+    [STREAM_REGION_MEMORY] = sizeof(struct region_memory),
     [STREAM_DRHOOK] = sizeof(struct drhook_item),
     [STREAM_CRASH_REPORT] = 1,
     [STREAM_BLOCKED_TIMELINE] = sizeof(struct span),

@@ -188,12 +188,18 @@ static bool has_failed(const json_t *entry)
     return json_is_true(json_object_get(entry, "failed"));
 }
 
-/* Those endings that lack of memory can explain. */
+static bool may_be_for_memory(const json_t *entry)
+{
+    static const char *const causes[] = {"killed", "out-of-memory", "terminated", "unknown"};
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (row_text_is(entry, "cause", causes[i]))
+            return true;
+    return row_text(entry, "text") && strstr(row_text(entry, "text"), "bad_alloc");
+}
+
 static void print_growth(struct page *page, const struct report *report, const json_t *entry)
 {
-    const char *text = row_text(entry, "text");
-    if (!row_text_is(entry, "cause", "killed") && !row_text_is(entry, "cause", "out-of-memory") &&
-        !row_text_is(entry, "cause", "unknown") && !(text && strstr(text, "bad_alloc")))
+    if (!may_be_for_memory(entry))
         return;
     const json_t *rank = json_object_get(entry, "example_rank");
     ARRAY_EACH (process, &report->selection.processes)

@@ -1,6 +1,7 @@
 /* Puts together all that is known of memory: over time, the heap, page faults and stacks. */
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/heap.h"
 #include "views/resident.h"
 
 enum { RANKS_SHOWN = 8, NODES_SHOWN = 4, JUMPS_SHOWN = 10, STACKS_SHOWN = 6 };
@@ -9,6 +10,7 @@ static json_t *make_section(const struct report *report, json_t *ranks)
 {
     json_t *memory = json_pack("{sO so so so}", "ranks", ranks, "nodes", resident_nodes(ranks),
                                "jumps", resident_jumps(report), "stacks", thread_stacks(report));
+    heap_fill_section(memory, report);
     return memory;
 }
 
@@ -107,6 +109,7 @@ static void print(struct page *page, const struct report *report, json_t *ranks)
     print_ranks(page, report, ranks);
     print_nodes(page, report, ranks);
     print_jumps(page, report);
+    heap_print(page, report);
     print_stacks(page, report);
 }
 

@@ -4,9 +4,9 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "views/findings.h"
+#include "views/heap.h"
 #include "views/resident.h"
 
-#define heap_holders(report, at_peak) ((void)(report), (void)(at_peak), json_array())
 #define LEAST_STRETCH_NS (400 * NS_PER_MS)
 
 enum { PARTS = 5, LEAST_GROWTH_BYTES = 8000000, LEAST_GROWTH_PART = 20, HOLDERS_SHOWN = 3 };
@@ -14,6 +14,7 @@ enum { PARTS = 5, LEAST_GROWTH_BYTES = 8000000, LEAST_GROWTH_PART = 20, HOLDERS_
 struct growth {
     uint64_t from_ns, to_ns;
     uint64_t from_bytes, bytes; /* `bytes` is 0 if there is none */
+    bool is_even;
 };
 
 /* A program may free everything as it ends, so its last tenth counts only up to its highest. */
@@ -71,6 +72,7 @@ static struct growth judge_stretch(const struct profile_footprint *footprint, si
     bool large = steady_bytes >= LEAST_GROWTH_BYTES + own_bytes &&
                  steady_bytes >= first.least_bytes / LEAST_GROWTH_PART;
     bool allocated = floor.data_bytes - first.data_bytes >= steady_bytes / 3;
+    growth.is_even = steps[PARTS - 1] <= 2 * usual_step;
     growth.from_bytes = first.least_bytes;
     growth.bytes = length_ns >= LEAST_STRETCH_NS && steady && large && allocated ? bytes : 0;
     return growth;
@@ -80,16 +82,13 @@ static struct growth judge_stretch(const struct profile_footprint *footprint, si
 static struct growth find_growth(const struct profile_footprint *footprint,
                                  const struct profile_process *process)
 {
-    static const uint64_t set_up_percents[] = {15, 50};
-    struct growth growth = {0};
     if (footprint->points.count <= PARTS)
-        return growth;
+        return (struct growth){0};
     size_t last = last_point_before_teardown(footprint);
-    for (size_t i = 0; i < COUNT_OF(set_up_percents) && !growth.bytes; i++)
-        growth = judge_stretch(footprint, last,
-                               footprint->points.items[last].ns / 100 * set_up_percents[i],
-                               process->recording_bytes);
-    return growth;
+    uint64_t end_ns = footprint->points.items[last].ns;
+    struct growth most = judge_stretch(footprint, last, end_ns / 7, process->recording_bytes);
+    struct growth half = judge_stretch(footprint, last, end_ns / 2, process->recording_bytes);
+    return (most.bytes && most.is_even) || !half.bytes ? most : half;
 }
 
 /* The largest holder may be a set-up that never grew. So it is the one that also touched the new
@@ -119,8 +118,8 @@ static char *describe_holder(const struct report *report, const struct profile_p
 {
     struct report one = report_of_process(report, &process);
     struct profile_footprint footprint = profile_footprint(report->selection.profile, process);
-    const char *toucher =
-        resident_main_toucher(report->profile, &footprint, growth->from_ns, growth->to_ns);
+    const char *toucher = resident_main_toucher(
+        report->profile, &footprint, (growth->from_ns + growth->to_ns) / 2, growth->to_ns);
     json_t *holders = heap_holders(&one, true);
     const json_t *holder = choose_holder(holders, growth, toucher);
     char *text = holder    ? alloc_format("%s holds %s", row_text(holder, "function"),

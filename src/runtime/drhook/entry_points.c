@@ -286,6 +286,8 @@ EXPORT void c_drhook_memcounter_(const int *thread, const long long *bytes, cons
 {
     (void)thread, (void)key;
     const struct regions *regions = hooks_prepare_thread() ? regions_of_thread() : NULL;
+    if (regions)
+        hook_memory_profile_count(*bytes);
     if (regions && regions->top > regions->stack)
         hook_timeline_check(*bytes < 0 ? '-' : '+', region_step_name(regions, *regions->top));
 }

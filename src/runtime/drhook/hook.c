@@ -41,6 +41,8 @@ static void note_size(struct regions *regions, const struct region_step *step, u
 static void show(char mark, const char *name)
 {
     const struct hook_numbers *number = &hooks.options.number;
+    if (hooks.options.keywords & DRHOOK_MEMORY_PROFILE)
+        hook_memory_profile_note(mark == '>');
     long logged = mark == '>' ? number->funcenter : number->funcexit;
     if (logged && logged == hooks_thread_number()) {
         char bytes[1200];

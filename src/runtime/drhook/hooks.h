@@ -70,6 +70,12 @@ void hook_signals_arm_thread(void);
 struct drhook_memory hook_memory_read(void);
 uint64_t hook_resident_bytes(void);
 
+/* memory_profile.c. The first returns whether the program's allocations can be seen. The second is
+ * for those that it tells of, and the third for a hook, while its region is the innermost. */
+bool hook_memory_profile_start(void);
+void hook_memory_profile_count(int64_t bytes);
+void hook_memory_profile_note(bool entering);
+
 /* lines.c. All but the last are safe in a signal handler. */
 void hook_line_begin(struct text *text, int thread, int tid, const char *origin);
 void hook_call_tree_add(struct text *text, int thread);

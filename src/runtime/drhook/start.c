@@ -113,6 +113,14 @@ static void fall_back_on_wall_time(struct hook_options *options)
             "hookline: CPUPROF needs samples, which are turned off; the profile is of wall time\n");
 }
 
+static void start_memory_profile(const struct hook_options *options)
+{
+    if (!hook_memory_profile_start() && options->proc == 1 && !options->number.silent)
+        dprintf(STDERR_FILENO,
+                "hookline: MEMPROF sees allocations only under hookline run, without "
+                "--heap off; its allocation columns will be 0\n");
+}
+
 static void forget_parents_profile(void)
 {
     hooks.profile = NULL;
@@ -122,7 +130,8 @@ static void forget_parents_profile(void)
 static bool start_recording(bool with_hooks)
 {
     const struct hook_options *options = &hooks.options;
-    bool profiling = with_hooks && options->keywords & (DRHOOK_WALL_PROFILE | DRHOOK_CPU_PROFILE);
+    bool profiling = with_hooks && options->keywords & (DRHOOK_WALL_PROFILE | DRHOOK_CPU_PROFILE |
+                                                        DRHOOK_MEMORY_PROFILE);
     struct tm local = {0};
     localtime_r(&(time_t){time(NULL)}, &local);
     hooks.utc_offset_s = (int)local.tm_gmtoff;
@@ -138,6 +147,8 @@ static bool start_recording(bool with_hooks)
         fall_back_on_wall_time(&hooks.options);
     if (profiling && hook_names_proc(options, options->number.profile_proc))
         ask_for_profile();
+    if (hooks.profile && options->keywords & DRHOOK_MEMORY_PROFILE)
+        start_memory_profile(options);
     if (hooks.asked_for)
         hook_signals_apply();
     return true;
@@ -166,6 +177,7 @@ static void start(void)
     const struct hook_numbers *number = &hooks.options.number;
     hooks.watched = hook_names_proc(&hooks.options, number->timeline) || number->funcenter ||
                     number->funcexit || number->strict_regions ||
+                    hooks.options.keywords & DRHOOK_MEMORY_PROFILE ||
                     (number->calltrace && hooks.options.keywords & DRHOOK_CALL_PATHS);
     hooks.on = on;
     hooks_set_switch(on);
