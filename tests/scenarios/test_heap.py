@@ -1,0 +1,125 @@
+"""Who holds the heap at its peak, what is never freed, and who allocates most."""
+
+import ctypes.util
+
+import pytest
+
+import harness
+from harness import record, report, report_text
+from unharmed import assert_unharmed
+
+MIB = 2**20
+MODES = [pytest.param("sampled", marks=pytest.mark.noisy), "exact"]
+LEAKS = {"leak_small": 1920000, "leak_family": 5 * MIB, "leak_copies": 2000000}
+
+
+@pytest.fixture
+def planted(build):
+    return build("heap/planted.c", "-pthread", "-fno-builtin")
+
+
+def memory_of(*words, **how):
+    record("--quiet", *words, **how)
+    return report("run", "--view", "memory")["memory"]
+
+
+def amounts(rows):
+    return {row["function"]: row["bytes"] for row in rows}
+
+
+def about(expected, mode):
+    return expected if mode == "exact" else pytest.approx(expected, rel=0.05)
+
+
+def library(name):
+    return ctypes.util.find_library(name) or pytest.skip(f"lib{name} is not installed")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_holders_and_leaks_in_c(planted, mode):
+    memory = memory_of("--heap", mode, planted, "holders")
+    held = {"hold_large": 20 * MIB, "hold_small": 4000000, **LEAKS}
+    assert amounts(memory["peak"]) == about(held, mode)
+    assert amounts(memory["leaks"]) == about(LEAKS, mode)
+    assert memory["heap"][0]["peak_heap_bytes"] == about(sum(held.values()), mode)
+    churn = memory["allocations"][0]
+    assert (churn["function"], churn["count"]) == ("churn", about(390000, mode))
+    leak, = (row for row in memory["leaks"] if row["function"] == "leak_small")
+    source = (harness.PROGRAMS / "heap/planted.c").read_text().splitlines()
+    assert "the leaking line" in source[leak["line"] - 1]
+    assert (leak["sites"][0]["path"][-1], leak["estimated"]) == ("main", mode != "exact")
+    assert "by hold_large" in report_text("run")
+    assert "Never freed" in report_text("run", "--view", "memory")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_holders_and_leaks_in_fortran(build, mode):
+    memory = memory_of(build("heap/allocates.f90"), env={"HOOKLINE_HEAP": mode})
+    assert amounts(memory["peak"])["store::hold"] == 8000000
+    assert amounts(memory["leaks"]) == about({"store::leak": 3200000}, mode)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("allocator, linked",
+                         [("c", False), ("jemalloc", False), ("tcmalloc_minimal", True)])
+@pytest.mark.unsanitized
+def test_new_and_delete(build, allocator, linked, mode):
+    name = library(allocator)
+    program = build("heap/operators.cpp", "-std=c++17", *([f"-l:{name}"] if linked else []))
+    preload = {} if linked or allocator == "c" else {"LD_PRELOAD": name}
+    memory = memory_of("--heap", mode, program, env=preload)
+    leaks = {"leak_objects": 2000000, "leak_aligned": 2560000}
+    assert amounts(memory["leaks"]) == about(leaks, mode)
+    assert memory["heap"][0]["peak_bytes"] == pytest.approx(
+        8000000 + sum(leaks.values()), rel=0.001 if mode == "exact" else 0.05)
+    assert memory["peak"][0]["function"] == "hold_vector"
+
+
+def test_mappings_in_parts(planted):
+    memory = memory_of(planted, "mappings")
+    assert amounts(memory["peak"]) == {"map_pages": 16 * MIB}
+    assert amounts(memory["leaks"]) == {"map_pages": 5 * MIB, "remap_pages": 5 * MIB}
+
+
+def test_killed_process_has_holders_and_no_leaks(planted):
+    memory = memory_of(planted, "killed", status=-9)
+    assert amounts(memory["live"]) == amounts(memory["peak"]) == {"hold_large": 20 * MIB}
+    assert not memory["leaks"]
+
+
+def test_a_million_blocks_are_folded(planted):
+    memory = memory_of("--heap", "exact", planted, "million")
+    assert amounts(memory["leaks"]) == pytest.approx({"hold_small": 80000000}, rel=0.05)
+    document = report("run")
+    assert document["run"]["recording_bytes"] <= 64 * MIB
+    assert "heap-folded" in harness.note_kinds(document)
+
+
+def test_off(planted):
+    assert not memory_of("--heap", "off", planted, "holders")["allocations"]
+    assert "No allocation was recorded" in report_text("run", "--view", "memory")
+
+
+def test_unknown_mode():
+    result = harness.hookline("run", "--heap", "most", "true")
+    assert result.returncode == 125 and "sampled, exact or off" in result.stderr
+
+
+@pytest.mark.runtime
+def test_forks_and_handlers_during_recording(planted):
+    assert_unharmed(planted, "interruptions")
+
+
+@pytest.mark.runtime
+def test_lookups_find_no_stand_in(build):
+    assert_unharmed(build("heap/lookups.c", "-ldl"))
+
+
+@pytest.mark.parametrize("scenario", ["free_twice", "overrun"])
+def test_corruption_ends_the_program_as_before(planted, scenario):
+    bare = harness.run(planted, scenario)
+    result = record("--heap", "exact", planted, scenario, status=bare.returncode)
+    assert bare.stderr and result.stderr.startswith(bare.stderr)
+    functions = [frame["function"] for frame in report("run")["endings"][0]["stack"]]
+    assert scenario in functions
+    assert "heap_recording" not in result.stderr + str(functions)
