@@ -101,3 +101,10 @@ uint32_t sample_tree_add(struct sample_tree *tree, uint32_t region, const struct
     leaf->system_ns += weight.system_ns;
     return fits ? at.index : SAMPLE_NODE_DROPPED;
 }
+
+struct event_sum *sample_tree_sum(struct sample_tree *tree, uint32_t place, uint64_t what)
+{
+    _Static_assert(sizeof(struct event_sum) == sizeof(struct sample_node), "one room for both");
+    struct sample_slot at = {.index = place};
+    return (struct event_sum *)(descend(tree, &at, what) ? node_in(tree, at) : tree->dropped);
+}

@@ -22,4 +22,7 @@ void sample_tree_close(struct sample_tree *tree);
 uint32_t sample_tree_add(struct sample_tree *tree, uint32_t region, const struct call_stack *stack,
                          struct cpu_time weight);
 
+/* For a tree that serves as a table of sums instead. Without room, it gives that of the dropped. */
+struct event_sum *sample_tree_sum(struct sample_tree *tree, uint32_t place, uint64_t what);
+
 #endif

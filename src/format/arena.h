@@ -11,6 +11,7 @@
 
 #include "format/drhook.h"
 #include "format/ending.h"
+#include "format/events.h"
 #include "format/loader.h"
 #include "format/module.h"
 #include "format/mpi.h"
@@ -75,6 +76,9 @@ enum stream_kind {
     STREAM_SYNC_SITES = 25,
     STREAM_SYNC_TIMELINE = 26,
     STREAM_REGION_GRAFTS = 27,
+    STREAM_FAULTS = 43,
+    STREAM_COUNTERS = 44,
+    STREAM_COUNTS = 45,
     STREAM_KIND_COUNT
 };
 

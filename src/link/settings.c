@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "arch/clock.h"
+#include "link/counter_list.h"
 
 #define MEBIBYTE (1024ULL * 1024)
 
@@ -69,6 +70,12 @@ static bool parse_rate(const char *text, struct settings *settings)
 {
     static const struct unit units[] = {{"", 1}, {"hz", 1}, {"k", 1000}, {"khz", 1000}, {0}};
     return parse_quantity(text, units, 1, 10000, &settings->rate_hz);
+}
+
+static bool parse_counters(const char *text, struct settings *settings)
+{
+    settings->counters = text;
+    return text[strspn(text, COUNTER_SEPARATORS)];
 }
 
 static bool parse_clock(const char *text, struct settings *settings)
@@ -141,6 +148,10 @@ const struct setting setting_table[] = {
      "HOOKLINE_CLOCK",
      "perf or timer",
      parse_clock},
+    {{"counters", 0, "LIST", "count events such as page-faults, or the presets ipc, cache, flops"},
+     COUNTERS_VARIABLE,
+     "names between commas, such as cycles,instructions",
+     parse_counters},
     {{"memory-limit", 0, "SIZE", "the most that is kept of one process (default: 64M)"},
      "HOOKLINE_MEMORY_LIMIT",
      "a size from 256K to 2G, such as 256M",

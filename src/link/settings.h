@@ -11,7 +11,8 @@
 #define OUTPUT_VARIABLE "HOOKLINE_OUTPUT"
 
 struct settings {
-    const char *output; /* points into the environment, or is NULL */
+    const char *output;   /* points into the environment, or is NULL */
+    const char *counters; /* the same */
     uint64_t rate_hz;
     uint64_t memory_limit_bytes;
     uint64_t checkpoint_ns;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "merge/event_costs.h"
 #include "merge/mpi_costs.h"
 #include "merge/region_contexts.h"
 #include "merge/stack_contexts.h"
@@ -135,6 +136,7 @@ static void add_samples(const struct translation *translation, const struct modu
         totals->sampled_ns += node->user_ns + node->system_ns;
     }
     add_timeline(translation, STREAM_TIMELINE, STREAM_SAMPLES, map, totals);
+    event_costs_add(translation, modules, map);
     free(map);
 }
 

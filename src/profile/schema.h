@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "format/events.h"
 #include "format/mpi.h"
 
 #define PROFILE_APPLICATION_ID 0x484b4c4e /* HKLN */
@@ -31,6 +32,18 @@ enum metric {
     METRIC_MISSING_ENDS = 7,
     METRIC_STRAY_ENDS = 8,
     METRIC_OPEN_AT_END = 9,
+    /* Of samples that met page faults; both plus an enum fault_kind. */
+    METRIC_FAULTS = 112,
+    METRIC_FAULT_NS = 120,
+    /* At a FUNCTION_CALL with a counter's name, beneath an instruction, beneath a region. */
+    METRIC_EVENTS = 128,
+    METRIC_EVENTS_NEAR_REGION = 129, /* they may belong to a region just before it */
+    /* At such a FUNCTION_CALL that has no parent. */
+    METRIC_COUNTER_THREADS = 130,
+    METRIC_COUNTER_REFUSALS = 131,
+    METRIC_COUNTER_ENABLED_NS = 132,
+    METRIC_COUNTER_RUNNING_NS = 133,
+    METRIC_COUNTER_DROPS = 134,
     /* Of an MPI call, beneath its call site, beneath its region. */
     METRIC_MPI_CALLS = 10,
     METRIC_MPI_NS = 11,

@@ -31,7 +31,7 @@ hookline_runtime_library(hookline
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
   locks/lock_waits.c oft/markers.c openmp/barriers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
-  sample/sampler.c sample/sources.c
+  sample/counters.c sample/faults.c sample/sampler.c sample/sources.c
   signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c
   summary/print_timers.c summary/relay.c summary/summary.c
   waits/sites.c waits/waits.c)

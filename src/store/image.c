@@ -9,6 +9,9 @@
 
 static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_TEXT] = 1,
+    [STREAM_FAULTS] = sizeof(struct event_sum),
+    [STREAM_COUNTERS] = sizeof(struct counter_item),
+    [STREAM_COUNTS] = sizeof(struct event_sum),
     [STREAM_COMMAND] = 1,
     [STREAM_MODULES] = sizeof(struct module_item),
     [STREAM_THREAD] = sizeof(struct thread_item),
@@ -56,6 +59,7 @@ static void add_chunk(struct image *image, const struct chunk *chunk, const char
 {
     struct image_owner *owner = find_owner(image, chunk->owner);
     if (!owner || chunk->kind == 0 || chunk->kind >= STREAM_KIND_COUNT ||
+        !item_bytes[chunk->kind] ||
         chunk->item_bytes <= item_bytes[chunk->kind] / 16) /* no layout has grown that much */
         return;
     struct image_stream *stream = &owner->streams[chunk->kind];

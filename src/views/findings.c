@@ -1,5 +1,10 @@
 #include "views/findings.h"
 
+#include <string.h>
+
+#include "base/alloc.h"
+#include "views/faults.h"
+
 void findings_add(json_t *findings, const char *kind, double cost_s, char *text)
 {
     size_t place = 0;
@@ -17,6 +22,7 @@ json_t *findings_gather(const struct report *filtered)
     struct report report = *filtered;
     report.functions = NULL;
     json_t *findings = json_array();
+    findings_add_faults(findings, &report);
     findings_add_waits(findings, &report);
     return findings;
 }
@@ -25,6 +31,13 @@ void findings_print(struct page *page, const struct report *report, size_t limit
 {
     for (size_t i = 0; i < limit && i < json_array_size(report->findings); i++) {
         page_gap(page);
-        page_say(page, STYLE_STRONG, "%s", row_text(json_array_get(report->findings, i), "text"));
+        char *text = alloc_text(row_text(json_array_get(report->findings, i), "text"));
+        char *command = strstr(text, "\nexport "); /* on a line of its own, to be pasted */
+        if (command)
+            *command++ = '\0';
+        page_say(page, STYLE_STRONG, "%s", text);
+        if (command)
+            page_say(page, STYLE_ACCENT, "  %s", command);
+        free(text);
     }
 }

@@ -13,6 +13,7 @@
 #include "runtime/core/thread.h"
 #include "runtime/endings/endings.h"
 #include "runtime/sample/sources.h"
+#include "runtime/signals/signal_set.h"
 #include "runtime/signals/signals.h"
 
 #define FORKED_CHILD_WAKE_NS (5 * NS_PER_MS)
@@ -85,6 +86,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, struct
     mpi_frames_fold(&stack, sampler->unwinder, &item->mpi);
     uint32_t region = sync_frames_add(&stack, sampler->unwinder, item, find_thread, NULL);
     item->last_sample = sample_tree_add(&sampler->tree, region, &stack, weight);
+    faults_sample(&sampler->faults, context, item->last_sample, weight.system_ns);
     item->samples++;
     item->whole_samples += stack.whole;
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
@@ -142,6 +144,7 @@ static void on_sample_signal(int number, siginfo_t *info, void *context)
         thread->item->cpu_ns = sampler->cpu_offset_ns + own_ns;
         if (weigh(sampler, source, thread->item->cpu_ns, &weight))
             take_sample(thread, context, weight);
+        counters_collect(&sampler->counters, thread->item, sampler->unwinder);
         /* Brief and idle threads never pay for a task clock. */
         if (!sampler->task_clock_tried && own_ns >= (uint64_t)tick_ns)
             try_task_clock(sampler);
@@ -169,6 +172,7 @@ bool sampler_prepare(void)
     tick_ns = clamp(tick.tv_nsec, NS_PER_MS, 10 * NS_PER_MS);
     period_ns = (int64_t)(NS_PER_S / process.settings.rate_hz);
     timer_clock = timers_wait_for_system_calls() ? THREAD_TICKS_ALL : THREAD_TICKS_USER;
+    counters_prepare();
     return sample_signal_take(on_sample_signal);
 }
 
@@ -179,6 +183,8 @@ bool sampler_open(struct sampler *sampler, uint32_t slot)
     timeline_open(&sampler->timeline,
                   stream_open(&process.arena, STREAM_TIMELINE, slot, sizeof(struct span)),
                   TIMELINE_MOST_ITEMS);
+    faults_open(&sampler->faults, slot);
+    counters_open(&sampler->counters, slot);
     sampler->unwinder = pages_alloc(unwinder_bytes());
     if (sampler->unwinder)
         unwinder_init(sampler->unwinder, process.modules.space);
@@ -198,6 +204,8 @@ void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t s
     sampler->cpu_timer = -1;
     if (!process_takes_samples())
         return;
+    faults_start(&sampler->faults);
+    counters_start(&sampler->counters, item);
     sampler->cpu_timer = cpu_timer_start(timer_clock, 1, (uint64_t)period_ns / 6);
     if (timer_clock == THREAD_TICKS_USER)
         arena_set_flag(&process.arena, PROCESS_SYSTEM_TIME_BLURRED);
@@ -211,10 +219,21 @@ void sampler_stop(struct sampler *sampler, struct thread_item *item)
 {
     stop_sources(sampler);
     sampler_settle(sampler, item);
+    counters_stop(&sampler->counters);
 }
 
-void sampler_settle(const struct sampler *sampler, struct thread_item *item)
+static void settle_own_counts(struct sampler *sampler, const struct thread_item *item)
 {
+    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
+    faults_settle(&sampler->faults);
+    counters_collect(&sampler->counters, item, sampler->unwinder);
+    signal_mask_change(SIG_SETMASK, mask);
+}
+
+void sampler_settle(struct sampler *sampler, struct thread_item *item)
+{
+    if (item->tid == RAW_CALL(SYS_gettid))
+        settle_own_counts(sampler, item);
     uint64_t own_ns = clock_ns(thread_clock_id(item->tid, THREAD_CPU));
     if (own_ns)
         item->cpu_ns = sampler->cpu_offset_ns + own_ns;

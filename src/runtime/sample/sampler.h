@@ -5,6 +5,8 @@
 
 #include "arena/sample_tree.h"
 #include "arena/timeline.h"
+#include "runtime/sample/counters.h"
+#include "runtime/sample/faults.h"
 
 struct sampler {
     void *task_clock;
@@ -16,6 +18,8 @@ struct sampler {
     struct unwinder *unwinder;
     struct sample_tree tree;
     struct timeline timeline;
+    struct faults faults;
+    struct counters counters;
     uint64_t frames[SAMPLE_DEPTH_LIMIT];
 };
 
@@ -29,8 +33,8 @@ void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t s
                    uint64_t stack_high);
 void sampler_stop(struct sampler *sampler, struct thread_item *item);
 
-/* Brings the item's CPU time up to date. Any thread may. */
-void sampler_settle(const struct sampler *sampler, struct thread_item *item);
+/* Brings the item's CPU time up to date. Any thread may; its own brings its counts too. */
+void sampler_settle(struct sampler *sampler, struct thread_item *item);
 
 /* Starts the recording of a forked child once it has used some CPU time. */
 void sampler_wake_after_fork(void);

@@ -55,21 +55,26 @@ static int open_task_clock(void *argument)
 }
 
 /* A descriptor that we held even briefly would change the number that another thread's open gets.
- * So a passing thread with a table of its own opens it. */
-void *task_clock_start(uint64_t period_ns, bool among_threads)
+ * So a passing thread with a table of its own does the work. */
+void with_own_descriptors(int (*work)(void *), void *argument, bool among_threads)
 {
-    struct task_clock clock = {period_ns, (pid_t)RAW_CALL(SYS_gettid), NULL};
     if (!among_threads) {
-        open_task_clock(&clock);
-        return clock.handle;
+        work(argument);
+        return;
     }
     _Alignas(16) char stack[2048];
     int saved_errno = errno;
     uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
-    __clone(open_task_clock, stack + sizeof stack,
-            CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, &clock);
+    __clone(work, stack + sizeof stack,
+            CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, argument);
     signal_mask_change(SIG_SETMASK, mask);
     errno = saved_errno;
+}
+
+void *task_clock_start(uint64_t period_ns, bool among_threads)
+{
+    struct task_clock clock = {period_ns, (pid_t)RAW_CALL(SYS_gettid), NULL};
+    with_own_descriptors(open_task_clock, &clock, among_threads);
     return clock.handle;
 }
 

@@ -18,6 +18,9 @@ static inline clockid_t thread_clock_id(int tid, enum thread_clock clock)
     return (clockid_t)(~(unsigned)tid << 3 | per_thread | clock);
 }
 
+/* Runs `work`, which may open descriptors if it closes them again, and has little stack. */
+void with_own_descriptors(int (*work)(void *), void *argument, bool among_threads);
+
 /* The perf task clock: precise, and only in user mode. Returns its handle, or NULL. */
 void *task_clock_start(uint64_t period_ns, bool among_threads);
 void task_clock_stop(void *handle);

@@ -1,0 +1,198 @@
+/* Memory that is given back to the kernel and faulted in again, over and over. */
+#include <string.h>
+
+#include "arch/clock.h"
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "views/faults.h"
+#include "views/findings.h"
+
+#define LEAST_LOSS_NS (40 * NS_PER_MS)
+#define SURE_TO_SEE_RELEASES_NS (1000 * NS_PER_MS)
+
+/* Padding of 64 MiB keeps a thread's emptied heaps. Larger blocks fit only the main arena. */
+#define KEEP_MEMORY "export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=68719476736 "
+#define KEEP_HEAPS "MALLOC_TOP_PAD_=67108864"
+#define ONE_ARENA "MALLOC_ARENA_MAX=1"
+
+enum { SMALLEST_PAGE_BYTES = 4096, LEAST_ROUNDS = 4, LEAST_PERCENT = 5, NAME_WIDTH = 60 };
+
+enum releaser { BY_PROGRAM, BY_GLIBC, BY_OTHER_ALLOCATOR, RELEASER_COUNT };
+
+struct churn {
+    uint64_t faults, fault_ns, worker_fault_ns;
+    uint64_t rounds; /* of faulting and releasing that samples saw */
+    uint64_t release_ns[RELEASER_COUNT], huge_release_ns;
+    uint64_t cpu_ns, ranks;
+};
+
+static bool is_other_allocator(const char *path)
+{
+    return path && strstr(file_base_name(path), "malloc");
+}
+
+static enum releaser find_releaser(const struct profile *profile, uint32_t call)
+{
+    for (; call; call = profile->calls.items[call].parent) {
+        const struct profile_function *function = profile_function_of(profile, call);
+        if (function->module == NONE)
+            continue;
+        if (is_other_allocator(profile->modules.items[function->module].path))
+            return BY_OTHER_ALLOCATOR;
+        enum module_role role = profile_role(profile, function);
+        if (role == ROLE_USER)
+            break;
+        if (role == ROLE_SYSTEM &&
+            (function->kind == FUNCTION_UNNAMED || strstr(function->name, "free") ||
+             strstr(function->name, "alloc") || strstr(function->name, "_chunk")))
+            return BY_GLIBC;
+    }
+    return BY_PROGRAM;
+}
+
+static void add_cost(struct churn *churn, const struct report *report, const struct cost *cost)
+{
+    switch (cost->metric) {
+    case METRIC_FAULTS + FAULT_REPEATED:
+        churn->faults += cost->value;
+        break;
+    case METRIC_FAULT_NS + FAULT_REPEATED:
+        churn->fault_ns += cost->value;
+        churn->worker_fault_ns += cost->thread ? cost->value : 0;
+        break;
+    case METRIC_FAULTS + FAULT_RELEASE:
+    case METRIC_FAULTS + FAULT_HUGE_RELEASE:
+        churn->rounds += cost->value;
+        break;
+    case METRIC_FAULT_NS + FAULT_HUGE_RELEASE:
+        churn->huge_release_ns += cost->value;
+        /* fall through */
+    case METRIC_FAULT_NS + FAULT_RELEASE:
+        churn->release_ns[find_releaser(report->profile, report_call_of(report, cost))] +=
+            cost->value;
+        break;
+    default:
+        break;
+    }
+}
+
+static uint64_t release_ns(const struct churn *churn)
+{
+    return churn->release_ns[BY_PROGRAM] + churn->release_ns[BY_GLIBC] +
+           churn->release_ns[BY_OTHER_ALLOCATOR];
+}
+
+/* A second phase that touches as much as the first gave back is no churn, and neither is a first
+ * touch, however large. */
+static bool is_churning(const struct churn *churn, const struct profile_process *process,
+                        uint64_t cpu_ns)
+{
+    uint64_t lost_ns = churn->fault_ns + release_ns(churn);
+    bool many_times = process->peak_resident_bytes &&
+                      churn->faults > 3 * process->peak_resident_bytes / SMALLEST_PAGE_BYTES;
+    return lost_ns >= LEAST_LOSS_NS && lost_ns >= cpu_ns / 100 * LEAST_PERCENT &&
+           churn->fault_ns >= lost_ns / 5 && (many_times || churn->rounds >= LEAST_ROUNDS);
+}
+
+static void add_process(struct churn *all, const struct report *report,
+                        const struct profile_process *process)
+{
+    size_t count;
+    struct cost *costs = profile_costs(report->selection.profile, process, &count);
+    struct churn own = {0}, with_it = *all;
+    for (size_t i = 0; i < count; i++) {
+        if (!selection_has_thread(&report->selection, costs[i].thread))
+            continue;
+        add_cost(&own, report, &costs[i]);
+        add_cost(&with_it, report, &costs[i]);
+    }
+    free(costs);
+    uint64_t cpu_ns = cpu_time_ns(selection_totals(&report->selection, process).cpu);
+    with_it.cpu_ns += cpu_ns;
+    with_it.ranks++;
+    if (is_churning(&own, process, cpu_ns))
+        *all = with_it;
+}
+
+static enum releaser usual_releaser(const struct churn *churn, const struct profile *profile)
+{
+    enum releaser usual = BY_GLIBC;
+    ARRAY_EACH (module, &profile->modules)
+        usual = is_other_allocator(module->path) ? BY_OTHER_ALLOCATOR : usual;
+    for (enum releaser releaser = 0; releaser < RELEASER_COUNT; releaser++)
+        usual = churn->release_ns[releaser] > churn->release_ns[usual] ? releaser : usual;
+    return usual;
+}
+
+static const char *choose_remedy(const struct churn *churn, const struct profile *profile)
+{
+#define REUSE "Allocate the buffer once and reuse it"
+#define OR_GLIBC REUSE ", or have glibc keep freed memory:\n" KEEP_MEMORY
+    if (!release_ns(churn) && churn->fault_ns >= SURE_TO_SEE_RELEASES_NS)
+        return "No memory was seen being given back, so look for fork, for NUMA balancing, or for "
+               "swapping.";
+    enum releaser releaser = usual_releaser(churn, profile);
+    if (releaser == BY_PROGRAM)
+        return "The program unmaps or discards that memory itself; keep it and reuse the buffer.";
+    if (releaser == BY_OTHER_ALLOCATOR)
+        return REUSE ", or have the allocator keep freed memory; for jemalloc:\nexport "
+                     "MALLOC_CONF=dirty_decay_ms:-1,oversize_threshold:0";
+    bool may_be_huge = churn->huge_release_ns || !release_ns(churn);
+    return may_be_huge && churn->worker_fault_ns > churn->fault_ns / 10 ? OR_GLIBC ONE_ARENA
+                                                                        : OR_GLIBC KEEP_HEAPS;
+}
+
+/* The function that lost most, and its worst line. */
+static char *describe_culprit(const struct report *report)
+{
+    json_t *rows = faults_rows(report), *seconds = json_object(), *worst = NULL;
+    double all_s = 0;
+    rows_sort(rows, "repeated_s");
+    JSON_EACH (row, rows) {
+        const char *function = row_text(row, "function");
+        all_s += row_number(row, "repeated_s");
+        json_object_set_new(
+            seconds, function,
+            json_real(row_number(seconds, function) + row_number(row, "repeated_s")));
+    }
+    const char *function = json_largest_key(seconds);
+    JSON_EACH (row, rows)
+        worst = !worst && row_text_is(row, "function", function) ? row : worst;
+    char *name = text_fitted(function ? function : "The program", NAME_WIDTH);
+    char *line = row_text(worst, "file")
+                     ? alloc_format(" (%s:%.0f)", file_base_name(row_text(worst, "file")),
+                                    row_number(worst, "line"))
+                     : NULL;
+    bool alone = !function || row_number(seconds, function) >= 0.8 * all_s;
+    char *text = alloc_format("%s%s%s", name, line ? line : "",
+                              alone ? " keeps" : " and others (see --view memory) keep");
+    free(line);
+    free(name);
+    json_decref(seconds);
+    json_decref(rows);
+    return text;
+}
+
+void findings_add_faults(json_t *findings, const struct report *report)
+{
+    struct churn churn = {0};
+    ARRAY_EACH (process, &report->selection.processes)
+        add_process(&churn, report, *process);
+    if (!churn.ranks)
+        return;
+    double lost_ns = (double)(churn.fault_ns + release_ns(&churn)), ranks = (double)churn.ranks;
+    char *culprit = describe_culprit(report);
+    char *scope = !report_has_several_ranks(report) ? alloc_text("")
+                  : churn.ranks == 1                ? alloc_text(" on one rank")
+                                                    : alloc_format(" on each of %.0f ranks", ranks);
+    findings_add(findings, "page-faults", lost_ns / ranks / 1e9,
+                 alloc_format("%s faulting in memory that was just given back: %.0f page faults "
+                              "cost %s (%s of the CPU time)%s. %s",
+                              culprit, (double)churn.faults / ranks,
+                              figure_time(lost_ns / ranks).text,
+                              figure_percent(lost_ns, (double)churn.cpu_ns).text, scope,
+                              choose_remedy(&churn, report->profile)));
+    free(scope);
+    free(culprit);
+}
