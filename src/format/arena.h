@@ -11,6 +11,7 @@
 
 #include "format/drhook.h"
 #include "format/ending.h"
+#include "format/events.h"
 #include "format/footprint.h"
 #include "format/heap.h"
 #include "format/loader.h"
@@ -85,6 +86,9 @@ enum stream_kind {
     STREAM_RESIDENT = 36, /* the keeper writes this and the next */
     STREAM_CROWDING = 37,
     STREAM_REGION_MEMORY = 38,
+    STREAM_FAULTS = 43,
+    STREAM_COUNTERS = 44,
+    STREAM_COUNTS = 45,
     STREAM_KIND_COUNT
 };
 

@@ -9,6 +9,9 @@
 
 static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_TEXT] = 1,
+    [STREAM_FAULTS] = sizeof(struct event_sum),
+    [STREAM_COUNTERS] = sizeof(struct counter_item),
+    [STREAM_COUNTS] = sizeof(struct event_sum),
     [STREAM_COMMAND] = 1,
     [STREAM_MODULES] = sizeof(struct module_item),
     [STREAM_THREAD] = sizeof(struct thread_item),

@@ -1,5 +1,9 @@
 #include "views/findings.h"
 
+#include <string.h>
+
+#include "base/alloc.h"
+#include "views/faults.h"
 #include "views/resident.h"
 
 void findings_add(json_t *findings, const char *kind, double cost_s, char *text)
@@ -21,6 +25,7 @@ json_t *findings_gather(const struct report *filtered)
     json_t *findings = json_array();
     findings_add_growth(findings, &report);
     findings_add_shared_cores(findings, &report);
+    findings_add_faults(findings, &report);
     findings_add_waits(findings, &report);
     return findings;
 }
@@ -29,6 +34,13 @@ void findings_print(struct page *page, const struct report *report, size_t limit
 {
     for (size_t i = 0; i < limit && i < json_array_size(report->findings); i++) {
         page_gap(page);
-        page_say(page, STYLE_STRONG, "%s", row_text(json_array_get(report->findings, i), "text"));
+        char *text = alloc_text(row_text(json_array_get(report->findings, i), "text"));
+        char *command = strstr(text, "\nexport "); /* on a line of its own, to be pasted */
+        if (command)
+            *command++ = '\0';
+        page_say(page, STYLE_STRONG, "%s", text);
+        if (command)
+            page_say(page, STYLE_ACCENT, "  %s", command);
+        free(text);
     }
 }
