@@ -25,7 +25,7 @@ struct resident_watch {
     struct bounded_history history;
     struct resident_history *published;
     uint64_t looked_ns, level_bytes, peak_bytes, data_bytes;
-    struct resident_rise last_rise;
+    struct resident_rise last_rise, unseen;
 };
 
 /* A touch, with the place that is to answer for it. */
@@ -104,17 +104,33 @@ static suspects gather_suspects(struct resident_watch *watch, const struct proce
     return all;
 }
 
-/* Growth with no sample after it goes on from the last, if that was just now. */
+/* Growth with no sample after it goes on from the last, if that was just now. Otherwise it waits.
+ */
 static void charge_unseen(struct resident_watch *watch, uint64_t bytes, uint64_t now_ns)
 {
-    struct resident_rise rise = watch->last_rise;
-    if (rise.place && rise.end_ns + WITNESS_REACH_NS / 4 >= watch->looked_ns)
-        rise = (struct resident_rise){rise.end_ns, rise.end_ns, bytes,
-                                      rise.place,  rise.thread, rise.is_guess};
-    else
-        rise = (struct resident_rise){watch->looked_ns, now_ns, bytes, .is_guess = true};
-    if (bytes >= LEAST_UNSEEN_BYTES)
+    struct resident_rise rise = watch->last_rise, *unseen = &watch->unseen;
+    if (rise.place && rise.end_ns + WITNESS_REACH_NS / 10 >= watch->looked_ns) {
+        rise.bytes = bytes;
         history_add_rise(&watch->history, rise);
+    } else if (bytes >= LEAST_UNSEEN_BYTES) {
+        *unseen = (struct resident_rise){unseen->bytes ? unseen->start_ns : watch->looked_ns,
+                                         now_ns, unseen->bytes + bytes, .is_guess = true};
+    }
+}
+
+/* A system call that fills much memory is sampled only as it returns. `next` may be NULL. */
+static void settle_unseen(struct resident_watch *watch, const struct suspect *next)
+{
+    struct resident_rise rise = watch->unseen;
+    if (next && rise.start_ns &&
+        next->touch.faults * (uint64_t)sysconf(_SC_PAGESIZE) >= rise.bytes / 2) {
+        rise.place = next->touch.leaf;
+        rise.thread = next->slot;
+        rise.is_guess =
+            !next->touch.in_kernel || next->touch.ns > watch->looked_ns + WITNESS_REACH_NS;
+    }
+    history_add_rise(&watch->history, rise);
+    watch->unseen.bytes = 0;
 }
 
 /* Divides the bytes by the suspects' weights. */
@@ -238,6 +254,8 @@ void resident_look(struct watched *watched, bool readable)
         bytes = peak.bytes ? peak.bytes : watch->level_bytes;
         watched->resident_bytes = peak.bytes ? peak.bytes : watched->resident_bytes;
     }
+    if (all.count || !watch->unseen.start_ns)
+        settle_unseen(watch, all.items);
     charge_growth(watch, &all, peak, bytes, info->sample_period_ns, now_ns);
     watch->peak_bytes = larger(watch->peak_bytes, larger(peak.bytes, bytes));
     watched->peak_resident_bytes = larger(watched->peak_resident_bytes, watch->peak_bytes);
@@ -249,6 +267,7 @@ void resident_look(struct watched *watched, bool readable)
 void resident_publish(struct watched *watched)
 {
     struct resident_watch *watch = watched->resident;
+    settle_unseen(watch, NULL);
     const struct resident_history *stored = &watch->history.stored;
     struct stream stream =
         stream_open(&watched->arena, STREAM_RESIDENT, OWNER_KEEPER, sizeof *stored);

@@ -65,6 +65,7 @@ static void set_place(json_t *row, const char *opening)
 static void print_jumps(struct page *page, const struct report *report)
 {
     static const struct column columns[] = {{"bytes", "growth", LOOK_BYTES, 0, 0},
+                                            {"how", "", LOOK_TEXT, COLUMN_IF_ANY, 0},
                                             {"start_s", "from", LOOK_SECONDS, 0, 0},
                                             {"end_s", "to", LOOK_SECONDS, 0, 0},
                                             {"rank", "rank", LOOK_COUNT, COLUMN_IF_RANKS, 0},
@@ -73,6 +74,9 @@ static void print_jumps(struct page *page, const struct report *report)
                                             {0}};
     json_t *jumps = resident_jumps(report);
     JSON_EACH (jump, jumps) {
+        row_set_text(jump, "how",
+                     json_is_true(json_object_get(jump, "repeated")) ? "in all, freed in between"
+                                                                     : NULL);
         if (row_text(jump, "function"))
             set_place(jump, json_is_true(json_object_get(jump, "caught")) ? "" : "in or before ");
         else

@@ -72,6 +72,8 @@ static struct growth judge_stretch(const struct profile_footprint *footprint, si
     bool large = steady_bytes >= LEAST_GROWTH_BYTES + own_bytes &&
                  steady_bytes >= first.least_bytes / LEAST_GROWTH_PART;
     bool allocated = floor.data_bytes - first.data_bytes >= steady_bytes / 3;
+    if (last_step > 2 * usual_step) /* a buffer that was still in use */
+        bytes -= last_step - usual_step;
     growth.is_even = steps[PARTS - 1] <= 2 * usual_step;
     growth.from_bytes = first.least_bytes;
     growth.bytes = length_ns >= LEAST_STRETCH_NS && steady && large && allocated ? bytes : 0;
@@ -96,7 +98,7 @@ static struct growth find_growth(const struct profile_footprint *footprint,
 static const json_t *choose_holder(const json_t *holders, const struct growth *growth,
                                    const char *toucher)
 {
-    double expected = (double)growth->bytes, least_ratio = 4;
+    double expected = (double)growth->bytes * 1.2, least_ratio = 4;
     const json_t *chosen = NULL;
     JSON_EACH (holder, holders) {
         double bytes = row_number(holder, "bytes");
@@ -105,6 +107,7 @@ static const json_t *choose_holder(const json_t *holders, const struct growth *g
         if (toucher && row_text_is(holder, "function", toucher))
             return holder;
         double ratio = bytes > expected ? bytes / expected : expected / bytes;
+        ratio *= row_number(holder, "count") < PARTS ? 3 : 1; /* only realloc grows with so few */
         if (!chosen || ratio < least_ratio) {
             least_ratio = ratio;
             chosen = holder;
@@ -180,7 +183,8 @@ static bool print_largest(struct page *page, const char *opening, const json_t *
     json_t *sums = json_object();
     JSON_EACH (row, rows) {
         const char *name = row_text(row, "function");
-        if (name && !json_is_false(json_object_get(row, "caught")))
+        if (name && !json_is_false(json_object_get(row, "caught")) &&
+            !json_is_true(json_object_get(row, "repeated")))
             json_object_set_new(sums, name,
                                 json_real(row_number(sums, name) + row_number(row, "bytes")));
     }

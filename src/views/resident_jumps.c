@@ -13,6 +13,7 @@ struct jump {
     uint64_t largest_bytes; /* of its parts; that one gives the line */
     struct user_place place;
     bool is_guess;
+    bool is_repeated; /* the sum of many that were given back in between */
 };
 
 typedef ARRAY(struct jump) jumps;
@@ -35,24 +36,56 @@ static int by_falling_bytes(const void *first, const void *second)
     return COMPARE(((const struct jump *)second)->bytes, ((const struct jump *)first)->bytes);
 }
 
+/* From the least to the most that was resident around that time. */
+static uint64_t range_bytes(const struct profile_footprint *footprint, uint64_t from_ns,
+                            uint64_t to_ns)
+{
+    uint64_t least = 0, most = 0;
+    ARRAY_EACH (point, &footprint->points) {
+        if (point->ns <= from_ns)
+            least = most = point->least_bytes;
+        least = point->least_bytes < least ? point->least_bytes : least;
+        most = point->most_bytes > most ? point->most_bytes : most;
+        if (point->ns > to_ns)
+            break;
+    }
+    return most - least;
+}
+
+static void mark_repeated(jumps *all, const struct profile_footprint *footprint)
+{
+    for (size_t first = 0, end = 0; first < all->count; first = end) {
+        uint64_t bytes = 0, end_ns = 0;
+        for (; end < all->count && !compare_places(&all->items[first], &all->items[end]); end++) {
+            bytes += all->items[end].bytes;
+            end_ns = all->items[end].end_ns > end_ns ? all->items[end].end_ns : end_ns;
+        }
+        uint64_t range = range_bytes(footprint, all->items[first].start_ns, end_ns);
+        for (size_t i = first; i < end; i++)
+            all->items[i].is_repeated = range && bytes / 5 > range / 2;
+    }
+}
+
 static jumps place_rises(const struct profile *profile, const struct profile_footprint *footprint)
 {
     jumps all = {0};
     ARRAY_EACH (rise, &footprint->rises)
-        ARRAY_PUSH(&all, (struct jump){rise->start_ns, rise->end_ns, rise->bytes, rise->bytes,
-                                       user_place_of(profile, rise->place, true), rise->is_guess});
+        ARRAY_PUSH(&all,
+                   (struct jump){rise->start_ns, rise->end_ns, rise->bytes, rise->bytes,
+                                 user_place_of(profile, rise->place, true), rise->is_guess, false});
     ARRAY_SORT(&all, by_place_and_time);
+    mark_repeated(&all, footprint);
     return all;
 }
 
-/* Joins neighbours in one place that are close in time, or whose parts are all small. */
+/* Joins neighbours in one place that are close in time, or small, or repeated. */
 static void join_neighbours(jumps *all, uint64_t pause_ns, uint64_t small_bytes)
 {
     struct jump *last = NULL;
     size_t kept = 0;
     bool last_is_small = false;
     ARRAY_EACH (jump, all) {
-        bool small = jump->bytes < small_bytes;
+        bool small = jump->bytes < small_bytes || jump->is_repeated;
         if (!last || compare_places(last, jump) ||
             (saturating_difference(jump->start_ns, last->end_ns) > pause_ns &&
              !(small && last_is_small))) {
@@ -94,6 +127,7 @@ static void add_jumps(json_t *rows, const struct report *report,
         row_set_count(row, "bytes", jump->bytes);
         user_place_describe(row, report->profile, jump->place);
         json_object_set_new(row, "caught", json_boolean(!jump->is_guess));
+        json_object_set_new(row, "repeated", json_boolean(jump->is_repeated));
     }
     free(all.items);
     profile_footprint_free(&footprint);
@@ -114,8 +148,8 @@ const char *resident_main_toucher(const struct profile *profile,
 {
     jumps all = place_rises(profile, footprint);
     ARRAY_EACH (jump, &all)
-        if (jump->is_guess || jump->end_ns < from_ns || jump->start_ns > to_ns ||
-            jump->place.function == NONE)
+        if (jump->is_guess || jump->is_repeated || jump->end_ns < from_ns ||
+            jump->start_ns > to_ns || jump->place.function == NONE)
             jump->bytes = 0;
     join_neighbours(&all, UINT64_MAX, 0);
     ARRAY_SORT(&all, by_falling_bytes);
