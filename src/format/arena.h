@@ -12,6 +12,8 @@
 #include "format/drhook.h"
 #include "format/ending.h"
 #include "format/events.h"
+#include "format/footprint.h"
+#include "format/heap.h"
 #include "format/loader.h"
 #include "format/module.h"
 #include "format/mpi.h"
@@ -76,6 +78,14 @@ enum stream_kind {
     STREAM_SYNC_SITES = 25,
     STREAM_SYNC_TIMELINE = 26,
     STREAM_REGION_GRAFTS = 27,
+    STREAM_HEAP = 28,       /* at most one item */
+    STREAM_HEAP_PATHS = 29, /* sample nodes */
+    STREAM_HEAP_SITES = 30,
+    STREAM_FOOTPRINT = 34, /* at most one item, as in the next three */
+    STREAM_TOUCHES = 35,
+    STREAM_RESIDENT = 36, /* the keeper writes this and the next */
+    STREAM_CROWDING = 37,
+    STREAM_REGION_MEMORY = 38,
     STREAM_FAULTS = 43,
     STREAM_COUNTERS = 44,
     STREAM_COUNTS = 45,

@@ -83,6 +83,10 @@ static bool read_encoding(struct counter *counter, const char *text, const char 
     counter->event =
         (struct counter_event){(uint32_t)fields[0], (uint32_t)fields[4], fields[1], fields[2], 0};
     counter->weight = (uint32_t)fields[3];
+    for (const struct generic_counter *generic = generic_counters; generic->name; generic++)
+        if (fields[0] == PERF_TYPE_SOFTWARE && generic->event.type == PERF_TYPE_SOFTWARE &&
+            generic->event.config == fields[1])
+            counter->event = generic->event;
     return text == end;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "merge/event_costs.h"
+#include "merge/heap_costs.h"
 #include "merge/mpi_costs.h"
 #include "merge/region_contexts.h"
 #include "merge/stack_contexts.h"
@@ -136,6 +137,7 @@ static void add_samples(const struct translation *translation, const struct modu
         totals->sampled_ns += node->user_ns + node->system_ns;
     }
     add_timeline(translation, STREAM_TIMELINE, STREAM_SAMPLES, map, totals);
+    footprints_add_thread(translation, map);
     event_costs_add(translation, modules, map);
     free(map);
 }
@@ -172,6 +174,7 @@ static void add_slot(const struct translation *translation, const struct module_
     totals->samples += thread->samples;
     totals->whole_samples += thread->whole_samples;
     add_regions(translation);
+    heap_costs_add(translation, own_modules);
 
     add_samples(translation, own_modules, totals);
     add_blocked(translation, keeper_modules, saturating_difference(wall_ns, thread->cpu_ns),
@@ -221,4 +224,5 @@ void process_costs_free(struct process_costs *costs)
     free(costs->costs.items);
     free(costs->timeline.items);
     free(costs->slots.items);
+    footprints_free(&costs->footprints);
 }

@@ -25,6 +25,9 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_TRACEBACK] = sizeof(struct ending_item),
     [STREAM_LAST_STACKS] = sizeof(struct last_stack),
     [STREAM_REGION_DETAILS] = sizeof(struct region_details),
+    [STREAM_FOOTPRINT] = sizeof(struct footprint_item),
+    [STREAM_RESIDENT] = sizeof(struct resident_history),
+    [STREAM_CROWDING] = sizeof(struct crowding_item),
     [STREAM_DRHOOK] = sizeof(struct drhook_item),
     [STREAM_CRASH_REPORT] = 1,
     [STREAM_BLOCKED_TIMELINE] = sizeof(struct span),
@@ -38,6 +41,9 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_SYNC_SITES] = sizeof(struct sync_site),
     [STREAM_SYNC_TIMELINE] = sizeof(struct sync_span),
     [STREAM_REGION_GRAFTS] = sizeof(struct region_graft),
+    [STREAM_HEAP] = sizeof(struct heap_item),
+    [STREAM_HEAP_PATHS] = sizeof(struct sample_node),
+    [STREAM_HEAP_SITES] = sizeof(struct heap_site),
 };
 
 static const enum stream_kind timeline_kinds[] = {STREAM_TIMELINE, STREAM_BLOCKED_TIMELINE,

@@ -1,5 +1,6 @@
 #include "views/findings.h"
 
+#include "views/resident.h"
 #include <string.h>
 
 #include "base/alloc.h"
@@ -22,6 +23,8 @@ json_t *findings_gather(const struct report *filtered)
     struct report report = *filtered;
     report.functions = NULL;
     json_t *findings = json_array();
+    findings_add_growth(findings, &report);
+    findings_add_shared_cores(findings, &report);
     findings_add_faults(findings, &report);
     findings_add_waits(findings, &report);
     return findings;

@@ -5,6 +5,8 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/counters.h"
+#include "views/heap.h"
 #include "views/overall.h"
 
 enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50 };
@@ -271,7 +273,9 @@ json_t *notes_gather(const struct report *filtered)
     note_flags(notes, &report);
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
+    notes_add_counters(notes, &report);
     note_minority(notes, &report);
+    heap_add_notes(notes, &report);
     note_symbols(notes, &report);
     note_unbalanced(notes, &report);
     int later = report.profile->run.later_launches;

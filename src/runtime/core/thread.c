@@ -5,6 +5,7 @@
 
 #include "runtime/core/internal.h"
 #include "runtime/core/process.h"
+#include "runtime/heap/heap.h"
 #include "runtime/signals/signals.h"
 
 extern void *__libc_stack_end;
@@ -29,7 +30,9 @@ static void thread_leave(void *unused)
         return;
     thread_current = NULL;
     atomic_signal_fence(memory_order_seq_cst);
+    heap_leave_thread();
     sampler_stop(&thread->sampler, thread->item);
+    footprint_settle(thread);
     regions_leave_thread(&thread->regions);
     teams_leave_thread(thread);
     thread->lock_request = (struct lock_request){0};
@@ -119,6 +122,7 @@ static void record_thread(struct thread *thread, uint64_t started_ticks)
     pthread_setspecific(ending_key, thread);
     if (process.purpose.signals)
         signal_stack_install(thread->signal_stack);
+    footprint_start(thread);
     sampler_start(&thread->sampler, thread->item, stack.top - thread_stack_readable().bytes,
                   stack.top);
     atomic_signal_fence(memory_order_seq_cst);
@@ -140,6 +144,7 @@ void thread_adopt_first(void)
     struct thread *thread = thread_reserve();
     if (thread)
         record_thread(thread, process.arena.header->info.started.ticks);
+    heap_open();
 }
 
 struct thread *thread_adopt(void)
@@ -187,8 +192,10 @@ void threads_settle(void)
 {
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         struct thread *thread = thread_in_slot(slot);
-        if (thread)
-            sampler_settle(&thread->sampler, thread->item);
+        if (!thread)
+            continue;
+        sampler_settle(&thread->sampler, thread->item);
+        footprint_settle(thread);
     }
 }
 
@@ -196,6 +203,7 @@ void threads_forget(void)
 {
     thread_current = NULL;
     regions_forget();
+    heap_forget();
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         slots[slot] = NULL;
         items[slot] = NULL;

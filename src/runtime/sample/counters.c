@@ -37,6 +37,7 @@ void counters_open(struct counters *counters, uint32_t slot)
         items[i] = (struct counter_item){.weight = wanted.items[i].weight};
         memcpy(items[i].name, wanted.items[i].name, sizeof items[i].name);
     }
+    arena_set_flag(&process.arena, PROCESS_HAS_COUNTERS);
     struct stream stream = stream_open(&process.arena, STREAM_COUNTERS, slot, sizeof *items);
     counters->items = stream_append(&stream, items, wanted.count, NEED_ESSENTIAL);
 }
