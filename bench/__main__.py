@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import (accuracy, drhook, heap, memory, merge, mpi, regions, sampling, startup,
-                          threads)
+from bench.topics import (accuracy, drhook, faults, heap, memory, merge, mpi, regions, sampling,
+                          startup, threads)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -22,6 +22,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "merge": merge.measure,
     "memory": memory.measure,
     "heap": heap.measure,
+    "faults": faults.measure,
     "accuracy": accuracy.measure,
 }
 

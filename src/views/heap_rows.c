@@ -36,9 +36,8 @@ static json_t *path_of(const struct profile *profile, uint32_t context, uint32_t
         const struct profile_function *each = profile_function_of(profile, call);
         uint32_t parent = profile->calls.items[call].parent;
         bool is_root = !parent || profile_function_of(profile, parent)->kind == FUNCTION_REGION;
-        if (json_array_size(path)
-                ? profile_role(profile, each) == ROLE_USER && !is_root
-                : profile->calls.items[call].function == function)
+        if (json_array_size(path) ? profile_role(profile, each) == ROLE_USER && !is_root
+                                  : profile->calls.items[call].function == function)
             json_array_append_new(path, json_from_text(each->name));
     }
     return path;

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "views/faults.h"
+#include "views/findings.h"
 #include "views/heap.h"
 #include "views/resident.h"
 
@@ -106,12 +107,21 @@ static void print_stacks(struct page *page, const struct report *report)
     json_decref(stacks);
 }
 
-static void print(struct page *page, const struct report *report, json_t *ranks)
+static void print_findings(struct page *page, const struct report *report)
 {
+    struct report of_memory = *report;
+    of_memory.findings = json_array();
     JSON_EACH (finding, report->findings)
         if (row_text_is(finding, "kind", "memory-growth") ||
             row_text_is(finding, "kind", "page-faults"))
-            page_say(page, STYLE_STRONG, "%s", row_text(finding, "text"));
+            json_array_append(of_memory.findings, finding);
+    findings_print(page, &of_memory, SIZE_MAX);
+    json_decref(of_memory.findings);
+}
+
+static void print(struct page *page, const struct report *report, json_t *ranks)
+{
+    print_findings(page, report);
     print_ranks(page, report, ranks);
     print_nodes(page, report, ranks);
     print_jumps(page, report);

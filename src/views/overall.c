@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/counters.h"
 #include "views/heap.h"
 #include "views/openmp.h"
 
@@ -118,5 +119,6 @@ void overall_print(struct page *page, const struct report *report)
     mpi_print_brief(page, report);
     print_openmp(page, report);
     print_memory(page, report);
+    counters_print_brief(page, report);
     print_others(page, report);
 }

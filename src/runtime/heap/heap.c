@@ -151,9 +151,9 @@ static void add_sample(struct heap_kind *kind, struct heap_block block, uint64_t
 
 static enum heap_pressure pressure(void)
 {
-    return blocks_are_crowded(&ledger->blocks)     ? HEAP_CROWDED
+    return blocks_are_crowded(&ledger->blocks)   ? HEAP_CROWDED
            : ledger->blocks.count > MANY_SAMPLES ? HEAP_FILLING
-                                                   : HEAP_ROOMY;
+                                                 : HEAP_ROOMY;
 }
 
 static void record(struct heap_thread *own, uint64_t address, size_t bytes,
