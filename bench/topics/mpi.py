@@ -105,8 +105,8 @@ def compare(bench: Workbench, loop: Loop) -> Table:
     for label, added in added_ns.items():
         table.row(label, f"{added:.1f}", ratio(added, added_ns.get(FLOOR)),
                   ratio(added, added_ns[EZTRACE]))
-    table.notes.append(f"Open MPI, {RANKS} ranks; each round's bare run subtracted, "
-                       f"{median(bare_ns):.1f} ns at the median; every call count was exact")
+    table.notes.append(f"Open MPI, {RANKS} ranks; each round's bare run subtracted; "
+                       "every call count was exact")
     own = added_ns[HOOKLINE]
     table.target("at most a third of EZTrace's cost", f"{ratio(own, added_ns[EZTRACE])} of it",
                  own <= added_ns[EZTRACE] / 3)

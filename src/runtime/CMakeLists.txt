@@ -14,9 +14,9 @@ endfunction()
 
 # Compiled as one, so that the path of an MPI call can be inlined across these files.
 add_library(hookline_mpi OBJECT
-  mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c mpi/lifetime.c
-  mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c mpi/sites.c mpi/spans.c
-  mpi/transfers.c mpi/world.c)
+  mpi/call.c mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c
+  mpi/lifetime.c mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c mpi/sites.c mpi/spans.c
+  mpi/threads.c mpi/transfers.c mpi/world.c)
 hookline_runtime_code(hookline_mpi)
 target_compile_options(hookline_mpi PRIVATE -O2)
 set_target_properties(hookline_mpi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -19,6 +19,7 @@ struct last_call {
     uint64_t outer_word;
     uint32_t region, site_index;
     struct mpi_site *site;
+    size_t request_count;
 };
 
 /* Of one slot; only its thread writes it. */
@@ -57,7 +58,7 @@ struct mpi_call {
 
 static inline size_t call_position(const struct mpi_call *call, enum argument argument)
 {
-    return call->binding->position[argument % sizeof call->binding->position];
+    return binding_position(call->binding, argument);
 }
 
 static inline bool call_has(const struct mpi_call *call, enum argument argument)
@@ -88,6 +89,12 @@ static inline uint64_t call_bytes(const struct mpi_call *call, enum argument cou
     return library_bytes(call_count(call, count), call_word(call, type));
 }
 
+static inline word call_freed_object(const struct mpi_call *call)
+{
+    word place = call_word(call, ARG_FREED_OBJECT);
+    return place ? object_at(call->traits & OBJECT_KIND_MASK, place) : 0;
+}
+
 static inline void call_add_partner(struct mpi_call *call, int32_t rank, uint32_t role)
 {
     if (rank >= 0 && call->partner_count < MOST_PARTNERS)
@@ -95,6 +102,14 @@ static inline void call_add_partner(struct mpi_call *call, int32_t rank, uint32_
     else if (rank != PEER_NONE)
         call->unknown_partners = true;
 }
+
+/* threads.c. NULL if this thread's calls are not recorded. */
+struct mpi_thread *mpi_thread_open(void);
+
+/* call.c. The first sets the thread's last call and its position, but for the position's site. The
+ * second is for a call that has succeeded. */
+void call_begin(struct mpi_call *call, struct call_site caller);
+void call_conclude(struct mpi_call *call, enum family family);
 
 /* operations.c. Counts what is known at the start of one, and the rest at its end. */
 void operation_begin(struct mpi_call *call, struct operation *operation);

@@ -8,6 +8,9 @@
 #include "format/mpi.h"
 #include "unwind/unwind.h"
 
+/* Kept out of the path of a call, into which all else is inlined. */
+#define SELDOM __attribute__((noinline))
+
 enum { MOST_ARGUMENTS = 13 };
 
 /* A signature has one of these for each argument, and a dot for those that do not matter. */
@@ -93,6 +96,11 @@ struct mpi_binding {
     const struct mpi_function *function;
     uint8_t position[64]; /* by letter, from 1; 0 if it has no such argument */
 };
+
+static inline size_t binding_position(const struct mpi_binding *binding, enum argument argument)
+{
+    return binding->position[argument % sizeof binding->position];
+}
 
 /* `anchor` is the library's PMPI_Comm_rank, or NULL. It comes before the first call. */
 void hookline_internal_mpi_identify(const void *anchor);

@@ -16,7 +16,7 @@ static struct handle **bucket_of(word value)
     return &buckets[hash_word(0, value) % BUCKET_COUNT];
 }
 
-static void add_block(void)
+static SELDOM void add_block(void)
 {
     struct handle *block =
         block_count < MOST_BLOCKS

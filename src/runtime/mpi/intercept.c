@@ -1,13 +1,8 @@
-/* The path of every MPI call: before, the call itself, and after. */
-#include <errno.h>
-#include <string.h>
-
+/* The path of every MPI call: whether it is recorded, and its timing. */
 #include "runtime/core/export.h"
 #include "runtime/core/process.h"
-#include "runtime/core/text.h"
 #include "runtime/core/thread.h"
-#include "runtime/mpi/meetings.h"
-#include "runtime/mpi/world.h"
+#include "runtime/mpi/call.h"
 
 enum { MOST_NESTED_STACK_BYTES = 1 << 20 };
 
@@ -19,53 +14,11 @@ static inline int forward(const struct mpi_binding *binding, const word *w)
     return real(w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13]);
 }
 
-static void warn_of_unknown_library(void)
+/* No poll has more arguments than the registers hold. */
+static inline int forward_few(const struct mpi_binding *binding, const word *w)
 {
-    static atomic_bool warned;
-    if (atomic_exchange(&warned, true))
-        return;
-    world_set_flag(MPI_FLAG_UNKNOWN_LIBRARY);
-    const char *file = mpi_library.path ? strrchr(mpi_library.path, '/') : NULL;
-    char bytes[400];
-    struct text text = {bytes, sizeof bytes, 0};
-    text_add(&text, "unknown MPI library");
-    text_add(&text, file ? " " : "");
-    text_add(&text, file ? file + 1 : "");
-    text_add(&text, ": its calls pass through, and are not recorded");
-    process_warn_once_a_job(bytes);
-}
-
-static struct mpi_thread *open_thread(void)
-{
-    static atomic_int thread_count;
-    if (!process_ensure_started() || !process_is_recorded() || !world_open())
-        return NULL;
-    if (!__atomic_load_n(&mpi_library.known, __ATOMIC_ACQUIRE)) {
-        warn_of_unknown_library();
-        return NULL;
-    }
-    struct thread *thread = thread_current ? thread_current : thread_adopt();
-    if (!thread || thread->mpi)
-        return thread ? thread->mpi : NULL;
-    struct mpi_thread *mpi = pages_alloc(sizeof *mpi);
-    if (!mpi || !sites_open(&mpi->sites, thread->slot)) {
-        pages_free(mpi, sizeof *mpi);
-        world_set_flag(MPI_FLAG_CALLS_DROPPED);
-        return NULL;
-    }
-    mpi->item = thread->item;
-    spans_open(&mpi->spans, thread->slot);
-    if (thread_count++)
-        mpi_world.threaded = true;
-    return thread->mpi = mpi;
-}
-
-static __attribute__((noinline)) struct mpi_thread *open_thread_quietly(void)
-{
-    int saved_errno = errno;
-    struct mpi_thread *thread = open_thread();
-    errno = saved_errno;
-    return thread;
+    void (*real)(void) = (void (*)(void))atomic_load_explicit(&binding->real, memory_order_relaxed);
+    return ((int (*)(word, word, word, word, word, word))real)(w[1], w[2], w[3], w[4], w[5], w[6]);
 }
 
 /* An error handler may have left the outer call by a jump or an exception. */
@@ -75,62 +28,17 @@ static bool is_nested(const void *frame)
            outer_call->self == outer_call;
 }
 
-static word freed_object(const struct mpi_call *call)
-{
-    word place = call_word(call, ARG_FREED_OBJECT);
-    return place ? object_at(call->traits & OBJECT_KIND_MASK, place) : 0;
-}
-
 /* Libraries free their objects in callbacks, as when MPI_Finalize deletes attributes. */
-static __attribute__((noinline)) int call_nested(const struct mpi_binding *binding, word *words)
+static SELDOM int call_nested(const struct mpi_binding *binding, word *words)
 {
     const struct mpi_call call = {
         .binding = binding, .words = words, .traits = binding->function->traits};
-    word freed = freed_object(&call);
+    word freed = call_freed_object(&call);
     uint64_t before_ticks = freed ? process_ticks() : 0;
     int result = forward(binding, words);
     if (freed && result == 0)
         objects_note_freed(call.traits & OBJECT_KIND_MASK, freed, before_ticks);
     return result;
-}
-
-static void describe_position(const struct mpi_call *call, struct mpi_position *position)
-{
-    enum family family = call->binding->function->family;
-    struct members *members =
-        call->object && kind_has_members(call->object->kind) ? &call->object->members : NULL;
-    bool receives = call_has(call, ARG_SOURCE);
-    if (receives || call_has(call, ARG_DESTINATION)) {
-        position->peer =
-            members_world_rank(members, call_int(call, receives ? ARG_SOURCE : ARG_DESTINATION));
-        position->sends = !receives;
-        if (family == FAMILY_MESSAGE)
-            position->tag = call_int(call, receives ? ARG_RECEIVE_TAG : ARG_SEND_TAG);
-    } else if (members && (family == FAMILY_COLLECTIVE || family == FAMILY_FINALIZE ||
-                           call->traits & COLLECTIVE)) {
-        position->group = members->identity;
-        position->sequence = call->traits & UNNUMBERED ? 0 : members->sequence + 1;
-        if (call_has(call, ARG_ROOT) && call_int(call, ARG_ROOT) >= 0)
-            position->peer = members_world_rank(members, call_int(call, ARG_ROOT));
-    }
-}
-
-static void prepare(struct mpi_call *call, enum family family, struct mpi_position *position)
-{
-    position->peer = PEER_NONE;
-    position->tag = TAG_NONE;
-    position->group = 0;
-    position->requests = (uint32_t)call->request_count;
-    if (family == FAMILY_COMPLETION) {
-        completions_describe_position(call, position);
-        return;
-    }
-    call->freed = freed_object(call);
-    if (family == FAMILY_FINALIZE)
-        lifetime_prepare_end(call);
-    else
-        objects_find(call, false);
-    describe_position(call, position);
 }
 
 static bool found_nothing(const struct mpi_call *call)
@@ -140,113 +48,148 @@ static bool found_nothing(const struct mpi_call *call)
     return found && !*found;
 }
 
-static void conclude_operation(struct mpi_call *call, enum family family)
+/* Set one by one, since clearing all of it would be a call. */
+static void fill(struct mpi_call *call, struct mpi_thread *thread,
+                 const struct mpi_binding *binding, word *words, uint64_t entered_ticks)
 {
-    if (!call->object || !call->object->members.identity)
-        objects_find(call, true);
-    struct operation operation = {
-        .object = call->object, .destination = PEER_NONE, .source = PEER_NONE, .tag = TAG_NONE};
-    if (family == FAMILY_MESSAGE)
-        transfers_describe_message(call, &operation);
-    else if (family == FAMILY_COLLECTIVE)
-        collectives_describe(call, &operation);
-    else if (family == FAMILY_ONE_SIDED)
-        transfers_describe_access(call, &operation);
-    else if (family == FAMILY_FILE)
-        transfers_describe_file(call, &operation);
-    else if (family == FAMILY_OTHER)
-        operation.flags = OPERATION_UNTRACEABLE;
-    if (call->found_nothing) {
-        operation_await(call, &operation);
-        return;
-    }
-    operation_submit(call, &operation);
-    if (call->traits & MEETS && !call_has(call, ARG_NEW_REQUEST))
-        meetings_note(call, &operation);
-    if (call_has(call, ARG_NEW_OBJECT))
-        objects_note_new(call, call->partner_count ? PARTNER_RANK(call->thread->partners[1])
-                                                   : operation.source);
-    if (call->freed)
-        objects_note_freed(call->traits & OBJECT_KIND_MASK, call->freed, call->entered_ticks);
+    call->binding = binding;
+    call->words = words;
+    call->thread = thread;
+    call->entered_ticks = entered_ticks;
+    call->traits = binding->function->traits;
+    call->object = NULL;
+    call->freed = call->request_count = call->partner_count = 0;
+    call->group = call->posted_ticks = call->addressed = 0;
+    call->unknown_partners = false;
 }
 
-static __attribute__((noinline, flatten)) void conclude(struct mpi_call *call, enum family family)
+static void lend_status(struct mpi_call *call, const struct mpi_binding *binding, word *words)
 {
-    if (family == FAMILY_COMPLETION && call->found_nothing)
-        completions_await_pending(call);
-    else if (family == FAMILY_COMPLETION)
-        completions_finish(call);
-    else if (family == FAMILY_START)
-        completions_start(call);
-    else if (family == FAMILY_INIT)
-        lifetime_start(call);
-    else if (family == FAMILY_FINALIZE)
-        lifetime_end(call);
-    else
-        conclude_operation(call, family);
-}
-
-/* A loop of polls keeps the site, and the peer, of its first. */
-static bool polls_again(const struct mpi_call *call, const struct call_site *caller)
-{
-    const struct mpi_thread *thread = call->thread;
-    const struct last_call *last = &thread->last;
-    return thread->spans.is_polling && last->binding == call->binding &&
-           last->caller.sp == caller->sp && last->caller.return_address == caller->return_address &&
-           last->region == thread->item->region &&
-           (!last->outer_slot || *last->outer_slot == last->outer_word);
-}
-
-static __attribute__((noinline, flatten)) void begin_anew(struct mpi_call *call,
-                                                          struct call_site caller)
-{
-    struct mpi_thread *thread = call->thread;
-    struct last_call *last = &thread->last;
-    *last = (struct last_call){call->binding, caller, NULL, 0, thread->item->region, 0, NULL};
-    const struct site_entry *entry = sites_find(&thread->sites, call->binding->function,
-                                                last->region, &caller, &last->outer_slot);
-    last->outer_word = last->outer_slot ? *last->outer_slot : 0;
-    last->site = entry->site;
-    last->site_index = entry->index;
-    thread->item->mpi.site = 0;
-    thread->item->mpi.return_address = caller.return_address;
-    prepare(call, call->binding->function->family, &thread->item->mpi);
+    size_t status = binding_position(binding, ARG_STATUS);
+    if (status && words[status] == mpi_library.interface.ignored_status)
+        words[status] = (word)call->own_status;
 }
 
 /* A sample or the keeper may look at any moment, so the position's site is set last. */
-static int record(struct mpi_call *call, struct call_site caller)
+static void enter(struct mpi_call *call, struct mpi_thread *thread, uint64_t entered_ticks)
 {
-    struct mpi_thread *thread = call->thread;
-    struct mpi_position *position = &thread->item->mpi;
-    enum family family = call->binding->function->family;
-    size_t status = call_position(call, ARG_STATUS);
-    if (status && call->words[status] == mpi_library.interface.ignored_status)
-        call->words[status] = (word)call->own_status;
-    if (family == FAMILY_COMPLETION)
-        completions_prepare(call);
-    if (!polls_again(call, &caller))
-        begin_anew(call, caller);
-    call->site = thread->last.site;
-    call->site->calls++;
-    position->since_ticks = call->entered_ticks;
-    __atomic_store_n(&position->site, thread->last.site_index, __ATOMIC_RELEASE);
-    spans_enter(call, thread->last.site_index);
+    call->self = outer_call = call;
+    thread->last.site->calls++;
+    thread->item->mpi.since_ticks = entered_ticks;
+    __atomic_store_n(&thread->item->mpi.site, thread->last.site_index, __ATOMIC_RELEASE);
+}
 
-    int result = forward(call->binding, call->words);
+static void leave(struct mpi_thread *thread, uint64_t left_ticks)
+{
+    thread->item->mpi.since_ticks = left_ticks;
+    __atomic_store_n(&thread->item->mpi.site, 0, __ATOMIC_RELEASE);
+    outer_call = NULL;
+}
 
-    /* An error handler may have forked, and the child has no arena. */
-    if (!thread_current || thread_current->mpi != thread)
-        return result;
-    position->since_ticks = call->left_ticks = process_ticks();
-    call->site->ticks += call->left_ticks - call->entered_ticks;
+/* An error handler may have forked, and the child has no arena. */
+static bool is_still_recorded(const struct mpi_thread *thread)
+{
+    return thread_current && thread_current->mpi == thread;
+}
+
+static int finish(struct mpi_call *call, int result, uint64_t left_ticks)
+{
+    call->left_ticks = left_ticks;
+    call->site->ticks += left_ticks - call->entered_ticks;
     call->found_nothing = result == 0 && call->traits & POLLS && found_nothing(call);
     if (result != 0)
         completions_fail(call);
-    else if (!call->found_nothing || spans_want_partners(&thread->spans, call->left_ticks))
-        conclude(call, family);
+    else if (!call->found_nothing || spans_want_partners(&call->thread->spans, left_ticks))
+        call_conclude(call, call->binding->function->family);
     spans_leave(call);
-    __atomic_store_n(&position->site, 0, __ATOMIC_RELEASE);
+    leave(call->thread, left_ticks);
     return result;
+}
+
+static int record(struct mpi_thread *thread, const struct mpi_binding *binding, word *words,
+                  uint64_t entered_ticks, const struct call_site *caller)
+{
+    struct mpi_call call;
+    fill(&call, thread, binding, words, entered_ticks);
+    lend_status(&call, binding, words);
+    if (binding->function->family == FAMILY_COMPLETION)
+        completions_prepare(&call);
+    if (caller)
+        call_begin(&call, *caller);
+    call.site = thread->last.site;
+    thread->last.request_count = call.request_count;
+    enter(&call, thread, entered_ticks);
+    spans_enter(&call, thread->last.site_index);
+    int result = forward(binding, words);
+    return is_still_recorded(thread) ? finish(&call, result, process_ticks()) : result;
+}
+
+/* A loop of polls keeps the site, and the peer, of its first. */
+static bool polls_again(const struct mpi_thread *thread, const struct mpi_binding *binding,
+                        uint64_t return_address, uint64_t sp)
+{
+    const struct last_call *last = &thread->last;
+    return thread->spans.is_polling && last->binding == binding && last->caller.sp == sp &&
+           last->caller.return_address == return_address && last->region == thread->item->region &&
+           (!last->outer_slot || *last->outer_slot == last->outer_word);
+}
+
+/* Of MPI_Test, or of a probe. The last copy of the request then serves again. */
+static bool polls_same(const struct mpi_thread *thread, const struct mpi_binding *binding,
+                       const word *words)
+{
+    size_t requests = binding_position(binding, ARG_REQUESTS);
+    return !requests || (requests == 1 && thread->last.request_count == 1 && words[1] &&
+                         !(binding->function->traits & ONLY_LOOKS) &&
+                         handle_at(words[1], 0) == *(const word *)thread->scratch);
+}
+
+static SELDOM int finish_poll(struct mpi_call *call, int result, uint64_t left_ticks)
+{
+    return finish(call, result, left_ticks);
+}
+
+/* The commonest call of all, tens of millions of times a second: one more poll that finds nothing.
+ */
+static int record_tight_poll(struct mpi_thread *thread, const struct mpi_binding *binding,
+                             word *words, uint64_t entered_ticks)
+{
+    struct mpi_call call;
+    lend_status(&call, binding, words);
+    enter(&call, thread, entered_ticks);
+    int result = forward_few(binding, words);
+    if (!is_still_recorded(thread))
+        return result;
+    uint64_t left_ticks = process_ticks();
+    spans_bridge_gap(&thread->spans, entered_ticks);
+    if (result == 0 && !*(const int *)words[binding_position(binding, ARG_FLAG)] &&
+        !spans_want_partners(&thread->spans, left_ticks)) {
+        thread->last.site->ticks += left_ticks - entered_ticks;
+        spans_add_call(&thread->spans, entered_ticks, left_ticks);
+        leave(thread, left_ticks);
+        return 0;
+    }
+    fill(&call, thread, binding, words, entered_ticks);
+    call.site = thread->last.site;
+    call.requests = (const word *)thread->scratch;
+    call.request_count = thread->last.request_count;
+    return finish_poll(&call, result, left_ticks);
+}
+
+static __attribute__((noinline, flatten)) int dispatch(const struct mpi_binding *binding,
+                                                       word *words, uint64_t entered_ticks,
+                                                       struct call_site caller)
+{
+    const struct mpi_function *function = binding->function;
+    if (function->family >= FAMILY_INIT)
+        lifetime_note(function, words);
+    struct mpi_thread *thread = thread_current ? thread_current->mpi : NULL;
+    if (function->family == FAMILY_ABORT || (!thread && !(thread = mpi_thread_open())))
+        return forward(binding, words);
+    if (is_nested(words))
+        return call_nested(binding, words);
+    return record(thread, binding, words, entered_ticks,
+                  polls_again(thread, binding, caller.return_address, caller.sp) ? NULL : &caller);
 }
 
 EXPORT __attribute__((flatten)) int hookline_internal_mpi_call(const struct mpi_binding *binding,
@@ -255,29 +198,10 @@ EXPORT __attribute__((flatten)) int hookline_internal_mpi_call(const struct mpi_
 {
     /* The counter waits for all earlier instructions, so our lookups are cheaper after it. */
     uint64_t entered_ticks = process_ticks();
-    const struct mpi_function *function = binding->function;
-    if (function->family >= FAMILY_INIT)
-        lifetime_note(function, words);
     struct mpi_thread *thread = thread_current ? thread_current->mpi : NULL;
-    if (function->family == FAMILY_ABORT || (!thread && !(thread = open_thread_quietly())))
-        return forward(binding, words);
-    if (is_nested(words))
-        return call_nested(binding, words);
-
-    /* Set one by one, since clearing all of it would be a call. */
-    struct mpi_call call;
-    call.self = &call;
-    call.binding = binding;
-    call.words = words;
-    call.entered_ticks = entered_ticks;
-    call.thread = thread;
-    call.traits = function->traits;
-    call.object = NULL;
-    call.freed = call.request_count = call.partner_count = 0;
-    call.group = call.posted_ticks = call.addressed = 0;
-    call.unknown_partners = call.found_nothing = false;
-    outer_call = &call;
-    int result = record(&call, (struct call_site){return_address, sp, frame_pointer});
-    outer_call = NULL;
-    return result;
+    if (thread && polls_again(thread, binding, return_address, sp) && !outer_call &&
+        spans_gap_is_brief(&thread->spans, entered_ticks) && polls_same(thread, binding, words))
+        return record_tight_poll(thread, binding, words, entered_ticks);
+    return dispatch(binding, words, entered_ticks,
+                    (struct call_site){return_address, sp, frame_pointer});
 }

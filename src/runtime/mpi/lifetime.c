@@ -45,7 +45,7 @@ static void take_rank(const struct members *world)
     }
 }
 
-void lifetime_start(struct mpi_call *call)
+SELDOM void lifetime_start(struct mpi_call *call)
 {
     int level = THREAD_MULTIPLE;
     if (call->traits & SESSION || !LIBRARY_ASK(QUERY_THREAD_LEVEL, &level) ||
@@ -66,7 +66,7 @@ void lifetime_start(struct mpi_call *call)
         meetings_note_end(call, MEETING_INIT);
 }
 
-void lifetime_prepare_end(struct mpi_call *call)
+SELDOM void lifetime_prepare_end(struct mpi_call *call)
 {
     if (call->traits & SESSION && (initialized || call->freed != world_session))
         return;
@@ -76,7 +76,7 @@ void lifetime_prepare_end(struct mpi_call *call)
     handles_forget_members();
 }
 
-void lifetime_end(struct mpi_call *call)
+SELDOM void lifetime_end(struct mpi_call *call)
 {
     if (!call->object)
         return;

@@ -10,7 +10,7 @@ static struct mpi_meeting *kept;
 static uint64_t meeting_count, stride = 1;
 static size_t kept_count;
 
-static void store(struct mpi_call *call, size_t index, uint64_t number)
+static SELDOM void store(struct mpi_call *call, size_t index, uint64_t number)
 {
     static const struct mpi_meeting empty[KEPT_MEETINGS + 2];
     if (!kept) {

@@ -84,7 +84,7 @@ void members_describe(struct members *members, enum mpi_object kind, word value)
     publish(members, identity);
 }
 
-void members_forget(struct members *members)
+SELDOM void members_forget(struct members *members)
 {
     word group = members->group;
     members->group = 0;
@@ -107,7 +107,7 @@ static int32_t *kept_ranks(struct members *members)
     return kept;
 }
 
-int32_t members_translate(struct members *members, int rank)
+SELDOM int32_t members_translate(struct members *members, int rank)
 {
     if (rank == mpi_library.interface.any_source)
         return PEER_ANY;

@@ -4,7 +4,7 @@
 #include "runtime/mpi/world.h"
 
 /* Two threads may come to describe one object, so each does so apart and the first wins. */
-static void describe_object(struct handle *object)
+static SELDOM void describe_object(struct handle *object)
 {
     struct members members = {0};
     members_describe(&members, object->kind, object->value);
@@ -52,7 +52,7 @@ static uint32_t first_sequence(const struct mpi_call *call)
     return (uint32_t)hash_word(1, has_parent ? call->object->members.sequence : 0);
 }
 
-void objects_note_new(struct mpi_call *call, int32_t message_source)
+SELDOM void objects_note_new(struct mpi_call *call, int32_t message_source)
 {
     enum mpi_object kind = call->traits & OBJECT_KIND_MASK;
     word value = object_at(kind, call_word(call, ARG_NEW_OBJECT));

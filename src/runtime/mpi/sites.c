@@ -95,8 +95,7 @@ static const struct site_entry *find_dropped(struct site_table *table,
                : &table->nowhere;
 }
 
-static __attribute__((noinline)) const struct site_entry *add_entry(struct site_table *table,
-                                                                    struct site_entry entry)
+static SELDOM const struct site_entry *add_entry(struct site_table *table, struct site_entry entry)
 {
     table->full = table->full || (2 * table->count > table->mask && !grow(table));
     if (!table->full) {

@@ -54,7 +54,7 @@ static uint32_t store_partners(const struct mpi_call *call)
     return recent->index;
 }
 
-static __attribute__((noinline)) void describe_run(struct mpi_call *call)
+static SELDOM void describe_run(struct mpi_call *call)
 {
     struct span_recorder *spans = &call->thread->spans;
     struct mpi_span *item = &spans->described;
@@ -81,8 +81,8 @@ static __attribute__((noinline)) void describe_run(struct mpi_call *call)
     spans->is_described = true;
 }
 
-static __attribute__((noinline)) void add_span(struct span_recorder *spans, struct mpi_span *item,
-                                               uint64_t start_ticks, uint64_t end_ticks)
+static SELDOM void add_span(struct span_recorder *spans, struct mpi_span *item,
+                            uint64_t start_ticks, uint64_t end_ticks)
 {
     unsigned level = spans->timeline.level;
     item->span.end_ns = tick_scale_epoch_ns(&spans->scale, end_ticks);
@@ -104,9 +104,8 @@ static __attribute__((noinline)) void add_span(struct span_recorder *spans, stru
 
 /* Whether the thread was off the CPU for most of a long gap. Reading its clock is a system call, so
  * after a gap of work the next few are taken for work too. */
-static __attribute__((noinline)) bool slept_through(struct sleep_check *check,
-                                                    const struct tick_scale *scale,
-                                                    uint64_t gap_ticks, uint64_t now_ticks)
+static SELDOM bool slept_through(struct sleep_check *check, const struct tick_scale *scale,
+                                 uint64_t gap_ticks, uint64_t now_ticks)
 {
     if (check->gaps_to_skip) {
         check->gaps_to_skip--;
@@ -129,18 +128,17 @@ static __attribute__((noinline)) bool slept_through(struct sleep_check *check,
 static bool continues_polling(const struct mpi_call *call, struct span_recorder *spans)
 {
     uint64_t gap_ticks = call->entered_ticks - spans->left_ticks;
-    bool is_brief = gap_ticks < spans->brief_gap_ticks;
     bool is_idle =
-        is_brief ||
+        spans_gap_is_brief(spans, call->entered_ticks) ||
         (spans->tight_polls >= TIGHT_LOOP_POLLS &&
          gap_ticks < spans->brief_gap_ticks * (LOST_GAP_NS / BRIEF_GAP_NS)) ||
         (gap_ticks >= spans->brief_gap_ticks * (SLEEP_GAP_NS / BRIEF_GAP_NS) &&
          slept_through(&spans->sleep_check, &spans->scale, gap_ticks, call->entered_ticks));
-    spans->tight_polls = is_brief ? spans->tight_polls + 1 : 0;
     if (is_idle) {
-        spans->run_site->span_ticks += gap_ticks;
+        spans_bridge_gap(spans, call->entered_ticks);
         return true;
     }
+    spans->tight_polls = 0;
     spans->run_work_ticks += gap_ticks;
     return 2 * spans->run_work_ticks <= call->entered_ticks - spans->run_ticks;
 }
@@ -167,8 +165,7 @@ void spans_enter(struct mpi_call *call, uint32_t site_index)
 void spans_leave(struct mpi_call *call)
 {
     struct span_recorder *spans = &call->thread->spans;
-    spans->run_site->span_ticks += call->left_ticks - call->entered_ticks;
-    spans->left_ticks = call->left_ticks;
+    spans_add_call(spans, call->entered_ticks, call->left_ticks);
     spans->is_polling = call->found_nothing;
     if (call->addressed && call->entered_ticks <= spans->recent_until_ticks)
         spans->recent->addressed |= call->addressed;

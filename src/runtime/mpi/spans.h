@@ -45,6 +45,25 @@ void spans_open(struct span_recorder *spans, uint32_t slot);
 /* The larger the job, the fewer spans each rank keeps. */
 void spans_fit_to_job(struct span_recorder *spans);
 
+static inline bool spans_gap_is_brief(const struct span_recorder *spans, uint64_t entered_ticks)
+{
+    return entered_ticks - spans->left_ticks < spans->brief_gap_ticks;
+}
+
+/* Counts the time between two polls as waiting. */
+static inline void spans_bridge_gap(struct span_recorder *spans, uint64_t entered_ticks)
+{
+    spans->tight_polls = spans_gap_is_brief(spans, entered_ticks) ? spans->tight_polls + 1 : 0;
+    spans->run_site->span_ticks += entered_ticks - spans->left_ticks;
+}
+
+static inline void spans_add_call(struct span_recorder *spans, uint64_t entered_ticks,
+                                  uint64_t left_ticks)
+{
+    spans->run_site->span_ticks += left_ticks - entered_ticks;
+    spans->left_ticks = left_ticks;
+}
+
 /* Of a poll that found nothing, they are needed once in a loop at most. */
 static inline bool spans_want_partners(const struct span_recorder *spans, uint64_t left_ticks)
 {

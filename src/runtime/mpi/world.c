@@ -15,7 +15,7 @@ static struct mpi_peer **peers; /* by rank */
 static uint64_t recent_groups[RECENT_GROUPS];
 
 /* A signal handler that calls MPI may have interrupted the holder, and then goes on without. */
-bool world_lock_threads(void)
+SELDOM bool world_lock_threads(void)
 {
     static _Thread_local char self;
     for (unsigned spins = 0;; spins++) {
@@ -58,7 +58,7 @@ void world_set_flag(enum mpi_flag flag)
     __atomic_fetch_or(&mpi_world.item->flags, flag, __ATOMIC_RELAXED);
 }
 
-static struct mpi_peer *add_peer(int32_t rank)
+static SELDOM struct mpi_peer *add_peer(int32_t rank)
 {
     bool locked = world_lock();
     if (!peers)

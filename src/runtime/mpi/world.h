@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "format/mpi.h"
+#include "runtime/mpi/function.h"
 
 struct mpi_world {
     struct mpi_item *item;
