@@ -16,6 +16,7 @@
 
 #include "link/plumbing.h"
 #include "run/command.h"
+#include "run/counters.h"
 #include "run/environment.h"
 #include "run/refusal.h"
 #include "run/supervisor.h"
@@ -204,6 +205,8 @@ static int run_main(char **words, const char *const *values)
             : alloc_text("the command to record is missing; for example: hookline run ./solver");
     if (problem)
         return refuse_once(problem, STATUS_OWN_ERROR);
+    if (run.settings.counters && (problem = counters_resolve(run.settings.counters)))
+        return refuse_once_a_node(problem, STATUS_OWN_ERROR);
     int status = command_check(words[0], &problem);
     if (status != 0 || (problem = prepare_session()))
         return refuse_once_a_node(problem, status ? status : STATUS_OWN_ERROR);

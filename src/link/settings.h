@@ -13,7 +13,8 @@
 enum heap_mode { HEAP_SAMPLED, HEAP_EXACT, HEAP_OFF };
 
 struct settings {
-    const char *output; /* points into the environment, or is NULL */
+    const char *output;   /* points into the environment, or is NULL */
+    const char *counters; /* the same */
     uint64_t rate_hz;
     uint64_t memory_limit_bytes;
     uint64_t checkpoint_ns;

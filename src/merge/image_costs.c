@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "merge/event_costs.h"
 #include "merge/heap_costs.h"
 #include "merge/mpi_costs.h"
 #include "merge/region_contexts.h"
@@ -137,6 +138,7 @@ static void add_samples(const struct translation *translation, const struct modu
     }
     add_timeline(translation, STREAM_TIMELINE, STREAM_SAMPLES, map, totals);
     footprints_add_thread(translation, map);
+    event_costs_add(translation, modules, map);
     free(map);
 }
 

@@ -14,9 +14,9 @@ endfunction()
 
 # Compiled as one, so that the path of an MPI call can be inlined across these files.
 add_library(hookline_mpi OBJECT
-  mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c mpi/lifetime.c
-  mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c mpi/sites.c mpi/spans.c
-  mpi/transfers.c mpi/world.c)
+  mpi/call.c mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c
+  mpi/lifetime.c mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c mpi/sites.c mpi/spans.c
+  mpi/threads.c mpi/transfers.c mpi/world.c)
 hookline_runtime_code(hookline_mpi)
 target_compile_options(hookline_mpi PRIVATE -O2)
 set_target_properties(hookline_mpi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -25,14 +25,14 @@ hookline_runtime_library(hookline
   core/bytes.c core/keeper_requests.c core/memory_lock.c core/process.c core/text.c core/thread.c
   core/thread_hooks.c core/tick_scale.c
   drhook/entry_points.c drhook/hook.c drhook/lines.c drhook/memory.c drhook/options.c
-  drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
+  drhook/memory_profile.c drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
   endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
   footprint/footprint.c footprint/stack_depth.c
   locks/lock_waits.c oft/markers.c openmp/barriers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
-  sample/sampler.c sample/sources.c
+  sample/counters.c sample/faults.c sample/sampler.c sample/sources.c
   signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c
   summary/print_timers.c summary/relay.c summary/summary.c
   waits/sites.c waits/waits.c)

@@ -9,6 +9,9 @@
 
 static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_TEXT] = 1,
+    [STREAM_FAULTS] = sizeof(struct event_sum),
+    [STREAM_COUNTERS] = sizeof(struct counter_item),
+    [STREAM_COUNTS] = sizeof(struct event_sum),
     [STREAM_COMMAND] = 1,
     [STREAM_MODULES] = sizeof(struct module_item),
     [STREAM_THREAD] = sizeof(struct thread_item),
@@ -25,6 +28,7 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_FOOTPRINT] = sizeof(struct footprint_item),
     [STREAM_RESIDENT] = sizeof(struct resident_history),
     [STREAM_CROWDING] = sizeof(struct crowding_item),
+    [STREAM_REGION_MEMORY] = sizeof(struct region_memory),
     [STREAM_DRHOOK] = sizeof(struct drhook_item),
     [STREAM_CRASH_REPORT] = 1,
     [STREAM_BLOCKED_TIMELINE] = sizeof(struct span),

@@ -1,7 +1,9 @@
 /* Puts together all that is known of memory: over time, the heap, page faults and stacks. */
-#include "views/heap.h"
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/faults.h"
+#include "views/findings.h"
+#include "views/heap.h"
 #include "views/resident.h"
 
 enum { RANKS_SHOWN = 8, NODES_SHOWN = 4, JUMPS_SHOWN = 10, STACKS_SHOWN = 6 };
@@ -11,6 +13,7 @@ static json_t *make_section(const struct report *report, json_t *ranks)
     json_t *memory = json_pack("{sO so so so}", "ranks", ranks, "nodes", resident_nodes(ranks),
                                "jumps", resident_jumps(report), "stacks", thread_stacks(report));
     heap_fill_section(memory, report);
+    faults_fill_section(memory, report);
     return memory;
 }
 
@@ -63,6 +66,7 @@ static void set_place(json_t *row, const char *opening)
 static void print_jumps(struct page *page, const struct report *report)
 {
     static const struct column columns[] = {{"bytes", "growth", LOOK_BYTES, 0, 0},
+                                            {"how", "", LOOK_TEXT, COLUMN_IF_ANY, 0},
                                             {"start_s", "from", LOOK_SECONDS, 0, 0},
                                             {"end_s", "to", LOOK_SECONDS, 0, 0},
                                             {"rank", "rank", LOOK_COUNT, COLUMN_IF_RANKS, 0},
@@ -71,6 +75,9 @@ static void print_jumps(struct page *page, const struct report *report)
                                             {0}};
     json_t *jumps = resident_jumps(report);
     JSON_EACH (jump, jumps) {
+        row_set_text(jump, "how",
+                     json_is_true(json_object_get(jump, "repeated")) ? "in all, freed in between"
+                                                                     : NULL);
         if (row_text(jump, "function"))
             set_place(jump, json_is_true(json_object_get(jump, "caught")) ? "" : "in or before ");
         else
@@ -100,16 +107,26 @@ static void print_stacks(struct page *page, const struct report *report)
     json_decref(stacks);
 }
 
-static void print(struct page *page, const struct report *report, json_t *ranks)
+static void print_findings(struct page *page, const struct report *report)
 {
+    struct report of_memory = *report;
+    of_memory.findings = json_array();
     JSON_EACH (finding, report->findings)
         if (row_text_is(finding, "kind", "memory-growth") ||
             row_text_is(finding, "kind", "page-faults"))
-            page_say(page, STYLE_STRONG, "%s", row_text(finding, "text"));
+            json_array_append(of_memory.findings, finding);
+    findings_print(page, &of_memory, SIZE_MAX);
+    json_decref(of_memory.findings);
+}
+
+static void print(struct page *page, const struct report *report, json_t *ranks)
+{
+    print_findings(page, report);
     print_ranks(page, report, ranks);
     print_nodes(page, report, ranks);
     print_jumps(page, report);
     heap_print(page, report);
+    faults_print(page, report);
     print_stacks(page, report);
 }
 

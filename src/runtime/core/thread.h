@@ -29,9 +29,9 @@ struct thread {
     char *signal_stack;
     struct lock_request lock_request;
     struct waits waits;
-    struct mpi_thread *mpi;   /* NULL until it calls MPI */
-    struct heap_thread *heap; /* NULL until it allocates */
+    struct mpi_thread *mpi; /* NULL until it calls MPI */
     struct footprint footprint;
+    struct heap_thread *heap; /* NULL until it allocates */
     struct sampler sampler;
     struct teams teams;
 };
