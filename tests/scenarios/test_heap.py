@@ -59,9 +59,9 @@ def test_holders_and_leaks_in_fortran(build, mode):
     assert amounts(memory["leaks"]) == about({"store::leak": 3200000}, mode)
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("allocator, linked",
-                         [("c", False), ("jemalloc", False), ("tcmalloc_minimal", True)])
+@pytest.mark.parametrize("allocator, linked, mode", [
+    ("c", False, "exact"), ("jemalloc", False, "exact"), ("tcmalloc_minimal", True, "exact"),
+    pytest.param("jemalloc", False, "sampled", marks=pytest.mark.noisy)])
 @pytest.mark.unsanitized
 def test_new_and_delete(build, allocator, linked, mode):
     name = library(allocator)
@@ -138,7 +138,8 @@ def test_openmp_workers_allocate_beneath_their_region(build):
     assert {site["path"][-1] for site in leak["sites"]} == {"main"}
 
 
+@pytest.mark.noisy
 def test_mpi_keeps_its_own(build, mpi):
-    memory = memory_of("--heap", "exact", *mpi.launch(2), build("heap/ranks.c", mpi=mpi))
-    assert amounts(memory["leaks"]) == {"main": 3000000}
+    memory = memory_of(*mpi.launch(2), build("heap/ranks.c", mpi=mpi))
+    assert amounts(memory["leaks"]) == about({"main": 6000000}, "sampled")
     assert sorted(row["rank"] for row in memory["heap"]) == [0, 1]

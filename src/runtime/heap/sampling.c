@@ -7,14 +7,19 @@
 /* Lengths of intervals. */
 enum {
     FINEST_BYTES = 256,
-    FIRST_BYTES_AMONG_MANY = 2048,
+    FINEST_BYTES_AMONG_MANY = 2048,
     FIRST_BYTES_OVERWHELMED = 8192,
     BRIEF_BYTES = 1 << 19, /* how far a kind is coarsened just because its blocks are brief */
     COARSEST_BYTES = 1 << 20,
 };
 
 /* Samples between two doublings. It takes many to tell what share of a kind's blocks stays. */
-enum { HASTY_SAMPLES = 32, PATIENT_SAMPLES = 256, HOLDERS_SAMPLES = 4096 };
+enum {
+    HASTY_SAMPLES = 32,
+    HASTY_HOLDERS_SAMPLES = 128,
+    PATIENT_SAMPLES = 256,
+    HOLDERS_SAMPLES = 4096
+};
 
 enum { FEW_KINDS = 64 };
 
@@ -22,6 +27,7 @@ enum { FEW_KINDS = 64 };
 enum {
     SAMPLE_NS = 100,
     FRAME_NS = 40,
+    COLD_FACTOR = 3, /* among many kinds, a path is seldom in the caches */
     MOST_CREDIT_NS = 6000000,
     DEEP_DEBT_NS = -3000000,
     MOST_DEBT_NS = -4000000,
@@ -44,8 +50,9 @@ void heap_sampling_open(struct heap_sampling *sampling, uint32_t slot)
 
 void heap_sampling_pay(struct heap_sampling *sampling, uint32_t depth)
 {
+    int64_t cost_ns = SAMPLE_NS + (int64_t)depth * FRAME_NS;
     if (sampling->credit_ns > MOST_DEBT_NS)
-        sampling->credit_ns -= SAMPLE_NS + (int64_t)depth * FRAME_NS;
+        sampling->credit_ns -= sampling->kinds_seen > FEW_KINDS ? COLD_FACTOR * cost_ns : cost_ns;
 }
 
 static void earn_credit(struct heap_sampling *sampling)
@@ -81,34 +88,42 @@ static uint32_t judge_by_survival(const struct heap_sampling *sampling, struct h
     return bytes < FIRST_BYTES_OVERWHELMED ? 4 * FIRST_BYTES_OVERWHELMED : 4 * bytes;
 }
 
+static uint32_t finest_interval(const struct heap_sampling *sampling)
+{
+    return sampling->kinds_seen > FEW_KINDS ? FINEST_BYTES_AMONG_MANY : FINEST_BYTES;
+}
+
 static uint32_t first_interval(struct heap_sampling *sampling)
 {
     sampling->kinds_seen++;
-    if (is_overwhelmed(sampling))
-        return FIRST_BYTES_OVERWHELMED;
-    return sampling->kinds_seen > FEW_KINDS ? FIRST_BYTES_AMONG_MANY : FINEST_BYTES;
+    return is_overwhelmed(sampling) ? FIRST_BYTES_OVERWHELMED : finest_interval(sampling);
+}
+
+static uint32_t patience(const struct heap_sampling *sampling, const struct heap_kind *kind,
+                         enum heap_pressure pressure)
+{
+    if (is_overwhelmed(sampling) || pressure == HEAP_CROWDED)
+        return kind->holds ? HASTY_HOLDERS_SAMPLES : HASTY_SAMPLES;
+    return kind->holds && pressure == HEAP_ROOMY ? HOLDERS_SAMPLES : PATIENT_SAMPLES;
 }
 
 static uint32_t next_interval(struct heap_sampling *sampling, struct heap_kind *kind,
                               uint32_t bytes, enum heap_pressure pressure)
 {
-    uint32_t judged = judge_by_survival(sampling, kind, bytes);
-    if (judged)
-        return judged;
+    uint32_t judged = judge_by_survival(sampling, kind, bytes), finest = finest_interval(sampling);
+    if (judged || bytes < finest)
+        return judged ? judged : finest;
     if (++kind->samples % HASTY_SAMPLES)
         return bytes;
     earn_credit(sampling);
     bool strained = pressure != HEAP_ROOMY || sampling->credit_ns < 0;
-    uint32_t patience = is_overwhelmed(sampling) || pressure == HEAP_CROWDED ? HASTY_SAMPLES
-                        : kind->holds && pressure == HEAP_ROOMY              ? HOLDERS_SAMPLES
-                                                                             : PATIENT_SAMPLES;
-    if (strained && kind->samples >= patience) {
+    if (strained && kind->samples >= patience(sampling, kind, pressure)) {
         kind->samples = 0;
         kind->holds = false;
         return bytes < COARSEST_BYTES ? 2 * bytes : bytes;
     }
     bool rich = !strained && sampling->credit_ns > MOST_CREDIT_NS / 2;
-    return rich && bytes > FINEST_BYTES ? bytes / 2 : bytes;
+    return rich && bytes > finest ? bytes / 2 : bytes;
 }
 
 /* Returns how many bytes lie between the last drawn byte and the new one, with the latter. */

@@ -1,6 +1,5 @@
-/* Rank N leaks N + 1 megabytes. */
+/* Rank 0 leaks 2 MB in small blocks, and rank 1 twice that. */
 #include <mpi.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 int main(int count, char **words)
@@ -8,7 +7,10 @@ int main(int count, char **words)
     int rank;
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    printf("%p\n", malloc(1000000 * ((size_t)rank + 1)));
+    for (int i = 0; i < 20000 * (rank + 1); i++) {
+        void *volatile block = malloc(100);
+        (void)block;
+    }
     MPI_Barrier(MPI_COMM_WORLD);
     return MPI_Finalize();
 }
