@@ -7,6 +7,7 @@
 enum { LIVE_BLOCKS = 64, MOST_THREADS = 2 };
 
 static long pairs;
+static _Thread_local void *blocks[LIVE_BLOCKS];
 
 __attribute__((noipa)) static void replace(void **block, size_t bytes)
 {
@@ -16,9 +17,10 @@ __attribute__((noipa)) static void replace(void **block, size_t bytes)
 
 static void *churn(void *unused)
 {
-    void *blocks[LIVE_BLOCKS] = {0};
     for (long i = 0; i < pairs; i++)
         replace(&blocks[i % LIVE_BLOCKS], 16 + (size_t)i % 31 * 8);
+    for (int i = 0; i < LIVE_BLOCKS; i++)
+        free(blocks[i]);
     return unused;
 }
 

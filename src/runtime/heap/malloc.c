@@ -6,6 +6,7 @@
 #include "runtime/core/export.h"
 #include "runtime/heap/allocator.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define ALLOCATES(name, size, parameters, arguments)                                               \
     APART void *RECORDING(name) parameters                                                         \
     {                                                                                              \
@@ -20,6 +21,7 @@
             return allocator.name arguments;                                                       \
         return RECORDING(name) arguments;                                                          \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 ALLOCATES(malloc, bytes, (size_t bytes), (bytes))
