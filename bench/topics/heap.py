@@ -11,7 +11,7 @@ from bench.workbench import BenchError, Command, Workbench
 from bench.workloads import ENVIRONMENT, SLAB_INPUT
 
 ROUNDS = 3
-QUICK_PAIRS, SLOW_PAIRS = 10_000_000, 200_000
+QUICK_PAIRS, SLOW_PAIRS = 10_000_000, 100_000
 TARGETS = {"sampled": 1 / 20, "exact": 1 / 2}
 UNITS = {"B": 1, "K": 1e3, "M": 1e6, "G": 1e9}
 
