@@ -20,7 +20,7 @@ enum fault_kind {
     FAULT_REPEATED = 1,     /* while it did not */
     FAULT_RELEASE = 2,      /* calls that map or give back memory; it counts those after a fault */
     FAULT_HUGE_RELEASE = 3, /* the same, for a block that no thread's arena in glibc can hold */
-    FAULT_UNPLACED = 4,     /* since the last sample that met a fault */
+    FAULT_UNPLACED = 4,     /* since the last sample that met a fault; item 0 counts them */
     FAULT_KIND_COUNT
 };
 

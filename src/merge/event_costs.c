@@ -12,8 +12,10 @@ static uint32_t dropped_context(const struct translation *translation)
 static void add_faults(const struct translation *translation, const uint32_t *sample_contexts)
 {
     const struct event_sum *sum;
-    for (size_t i = 1; (sum = image_item(translation->slot, STREAM_FAULTS, i)); i++) {
-        uint64_t kind = i == SAMPLE_NODE_DROPPED ? FAULT_FIRST : sum->what;
+    for (size_t i = 0; (sum = image_item(translation->slot, STREAM_FAULTS, i)); i++) {
+        uint64_t kind = i == 0                     ? FAULT_UNPLACED
+                        : i == SAMPLE_NODE_DROPPED ? FAULT_FIRST
+                                                   : sum->what;
         if (kind >= FAULT_KIND_COUNT || !(sum->count || sum->ns) ||
             sum->place >= translation->slot->streams[STREAM_SAMPLES].count)
             continue;

@@ -58,7 +58,8 @@ static json_t *list_places(const struct report *report, const struct counter_sum
     for (uint32_t i = 0; sums->set.count && i < report->profile->functions.count; i++) {
         const struct profile_function *function = &report->profile->functions.items[i];
         if ((function->kind == FUNCTION_REGION) != regions || !report_wants_function(report, i) ||
-            largest_share(sums, &sums->total[i]) <= 0)
+            largest_share(sums, &sums->total[i]) <= 0 ||
+            profile_role(report->profile, function) == ROLE_HOOKLINE)
             continue;
         json_t *row = table_add_row(rows);
         row_set_text(row, "name", function->name);

@@ -25,6 +25,7 @@ struct churn {
     uint64_t rounds; /* of faulting and releasing that samples saw */
     uint64_t release_ns[RELEASER_COUNT], huge_release_ns;
     uint64_t cpu_ns, ranks;
+    bool blurred; /* samples cannot see releases */
 };
 
 static bool is_other_allocator(const char *path)
@@ -111,6 +112,7 @@ static void add_process(struct churn *all, const struct report *report,
     uint64_t cpu_ns = cpu_time_ns(selection_totals(&report->selection, process).cpu);
     with_it.cpu_ns += cpu_ns;
     with_it.ranks++;
+    with_it.blurred |= process->flags & PROCESS_SYSTEM_TIME_BLURRED;
     if (is_churning(&own, process, cpu_ns))
         *all = with_it;
 }
@@ -125,16 +127,31 @@ static enum releaser usual_releaser(const struct churn *churn, const struct prof
     return usual;
 }
 
+static bool gives_nothing_back(const struct churn *churn)
+{
+    return !release_ns(churn) && !churn->blurred && churn->fault_ns >= SURE_TO_SEE_RELEASES_NS;
+}
+
+static bool uses_tcmalloc(const struct profile *profile)
+{
+    ARRAY_EACH (module, &profile->modules)
+        if (module->path && strstr(file_base_name(module->path), "tcmalloc"))
+            return true;
+    return false;
+}
+
 static const char *choose_remedy(const struct churn *churn, const struct profile *profile)
 {
 #define REUSE "Allocate the buffer once and reuse it"
 #define OR_GLIBC REUSE ", or have glibc keep freed memory:\n" KEEP_MEMORY
-    if (!release_ns(churn) && churn->fault_ns >= SURE_TO_SEE_RELEASES_NS)
+    if (gives_nothing_back(churn))
         return "No memory was seen being given back, so look for fork, for NUMA balancing, or for "
                "swapping.";
     enum releaser releaser = usual_releaser(churn, profile);
     if (releaser == BY_PROGRAM)
         return "The program unmaps or discards that memory itself; keep it and reuse the buffer.";
+    if (releaser == BY_OTHER_ALLOCATOR && uses_tcmalloc(profile))
+        return REUSE ", or have tcmalloc keep freed memory:\nexport TCMALLOC_RELEASE_RATE=0";
     if (releaser == BY_OTHER_ALLOCATOR)
         return REUSE ", or have the allocator keep freed memory; for jemalloc:\nexport "
                      "MALLOC_CONF=dirty_decay_ms:-1,oversize_threshold:0";
@@ -187,10 +204,12 @@ void findings_add_faults(json_t *findings, const struct report *report)
                   : churn.ranks == 1                ? alloc_text(" on one rank")
                                                     : alloc_format(" on each of %.0f ranks", ranks);
     findings_add(findings, "page-faults", lost_ns / ranks / 1e9,
-                 alloc_format("%s faulting in memory that was just given back: %.0f page faults "
+                 alloc_format("%s faulting in %s: %.0f page faults "
                               "cost %s (%s of the CPU time)%s. %s",
-                              culprit, (double)churn.faults / ranks,
-                              figure_time(lost_ns / ranks).text,
+                              culprit,
+                              gives_nothing_back(&churn) ? "the same memory"
+                                                         : "memory that was just given back",
+                              (double)churn.faults / ranks, figure_time(lost_ns / ranks).text,
                               figure_percent(lost_ns, (double)churn.cpu_ns).text, scope,
                               choose_remedy(&churn, report->profile)));
     free(scope);

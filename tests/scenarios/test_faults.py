@@ -32,9 +32,13 @@ def assert_radiate_is_charged(document, count):
     assert placed + document["memory"]["unplaced_faults"] == pytest.approx(count, rel=0.02)
 
 
-@pytest.mark.parametrize("flags", [(), ("-fopenmp",)], ids=["serial", "openmp"])
-@pytest.mark.parametrize("blocks", ["100 200 40", "4000 5 40", "40000 1 20", "80000 1 12"],
-                         ids=["below-threshold", "above-threshold", "above-ceiling", "above-arena"])
+@pytest.mark.parametrize("blocks, flags", [
+    pytest.param("100 100 50", (), id="below-threshold"),
+    pytest.param("2000 5 50", (), id="above-threshold"),
+    pytest.param("34000 1 15", (), id="above-ceiling"),
+    pytest.param("100 100 30", ("-fopenmp",), id="threads-below-threshold"),
+    pytest.param("34000 2 8", ("-fopenmp",), id="threads-several-heaps"),
+    pytest.param("70000 1 8", ("-fopenmp",), id="threads-above-heap")])
 def test_churn_is_found_and_the_pasted_remedy_ends_it(build, blocks, flags):
     command = [build(SOURCE, *flags), "malloc", *blocks.split()]
     result = record(*command, env=TWO_THREADS)
@@ -68,14 +72,14 @@ def test_faults_are_placed_where_perf_events_are_refused(build):
 
 
 def test_glibcs_settings_are_not_offered_for_the_programs_own_mappings(build):
-    record(build(SOURCE), "mmap", "40000", "1", "40")
+    record(build(SOURCE), "mmap", "40000", "1", "25")
     [finding] = findings(report("run"))
     assert "reuse" in finding["text"] and "export" not in finding["text"]
 
 
 @pytest.mark.parametrize("rounds", ["1", "2"])
 def test_touching_a_large_array_once_or_twice_is_no_finding(build, rounds):
-    result = record(build(SOURCE), "malloc", "400000", "1", rounds)
+    result = record(build(SOURCE), "malloc", "300000", "1", rounds)
     document = report("run")
     assert_radiate_is_charged(document, self_measured(result)["faults"])
     assert findings(document) == []

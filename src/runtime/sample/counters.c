@@ -68,7 +68,7 @@ static int map_rings(void *argument)
 
 void counters_start(struct counters *counters, const struct thread_item *thread)
 {
-    if (!counters->items)
+    if (!counters->items || atomic_exchange(&counters->busy, true))
         return;
     memset(counters->rings, 0, sizeof counters->rings);
     counters->region_ticks = thread->region_ticks;
@@ -76,6 +76,7 @@ void counters_start(struct counters *counters, const struct thread_item *thread)
                          threads_were_several());
     for (size_t i = 0; i < wanted.count; i++)
         counters->items[i].refusals += !counters->rings[i].page;
+    counters->busy = false;
 }
 
 /* Moves `at` past the next sample, going back in time. Returns false if there is none by `end`. */
@@ -126,20 +127,24 @@ static void collect_ring(struct counters *counters, uint32_t place, struct unwin
 void counters_collect(struct counters *counters, const struct thread_item *thread,
                       struct unwinder *unwinder)
 {
-    if (!counters->items)
+    if (!counters->items || atomic_exchange(&counters->busy, true))
         return;
     bool doubtful = counters->region_ticks != thread->region_ticks;
     counters->region_ticks = thread->region_ticks;
     for (uint32_t i = 0; i < wanted.count; i++)
         if (counters->rings[i].page)
             collect_ring(counters, count_place(i, thread->region, doubtful), unwinder);
+    counters->busy = false;
 }
 
 void counters_stop(struct counters *counters)
 {
-    for (size_t i = 0; counters->items && i < wanted.count; i++) {
+    if (!counters->items || atomic_exchange(&counters->busy, true))
+        return; /* another thread is ending the process */
+    for (size_t i = 0; i < wanted.count; i++) {
         if (counters->rings[i].page)
             RAW_CALL(SYS_munmap, counters->rings[i].page, page_bytes + ring_bytes);
         counters->rings[i].page = NULL;
     }
+    counters->busy = false;
 }

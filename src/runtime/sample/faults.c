@@ -23,7 +23,7 @@ void faults_open(struct faults *faults, uint32_t slot)
 {
     if (process_takes_samples() &&
         sample_tree_open(&faults->sums, &process.arena, STREAM_FAULTS, slot))
-        faults->unplaced = sample_tree_sum(&faults->sums, 0, FAULT_UNPLACED);
+        faults->unplaced = (struct event_sum *)(faults->sums.dropped - SAMPLE_NODE_DROPPED);
 }
 
 void faults_start(struct faults *faults)

@@ -216,28 +216,33 @@ void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t s
     }
 }
 
+static void settle_cpu_time(const struct sampler *sampler, struct thread_item *item)
+{
+    uint64_t own_ns = clock_ns(thread_clock_id(item->tid, THREAD_CPU));
+    if (own_ns)
+        item->cpu_ns = sampler->cpu_offset_ns + own_ns;
+}
+
 void sampler_stop(struct sampler *sampler, struct thread_item *item)
 {
     stop_sources(sampler);
-    sampler_settle(sampler, item);
-    counters_stop(&sampler->counters);
-}
-
-static void settle_own_counts(struct sampler *sampler, const struct thread_item *item)
-{
-    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
+    settle_cpu_time(sampler, item);
     faults_settle(&sampler->faults);
     counters_collect(&sampler->counters, item, sampler->unwinder);
-    signal_mask_change(SIG_SETMASK, mask);
+    counters_stop(&sampler->counters);
 }
 
 void sampler_settle(struct sampler *sampler, struct thread_item *item)
 {
-    if (item->tid == RAW_CALL(SYS_gettid))
-        settle_own_counts(sampler, item);
-    uint64_t own_ns = clock_ns(thread_clock_id(item->tid, THREAD_CPU));
-    if (own_ns)
-        item->cpu_ns = sampler->cpu_offset_ns + own_ns;
+    settle_cpu_time(sampler, item);
+    struct sampler *own = thread_current ? &thread_current->sampler : NULL;
+    if (!own || (own != sampler && !sampler->counters.items))
+        return;
+    uint64_t mask = signal_mask_change(SIG_SETMASK, UINT64_MAX);
+    if (own == sampler)
+        faults_settle(&sampler->faults);
+    counters_collect(&sampler->counters, item, own->unwinder);
+    signal_mask_change(SIG_SETMASK, mask);
 }
 
 void sampler_wake_after_fork(void)

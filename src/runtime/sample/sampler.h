@@ -33,7 +33,7 @@ void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t s
                    uint64_t stack_high);
 void sampler_stop(struct sampler *sampler, struct thread_item *item);
 
-/* Brings the item's CPU time up to date. Any thread may; its own brings its counts too. */
+/* Brings the item's CPU time and the counts up to date. Any thread may. */
 void sampler_settle(struct sampler *sampler, struct thread_item *item);
 
 /* Starts the recording of a forked child once it has used some CPU time. */

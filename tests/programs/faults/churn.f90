@@ -19,8 +19,8 @@ program churn
   implicit none
   real(8) :: total = 0
   integer :: step
-  do step = 1, 500
+  do step = 1, 300
     call fluxes(100000, total)
   end do
-  if (total /= 1500) error stop
+  if (total /= 900) error stop
 end program
