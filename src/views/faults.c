@@ -17,7 +17,7 @@ static void number_places(struct places *places, const struct profile *profile)
 {
     places->key_of_context = alloc_zeroed(profile->contexts.count, sizeof *places->key_of_context);
     for (uint32_t context = 1; context < profile->contexts.count; context++) {
-        struct user_place place = user_place_of(profile, context, false);
+        struct user_place place = user_place_of(profile, context, true);
         uint32_t key = pair_number(&places->keys, (uint64_t)place.function << 32 | place.region,
                                    (uintptr_t)place.file << 16 ^ place.line);
         if (key == places->by_key.count)
