@@ -233,6 +233,16 @@ void counters_print_brief(struct page *page, const struct report *report)
     json_decref(section);
 }
 
+/* A thread's events after its last sample are lost, which is about a millisecond's worth. */
+static void note_brief_threads(json_t *notes, const struct report *report, uint64_t threads)
+{
+    const uint64_t many_threads = 20, least_mean_ns = 20000000;
+    if (threads >= many_threads && cpu_time_ns(report->totals.cpu) / threads < least_mean_ns)
+        notes_add(notes, "counters-brief-threads", NOTE_QUIET,
+                  "Counters are too low: they miss the last events of each of %llu brief threads.",
+                  (unsigned long long)threads);
+}
+
 void notes_add_counters(json_t *notes, const struct report *report)
 {
     struct counter_set set = counter_set_of(report);
@@ -253,6 +263,7 @@ void notes_add_counters(json_t *notes, const struct report *report)
         }
         dropped |= counter->drops > 0;
     }
+    note_brief_threads(notes, report, set.items[0].threads);
     if (most_scaled)
         notes_add(notes, "counters-scaled", NOTE_QUIET,
                   "Counters marked ~ took turns, and are scaled up; '%s' ran for %s of the time.",
