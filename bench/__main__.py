@@ -9,6 +9,7 @@ from pathlib import Path
 from bench.machine import describe_machine
 from bench.table import Table
 from bench.topics import accuracy, drhook, memory, merge, mpi, regions, sampling, startup, threads
+from bench.topics import io
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -18,6 +19,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "sampling": sampling.measure,
     "startup": startup.measure,
     "threads": threads.measure,
+    "io": io.measure,
     "merge": merge.measure,
     "memory": memory.measure,
     "accuracy": accuracy.measure,

@@ -11,6 +11,7 @@
 
 #include "format/drhook.h"
 #include "format/ending.h"
+#include "format/io.h"
 #include "format/loader.h"
 #include "format/module.h"
 #include "format/mpi.h"
@@ -75,6 +76,9 @@ enum stream_kind {
     STREAM_SYNC_SITES = 25,
     STREAM_SYNC_TIMELINE = 26,
     STREAM_REGION_GRAFTS = 27,
+    STREAM_IO_NAMES = 39,
+    STREAM_IO_STACKS = 40, /* sample nodes without weights */
+    STREAM_IO_SITES = 41,
     STREAM_KIND_COUNT
 };
 

@@ -51,6 +51,7 @@ enum process_flag {
     PROCESS_SITES_UNNAMED = 1 << 22,  /* some of those have no debug information */
     PROCESS_LAUNCHED = 1 << 23,       /* by an MPI launcher */
     PROCESS_TOLD_UNBALANCED = 1 << 24,
+    PROCESS_IO_MISSED = 1 << 27,
 };
 
 #define NO_RANK (-1)

@@ -31,6 +31,7 @@ static const char tables[] =
     " epoch_ns INTEGER, facts INTEGER, stack INTEGER, other_threads INTEGER);"
     "CREATE TABLE ending_parts(id INTEGER PRIMARY KEY, json TEXT);"
     "CREATE TABLE process_data(process INTEGER PRIMARY KEY, costs BLOB, timeline BLOB);"
+    "CREATE TABLE io(process INTEGER PRIMARY KEY, costs BLOB, names BLOB);"
     "CREATE TABLE waits(process INTEGER, waits BLOB);"
     "CREATE INDEX waits_by_process ON waits(process);"
     "CREATE TABLE mpi(process INTEGER PRIMARY KEY, flags INTEGER, world_size INTEGER,"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "merge/io_rows.h"
 #include "merge/mpi_costs.h"
 #include "merge/region_contexts.h"
 #include "merge/stack_contexts.h"
@@ -175,6 +176,7 @@ static void add_slot(const struct translation *translation, const struct module_
     add_blocked(translation, keeper_modules, saturating_difference(wall_ns, thread->cpu_ns),
                 totals);
     sightings_sort(&totals->seen);
+    io_rows_add_thread(translation, own_modules);
     mpi_costs_add_thread(translation, own_modules);
 }
 
@@ -216,6 +218,8 @@ void process_costs_free(struct process_costs *costs)
     ARRAY_EACH (slot, &costs->slots)
         free(slot->seen.items);
     wait_sums_free(&costs->thread_waits);
+    free(costs->io.items);
+    text_numbering_free(&costs->io_names);
     free(costs->costs.items);
     free(costs->timeline.items);
     free(costs->slots.items);

@@ -16,6 +16,8 @@ struct slot_totals {
 
 /* Of one process. Until the threads are numbered, `thread` fields hold slots. */
 struct process_costs {
+    ARRAY(struct io_cost) io;
+    struct text_numbering io_names;
     uint64_t started_ns;
     ARRAY(struct cost) costs;
     ARRAY(struct timed_sample) timeline;

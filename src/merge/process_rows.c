@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "endings/call_sites.h"
 #include "merge/image_costs.h"
+#include "merge/io_rows.h"
 
 static void write_threads(struct database *database, const struct process_costs *costs,
                           const thread_numbers *threads, size_t id)
@@ -109,6 +110,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
         whole.flags |= noticed_flags;
         write_process(database, member, &whole, command, id);
         write_threads(database, &costs, &threads, id);
+        io_rows_write(database, &costs, &threads, id);
         write_costs(database, &costs, &threads, id);
     }
     ARRAY_EACH (caller, &mpi.callers)

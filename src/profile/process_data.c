@@ -1,4 +1,5 @@
 /* The packed arrays that profile.db holds for each process. */
+#include <string.h>
 #include <zstd.h>
 
 #include "base/alloc.h"
@@ -50,6 +51,35 @@ struct cost *profile_costs(struct profile *profile, const struct profile_process
             *count = 0, profile->costs_damaged = true;
     profile->costs_damaged |= !costs;
     return costs;
+}
+
+struct profile_io profile_io(struct profile *profile, const struct profile_process *process)
+{
+    struct profile_io io = {0};
+    size_t bytes;
+    if (sqlite3_table_column_metadata(profile->database, NULL, "io", NULL, NULL, NULL, NULL, NULL,
+                                      NULL) != SQLITE_OK)
+        return io; /* an earlier version wrote the profile */
+    io.texts = unpack(profile, "SELECT names FROM io WHERE process = ?", process, 1, &bytes);
+    if (!bytes)
+        return io;
+    io.texts[bytes - 1] = '\0';
+    for (char *name = io.texts; name < io.texts + bytes && *name; name += strlen(name) + 1)
+        ARRAY_PUSH(&io.names, name);
+    io.costs = unpack(profile, "SELECT costs FROM io WHERE process = ?", process, sizeof *io.costs,
+                      &io.count);
+    for (size_t i = 0; i < io.count; i++)
+        if (!is_place(profile, process, io.costs[i].context, io.costs[i].thread) ||
+            io.costs[i].name >= io.names.count || io.costs[i].operation >= IO_OPERATION_COUNT)
+            io.count = 0, profile->costs_damaged = true;
+    return io;
+}
+
+void profile_io_free(struct profile_io *io)
+{
+    free(io->costs);
+    free(io->names.items);
+    free(io->texts);
 }
 
 struct wait *profile_waits(struct profile *profile, const struct profile_process *process,

@@ -135,6 +135,16 @@ struct wait *profile_waits(struct profile *profile, const struct profile_process
 struct mpi_peer *profile_peers(struct profile *profile, const struct profile_process *process,
                                size_t *count);
 
+struct profile_io {
+    struct io_cost *costs;
+    size_t count;
+    ARRAY(const char *) names; /* none is empty; they point into `texts` */
+    char *texts;
+};
+
+struct profile_io profile_io(struct profile *profile, const struct profile_process *process);
+void profile_io_free(struct profile_io *io);
+
 /* A new object, as docs/endings.md describes it. Damage may leave any key out. */
 json_t *profile_ending(const struct profile *profile, const struct profile_process *process);
 

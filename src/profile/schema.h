@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "format/io.h"
 #include "format/mpi.h"
 
 #define PROFILE_APPLICATION_ID 0x484b4c4e /* HKLN */
@@ -74,6 +75,16 @@ struct timed_sample {
     uint32_t context;
     uint32_t thread;
     uint64_t weight_ns; /* with that of the samples that were thinned out beside it */
+};
+
+/* io.costs is a zstd frame of these. Equal keys add up. */
+struct io_cost {
+    uint32_t context;
+    uint32_t name; /* which of the texts in io.names, a zstd frame like STREAM_IO_NAMES */
+    uint16_t thread, operation;
+    uint32_t asynchronous;
+    uint64_t calls, bytes, ns;
+    uint64_t small_calls, small_ns;
 };
 
 enum wait_reason {

@@ -29,6 +29,7 @@ hookline_runtime_library(hookline
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
   endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
+  io/descriptors.c io/io.c io/io_sites.c io/io_thread.c
   locks/lock_waits.c oft/markers.c openmp/barriers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
   sample/sampler.c sample/sources.c
@@ -43,6 +44,7 @@ set_source_files_properties(core/bytes.c PROPERTIES COMPILE_OPTIONS
 
 hookline_runtime_library(hookline-preload
   locks/libc_locks.c mpi/stubs.c
+  io/openings.c io/stdio_streams.c io/transfers.c
   openmp/gomp.c openmp/gomp_locks.c openmp/gomp_runtime.c openmp/gomp_tasks.c openmp/ompt.c
   openmp/segment.c openmp/tail_forks.c
   preload/real_symbol.c preload/weak_references.c)

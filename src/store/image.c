@@ -35,6 +35,9 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_SYNC_SITES] = sizeof(struct sync_site),
     [STREAM_SYNC_TIMELINE] = sizeof(struct sync_span),
     [STREAM_REGION_GRAFTS] = sizeof(struct region_graft),
+    [STREAM_IO_NAMES] = 1,
+    [STREAM_IO_STACKS] = sizeof(struct sample_node),
+    [STREAM_IO_SITES] = sizeof(struct io_site),
 };
 
 static const enum stream_kind timeline_kinds[] = {STREAM_TIMELINE, STREAM_BLOCKED_TIMELINE,
@@ -56,6 +59,7 @@ static void add_chunk(struct image *image, const struct chunk *chunk, const char
 {
     struct image_owner *owner = find_owner(image, chunk->owner);
     if (!owner || chunk->kind == 0 || chunk->kind >= STREAM_KIND_COUNT ||
+        !item_bytes[chunk->kind] ||
         chunk->item_bytes <= item_bytes[chunk->kind] / 16) /* no layout has grown that much */
         return;
     struct image_stream *stream = &owner->streams[chunk->kind];

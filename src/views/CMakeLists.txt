@@ -3,5 +3,6 @@ add_library(hookline_views STATIC
   page.c ranks.c regions.c summary.c table.c table_text.c timers.c traceback.c tree.c tree_outline.c view.c
   findings.c mpi.c mpi_lists.c mpi_notes.c mpi_totals.c wait_findings.c wait_rows.c waits.c)
 hookline_tool_code(hookline_views)
+target_sources(hookline_views PRIVATE io.c io_findings.c io_uses.c)
 target_link_libraries(hookline_views PUBLIC hookline_profile external::jansson)
 target_sources(hookline_views PRIVATE openmp.c openmp_sums.c)

@@ -1,5 +1,7 @@
 #include "views/findings.h"
 
+#include "views/io.h"
+
 void findings_add(json_t *findings, const char *kind, double cost_s, char *text)
 {
     size_t place = 0;
@@ -18,6 +20,7 @@ json_t *findings_gather(const struct report *filtered)
     report.functions = NULL;
     json_t *findings = json_array();
     findings_add_waits(findings, &report);
+    findings_add_io(findings, &report);
     return findings;
 }
 

@@ -5,6 +5,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/io.h"
 #include "views/overall.h"
 
 enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50 };
@@ -271,6 +272,7 @@ json_t *notes_gather(const struct report *filtered)
     note_flags(notes, &report);
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
+    notes_add_io(notes, &report);
     note_minority(notes, &report);
     note_symbols(notes, &report);
     note_unbalanced(notes, &report);

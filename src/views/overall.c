@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/io.h"
 #include "views/openmp.h"
 
 enum { LIBRARIES_SHOWN = 4 };
@@ -114,6 +115,7 @@ void overall_print(struct page *page, const struct report *report)
     print_libraries(page, report);
     mpi_print_brief(page, report);
     print_openmp(page, report);
+    io_print_brief(page, report);
     print_memory(page, report);
     print_others(page, report);
 }

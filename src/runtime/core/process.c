@@ -19,6 +19,7 @@
 #include "runtime/core/thread.h"
 #include "runtime/endings/endings.h"
 #include "runtime/endings/float_traps.h"
+#include "runtime/io/io.h"
 #include "runtime/regions/constants.h"
 
 struct process process;
@@ -148,6 +149,7 @@ static void leave_parents_recording(void)
     if (process.state == RECORDING_ON) {
         memcpy(first_header.run_folder, process.arena.header->run_folder, PATH_MAX);
         threads_forget();
+        io_leave_parent();
         endings_forget();
         module_list_close(&process.modules);
         arena_unmap(&process.arena);

@@ -29,6 +29,8 @@ struct thread {
     struct lock_request lock_request;
     struct waits waits;
     struct mpi_thread *mpi; /* NULL until it calls MPI */
+    struct io_thread *io;   /* NULL until it does I/O */
+    bool io_refused;
     struct sampler sampler;
     struct teams teams;
 };

@@ -1,0 +1,61 @@
+#include "merge/io_rows.h"
+
+#include <string.h>
+
+#include "merge/stack_contexts.h"
+
+/* A name may be missing if the process was still writing when it was copied. */
+static const char *name_of(const struct image *image, const struct io_site *site)
+{
+    static const char other_files[] = {IO_NAME_FOLDED, '\0'};
+    const char *name =
+        site->name_slot < image->slots.count
+            ? image_item(&image->slots.items[site->name_slot], STREAM_IO_NAMES, site->name)
+            : NULL;
+    return name && *name ? name : other_files;
+}
+
+void io_rows_add_thread(const struct translation *translation, const struct module_map *modules)
+{
+    const struct image *image = translation->image;
+    struct process_costs *costs = translation->costs;
+    uint32_t *map = stack_contexts_map(translation, STREAM_IO_STACKS, modules);
+    const struct io_site *site;
+    for (size_t i = 0; (site = image_item(translation->slot, STREAM_IO_SITES, i)); i++) {
+        if (!site->calls || site->operation >= IO_OPERATION_COUNT)
+            continue;
+        uint32_t context =
+            site->stack < translation->slot->streams[STREAM_IO_STACKS].count ? map[site->stack] : 0;
+        if (context == ROOT_CONTEXT)
+            context = contexts_marker(translation->contexts, ROOT_CONTEXT, MARKER_CUT_STACK);
+        *ARRAY_ADD(&costs->io) =
+            (struct io_cost){.context = context,
+                             .name = text_number(&costs->io_names, name_of(image, site)),
+                             .thread = translation->slot_number,
+                             .operation = site->operation,
+                             .asynchronous = site->asynchronous,
+                             .calls = site->calls,
+                             .bytes = site->bytes,
+                             .ns = image_ns(image, site->ticks),
+                             .small_calls = site->small_calls,
+                             .small_ns = image_ns(image, site->small_ticks)};
+    }
+    free(map);
+}
+
+void io_rows_write(struct database *database, struct process_costs *costs,
+                   const thread_numbers *threads, size_t id)
+{
+    if (!costs->io.count)
+        return;
+    ARRAY_EACH (cost, &costs->io)
+        cost->thread = threads->items[cost->thread].number;
+    ARRAY(char) names = {0};
+    ARRAY_EACH (name, &costs->io_names.texts) {
+        size_t bytes = strlen(*name) + 1;
+        ARRAY_EXTEND(&names, names.count + bytes);
+        memcpy(names.items + names.count - bytes, *name, bytes);
+    }
+    DATABASE_INSERT(database, "io", NUMBER(id), PACKED(&costs->io), PACKED(&names));
+    free(names.items);
+}

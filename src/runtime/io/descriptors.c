@@ -1,0 +1,165 @@
+#include "runtime/io/descriptors.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "format/hash.h"
+#include "runtime/core/export.h"
+#include "runtime/core/process.h"
+#include "runtime/core/text.h"
+#include "runtime/io/io.h"
+#include "runtime/io/io_thread.h"
+
+/* Higher descriptors are looked up at each call. */
+enum { REMEMBERED = 1 << 16, FOLDER_LIMIT = 256 };
+enum { UNKNOWN = 0, IGNORED = 1 };
+
+static uint64_t files[REMEMBERED];
+static atomic_uint remembered_end, file_count, folder_count;
+
+static uint64_t recall(int descriptor)
+{
+    return (unsigned)descriptor < REMEMBERED ? __atomic_load_n(&files[descriptor], __ATOMIC_RELAXED)
+                                             : UNKNOWN;
+}
+
+static void remember(unsigned descriptor, uint64_t file)
+{
+    if (descriptor >= REMEMBERED)
+        return;
+    unsigned end = remembered_end;
+    while (end <= descriptor &&
+           !atomic_compare_exchange_weak(&remembered_end, &end, descriptor + 1))
+        continue;
+    __atomic_store_n(&files[descriptor], file, __ATOMIC_RELAXED);
+}
+
+EXPORT void hookline_internal_io_forget(unsigned first, unsigned last)
+{
+    for (unsigned at = first, end = remembered_end; at <= last && at < end; at++)
+        __atomic_store_n(&files[at], UNKNOWN, __ATOMIC_RELAXED);
+}
+
+void io_leave_parent(void)
+{
+    hookline_internal_io_forget(0, REMEMBERED);
+    remembered_end = file_count = folder_count = 0;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* NULL unless it is one of the three, or a copy. */
+static const char *standard_name(int descriptor, const struct stat *status)
+{
+    static const char *const names[] = {"(standard input)", "(standard output)",
+                                        "(standard error)"};
+    if (descriptor <= 2)
+        return names[descriptor];
+    struct stat other = {0};
+    for (int i = 0; i <= 2 && !S_ISCHR(status->st_mode); i++)
+        if (RAW_CALL(SYS_fstat, i, &other) == 0 && other.st_dev == status->st_dev &&
+            other.st_ino == status->st_ino)
+            return names[i];
+    return NULL;
+}
+
+static bool read_path(int descriptor, const struct stat *status, char path[PATH_MAX])
+{
+    static const char deleted[] = " (deleted)";
+    char link[48] = "";
+    struct text text = {link, sizeof link, 0};
+    text_add(&text, "/proc/thread-self/fd/");
+    text_add_number(&text, (uint64_t)descriptor, 10);
+    long length = RAW_CALL(SYS_readlinkat, -1, link, path, PATH_MAX - 1);
+    if (length <= 0)
+        return false;
+    path[length] = '\0';
+    length -= (long)sizeof deleted - 1;
+    if (!status->st_nlink && length > 0 && strcmp(path + length, deleted) == 0)
+        path[length] = '\0';
+    return true;
+}
+
+/* As STREAM_IO_NAMES has it. Returns false for what is not recorded. */
+static bool describe(int descriptor, const struct stat *status, char name[PATH_MAX + 1])
+{
+    bool stored = S_ISREG(status->st_mode) || S_ISBLK(status->st_mode);
+    char *path = name + 1;
+    name[0] = stored ? IO_NAME_FILE : IO_NAME_STREAM;
+    const char *instead = stored ? NULL : standard_name(descriptor, status);
+    if (!instead && read_path(descriptor, status, path))
+        return path[0] == '/' && !starts_with(path, "/proc/") && !starts_with(path, "/sys/");
+    if (!instead && !stored)
+        return false;
+    instead = instead ? instead : "(unnamed file)";
+    memcpy(path, instead, strlen(instead) + 1);
+    return true;
+}
+
+/* Of io->name. Returns 0 if it is new and finds no room. */
+static uint64_t number_name(struct io_thread *io, atomic_uint *count, unsigned limit)
+{
+    size_t length = strlen(io->name);
+    uint64_t key = hash_bytes(0, io->name, length) | 1;
+    const struct io_entry *known = io_thread_find(io, key);
+    if (known)
+        return known->file;
+    uint32_t index;
+    if (*count >= limit || !io_thread_make_room(io) ||
+        !stream_append_text(&io->names, io->name, length, NEED_DETAIL, &index))
+        return 0;
+    ++*count;
+    uint64_t file = io_file_make(io->names.owner, index);
+    io_thread_keep(io, (struct io_entry){key, .file = file});
+    return file;
+}
+
+static uint64_t number_file(struct io_thread *io)
+{
+    /* Files stop being named while there is still room for the call sites of the folded. */
+    bool crowded = io->table->count > IO_MOST_ENTRIES / 4;
+    uint64_t file = number_name(io, &file_count, crowded ? 0 : IO_FILE_LIMIT);
+    char *last_slash = file ? NULL : strrchr(io->name, '/');
+    if (last_slash) {
+        io->name[0] = IO_NAME_FOLDED;
+        last_slash[1] = '\0';
+        file = number_name(io, &folder_count, FOLDER_LIMIT);
+    } else if (!file) { /* the standard streams are too few to need a limit */
+        file = number_name(io, &file_count, UINT_MAX);
+    }
+    return file ? file : io->other_files;
+}
+
+/* A child of vfork shares the table but not the descriptors, so it must not add to it. */
+static __attribute__((noinline)) uint64_t look_up(struct thread *thread, int descriptor)
+{
+    struct stat status = {0};
+    if (RAW_CALL(SYS_fstat, descriptor, &status) != 0 || S_ISDIR(status.st_mode) ||
+        !process_is_recorded())
+        return IGNORED;
+    uint64_t mask = io_block_signals();
+    struct io_thread *io = io_thread_of(thread);
+    uint64_t file = io && describe(descriptor, &status, io->name) ? number_file(io) : IGNORED;
+    if (io)
+        remember((unsigned)descriptor, file);
+    else
+        arena_set_flag(&process.arena, PROCESS_IO_MISSED);
+    io_restore_signals(mask);
+    return file;
+}
+
+uint64_t descriptors_file(struct thread *thread, int descriptor)
+{
+    uint64_t file = recall(descriptor);
+    if (file == UNKNOWN)
+        file = look_up(thread, descriptor);
+    return file == IGNORED ? 0 : file;
+}
+
+bool descriptors_is_known_file(int descriptor)
+{
+    return recall(descriptor) > IGNORED;
+}

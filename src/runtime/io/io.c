@@ -1,0 +1,85 @@
+#include "runtime/io/io.h"
+
+#include "runtime/core/export.h"
+#include "runtime/core/internal.h"
+#include "runtime/core/process.h"
+#include "runtime/io/descriptors.h"
+#include "runtime/io/io_sites.h"
+
+static struct thread *recorded_thread(void)
+{
+    return process.purpose.files ? thread_current : NULL;
+}
+
+EXPORT bool hookline_internal_io_is_recorded(void)
+{
+    return process.purpose.files && process_is_recorded();
+}
+
+EXPORT struct io_call hookline_internal_io_begin(int descriptor)
+{
+    struct thread *thread = recorded_thread();
+    if (!thread && descriptors_is_known_file(descriptor))
+        hookline_internal_set_flag(PROCESS_IO_MISSED);
+    uint64_t file = thread ? descriptors_file(thread, descriptor) : 0;
+    return (struct io_call){file, file ? process_ticks() : 0};
+}
+
+EXPORT struct io_call hookline_internal_io_begin_close(int descriptor)
+{
+    struct io_call call = descriptors_is_known_file(descriptor)
+                              ? hookline_internal_io_begin(descriptor)
+                              : (struct io_call){0};
+    hookline_internal_io_forget((unsigned)descriptor, (unsigned)descriptor);
+    return call;
+}
+
+/* What must be exact is added in one step, which a signal handler's I/O cannot come between. */
+static void count(uint64_t file, unsigned operation, int64_t result, uint64_t ticks,
+                  const struct call_site *call)
+{
+    struct thread *thread = recorded_thread();
+    if (!thread) /* a handler has forked during the call */
+        return;
+    struct io_site *site = io_sites_find(thread, file, operation, call);
+    if (!site) {
+        hookline_internal_set_flag(PROCESS_IO_MISSED);
+        return;
+    }
+    __atomic_fetch_add(&site->calls, 1, __ATOMIC_RELAXED);
+    site->ticks += ticks;
+    if (result <= 0 || (site->operation != IO_READ && site->operation != IO_WRITE))
+        return;
+    __atomic_fetch_add(&site->bytes, (uint64_t)result, __ATOMIC_RELAXED);
+    if (result < IO_SMALL_BYTES) {
+        site->small_calls++;
+        site->small_ticks += ticks;
+    }
+}
+
+EXPORT void hookline_internal_io_end(struct io_call call, unsigned operation, int64_t result,
+                                     const struct call_site *site)
+{
+    count(call.file, operation, result, saturating_difference(process_ticks(), call.started_ticks),
+          site);
+}
+
+EXPORT uint64_t hookline_internal_io_opening(void)
+{
+    return recorded_thread() ? process_ticks() : 0;
+}
+
+EXPORT void hookline_internal_io_opened(uint64_t started_ticks, int descriptor,
+                                        const struct call_site *site)
+{
+    if (descriptor < 0)
+        return;
+    hookline_internal_io_forget((unsigned)descriptor, (unsigned)descriptor);
+    struct thread *thread = started_ticks ? recorded_thread() : NULL;
+    if (!thread)
+        return;
+    uint64_t ticks = saturating_difference(process_ticks(), started_ticks);
+    uint64_t file = descriptors_file(thread, descriptor);
+    if (file)
+        count(file, IO_OPEN, 0, ticks, site);
+}

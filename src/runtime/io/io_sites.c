@@ -1,0 +1,124 @@
+/* Unwinding costs more than a small write. So a stack is recognised by its return addresses, which
+ * remembered steps reach quickly, and is unwound only when it is new. */
+#include "runtime/io/io_sites.h"
+
+#include "arena/mpi_frames.h"
+#include "arena/sync_frames.h"
+#include "format/hash.h"
+#include "runtime/core/process.h"
+#include "runtime/io/io.h"
+#include "runtime/io/io_thread.h"
+
+/* Enough to get from the kernel through MPI-IO, HDF5 and netCDF to the program. */
+enum { RECOGNISED_DEPTH = 64 };
+
+static uint64_t step_key(uint64_t return_address)
+{
+    return hash_word(0, return_address) | 1;
+}
+
+static const struct io_entry *learn_step(struct io_thread *io, uint64_t return_address)
+{
+    struct io_entry entry = {.key = step_key(return_address)};
+    if (!io_thread_make_room(io))
+        return NULL;
+    if (!unwind_find_step(io->unwinder, return_address, &entry.step))
+        entry.step = (struct frame_step){0};
+    io_thread_keep(io, entry);
+    return io_thread_find(io, entry.key);
+}
+
+/* A step may have outlived its library, so nothing is read on trust. */
+static bool stays_in_stack(const struct frame_step *step, const struct call_site *site,
+                           uint64_t stack_top)
+{
+    uint64_t frame_top =
+        (step->from_frame_pointer ? site->frame_pointer : site->sp) + (uint64_t)step->frame_bytes;
+    int64_t frame_bytes = (int64_t)(frame_top - site->sp);
+    return frame_top > site->sp && frame_top <= stack_top && step->return_offset < 0 &&
+           step->return_offset >= -frame_bytes && step->frame_pointer_offset <= 0 &&
+           step->frame_pointer_offset >= -frame_bytes;
+}
+
+/* Returns 0 on a stack that is not the thread's own, or at a step that is not known. */
+static inline uint64_t recognise(struct io_thread *io, struct call_site site, bool learning)
+{
+    if (io->stack.top - site.sp > io->stack.bytes)
+        return 0;
+    uint64_t hash = 0;
+    for (int depth = 0; depth < RECOGNISED_DEPTH; depth++) {
+        hash = hash_word(hash, site.return_address);
+        const struct io_entry *entry = io_thread_find(io, step_key(site.return_address));
+        if (!entry && !(learning && (entry = learn_step(io, site.return_address))))
+            return 0;
+        if (!stays_in_stack(&entry->step, &site, io->stack.top))
+            break;
+        unwind_take_step(&entry->step, &site);
+    }
+    return hash | 1;
+}
+
+static uint64_t site_key(uint64_t stack, uint32_t region, uint64_t file, unsigned operation)
+{
+    return hash_word(hash_word(stack, file), (uint64_t)region << 32 | operation) | 1;
+}
+
+static const struct thread_item *find_thread(const void *unused, uint32_t slot)
+{
+    (void)unused;
+    return thread_item_in_slot(slot);
+}
+
+static uint32_t add_stack(struct thread *thread, const struct call_site *call)
+{
+    struct io_thread *io = thread->io;
+    struct call_stack stack = {.frames = io->frames, .capacity = IO_STACK_DEPTH};
+    unwind_call(io->unwinder, call, &stack);
+    mpi_frames_fold(&stack, io->unwinder, &thread->item->mpi);
+    uint32_t region = sync_frames_add(&stack, io->unwinder, thread->item, find_thread, NULL);
+    return sample_tree_add(&io->stacks, region, &stack, (struct cpu_time){0});
+}
+
+static struct io_site *site_at_node(struct io_thread *io, uint32_t node, uint64_t file,
+                                    unsigned operation)
+{
+    uint64_t key = site_key(2 * (uint64_t)node, 0, file, operation);
+    const struct io_entry *known = io_thread_find(io, key);
+    if (known)
+        return known->site;
+    struct io_site fresh = io_site_make(file, operation & ~IO_ASYNCHRONOUS, node);
+    fresh.asynchronous = !!(operation & IO_ASYNCHRONOUS);
+    struct io_site *site =
+        io_thread_make_room(io) ? stream_append(&io->sites, &fresh, 1, NEED_DETAIL) : NULL;
+    if (site)
+        io_thread_keep(io, (struct io_entry){key, .site = site});
+    return site;
+}
+
+static struct io_site *add_site(struct thread *thread, uint64_t file, unsigned operation,
+                                const struct call_site *call)
+{
+    struct io_thread *io = thread->io;
+    uint64_t stack = recognise(io, *call, true);
+    struct io_site *site = site_at_node(io, add_stack(thread, call), file, operation);
+    uint64_t key = site_key(stack, thread->item->region, file, operation);
+    if (site && stack && !io_thread_find(io, key) && io_thread_make_room(io))
+        io_thread_keep(io, (struct io_entry){key, .site = site});
+    return site ? site : &io->last_resort[operation & ~IO_ASYNCHRONOUS];
+}
+
+struct io_site *io_sites_find(struct thread *thread, uint64_t file, unsigned operation,
+                              const struct call_site *call)
+{
+    struct io_thread *io = thread->io;
+    uint64_t stack =
+        io && io->stack_owner == thread->item->thread_count ? recognise(io, *call, false) : 0;
+    const struct io_entry *known =
+        stack ? io_thread_find(io, site_key(stack, thread->item->region, file, operation)) : NULL;
+    if (known)
+        return known->site;
+    uint64_t mask = io_block_signals();
+    struct io_site *site = io_thread_of(thread) ? add_site(thread, file, operation, call) : NULL;
+    io_restore_signals(mask);
+    return site;
+}
