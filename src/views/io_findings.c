@@ -19,7 +19,7 @@ struct habit {
 };
 
 struct traffic {
-    uint64_t calls, small_calls;
+    uint64_t calls, small_calls, opens;
 };
 
 /* By name. The caller frees it. */
@@ -29,6 +29,7 @@ static struct traffic *sum_traffic(const struct io_uses *uses)
     ARRAY_EACH (use, &uses->list) {
         traffic[use->cost.name].calls += io_use_moves_bytes(use) ? use->cost.calls : 0;
         traffic[use->cost.name].small_calls += use->cost.small_calls;
+        traffic[use->cost.name].opens += use->cost.operation == IO_OPEN ? use->cost.calls : 0;
     }
     return traffic;
 }
@@ -59,10 +60,11 @@ static void add_use(struct habit *habit, const struct io_use *use)
     }
 }
 
-static const char *remedy(const struct io_use *use)
+static const char *remedy(const struct io_use *use, const struct traffic *traffic)
 {
     const char *source = use->place.file ? use->place.file : "";
-    switch (use->cost.operation) {
+    bool opened_for_each = io_use_moves_bytes(use) && 2 * traffic->opens > traffic->small_calls;
+    switch (opened_for_each ? IO_OPEN : use->cost.operation) {
     case IO_OPEN:
     case IO_CLOSE:
         return "Keep the file open, or put many small files' data into one.";
@@ -79,7 +81,7 @@ static const char *remedy(const struct io_use *use)
 }
 
 static void report_habit(json_t *findings, const struct report *report, const struct io_uses *uses,
-                         const struct habit *habit)
+                         const struct habit *habit, const struct traffic *traffic)
 {
     const struct io_use *use = habit->costliest;
     char *path = io_uses_path(uses, use->cost.name);
@@ -97,7 +99,8 @@ static void report_habit(json_t *findings, const struct report *report, const st
                               figure_time((double)habit->ns).text,
                               figure_percent((double)habit->ns, (double)use->process->wall_ns).text,
                               whose, (unsigned long long)habit->calls, name,
-                              habit->several_files && !folded ? " and others" : "", remedy(use)));
+                              habit->several_files && !folded ? " and others" : "",
+                              remedy(use, &traffic[use->cost.name])));
     free(whose);
     free(line);
     free(name);
@@ -135,7 +138,7 @@ void findings_add_io(json_t *findings, const struct report *report)
         size_t count = told.keys.count;
         if (count < MOST_FINDINGS && matters(habit) &&
             pair_number(&told, habit->costliest->place.function, 0) == count)
-            report_habit(findings, report, &uses, habit);
+            report_habit(findings, report, &uses, habit, traffic);
     }
     pair_numbering_free(&told);
     pair_numbering_free(&keys);

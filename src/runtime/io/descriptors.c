@@ -133,8 +133,33 @@ static uint64_t number_file(struct io_thread *io)
     return file ? file : io->other_files;
 }
 
+static uint64_t name_file(struct io_thread *io, int descriptor, const struct stat *status)
+{
+    return describe(descriptor, status, io->name) ? number_file(io) : IGNORED;
+}
+
+/* Asking /proc costs more than opening does, so a file that is opened again is recognised. Its
+ * inode alone would not do, since a new file often gets that of the last one deleted. */
+static uint64_t name_opened_file(struct io_thread *io, int descriptor, const struct stat *status,
+                                 const char *path)
+{
+    long folder_bytes = path[0] == '/' ? 0 : RAW_CALL(SYS_getcwd, io->name, sizeof io->name);
+    if (folder_bytes < 0)
+        return name_file(io, descriptor, status);
+    uint64_t key = hash_word(hash_word(0, status->st_dev), status->st_ino);
+    key = hash_bytes(hash_bytes(key, io->name, (size_t)folder_bytes), path, strlen(path)) | 1;
+    const struct io_entry *known = io_thread_find(io, key);
+    if (known)
+        return known->file;
+    uint64_t file = name_file(io, descriptor, status);
+    if (file != IGNORED && io->table->count < IO_MOST_ENTRIES / 16 && io_thread_make_room(io))
+        io_thread_keep(io, (struct io_entry){key, .file = file});
+    return file;
+}
+
 /* A child of vfork shares the table but not the descriptors, so it must not add to it. */
-static __attribute__((noinline)) uint64_t look_up(struct thread *thread, int descriptor)
+static __attribute__((noinline)) uint64_t look_up(struct thread *thread, int descriptor,
+                                                  const char *path)
 {
     struct stat status = {0};
     if (RAW_CALL(SYS_fstat, descriptor, &status) != 0 || S_ISDIR(status.st_mode) ||
@@ -142,7 +167,10 @@ static __attribute__((noinline)) uint64_t look_up(struct thread *thread, int des
         return IGNORED;
     uint64_t mask = io_block_signals();
     struct io_thread *io = io_thread_of(thread);
-    uint64_t file = io && describe(descriptor, &status, io->name) ? number_file(io) : IGNORED;
+    uint64_t file = !io ? IGNORED
+                    : path && S_ISREG(status.st_mode)
+                        ? name_opened_file(io, descriptor, &status, path)
+                        : name_file(io, descriptor, &status);
     if (io)
         remember((unsigned)descriptor, file);
     else
@@ -151,11 +179,11 @@ static __attribute__((noinline)) uint64_t look_up(struct thread *thread, int des
     return file;
 }
 
-uint64_t descriptors_file(struct thread *thread, int descriptor)
+uint64_t descriptors_file(struct thread *thread, int descriptor, const char *path)
 {
     uint64_t file = recall(descriptor);
     if (file == UNKNOWN)
-        file = look_up(thread, descriptor);
+        file = look_up(thread, descriptor, path);
     return file == IGNORED ? 0 : file;
 }
 

@@ -5,8 +5,9 @@
 
 #include "runtime/core/thread.h"
 
-/* 0 for what is not recorded: sockets, unnamed pipes, folders, /proc and /sys. */
-uint64_t descriptors_file(struct thread *thread, int descriptor);
+/* 0 for what is not recorded: sockets, unnamed pipes, folders, /proc and /sys. `path` is what it
+ * has just been opened by, or NULL. */
+uint64_t descriptors_file(struct thread *thread, int descriptor, const char *path);
 
 /* Whether it is known to stand for a file that is recorded. */
 bool descriptors_is_known_file(int descriptor);

@@ -21,7 +21,7 @@ EXPORT struct io_call hookline_internal_io_begin(int descriptor)
     struct thread *thread = recorded_thread();
     if (!thread && descriptors_is_known_file(descriptor))
         hookline_internal_set_flag(PROCESS_IO_MISSED);
-    uint64_t file = thread ? descriptors_file(thread, descriptor) : 0;
+    uint64_t file = thread ? descriptors_file(thread, descriptor, NULL) : 0;
     return (struct io_call){file, file ? process_ticks() : 0};
 }
 
@@ -69,7 +69,7 @@ EXPORT uint64_t hookline_internal_io_opening(void)
     return recorded_thread() ? process_ticks() : 0;
 }
 
-EXPORT void hookline_internal_io_opened(uint64_t started_ticks, int descriptor,
+EXPORT void hookline_internal_io_opened(uint64_t started_ticks, int descriptor, const char *path,
                                         const struct call_site *site)
 {
     if (descriptor < 0)
@@ -79,7 +79,7 @@ EXPORT void hookline_internal_io_opened(uint64_t started_ticks, int descriptor,
     if (!thread)
         return;
     uint64_t ticks = saturating_difference(process_ticks(), started_ticks);
-    uint64_t file = descriptors_file(thread, descriptor);
+    uint64_t file = descriptors_file(thread, descriptor, path);
     if (file)
         count(file, IO_OPEN, 0, ticks, site);
 }

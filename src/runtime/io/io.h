@@ -23,9 +23,9 @@ struct io_call hookline_internal_io_begin_close(int descriptor);
 void hookline_internal_io_end(struct io_call call, unsigned operation, int64_t result,
                               const struct call_site *site);
 
-/* Around a call that gives a descriptor, or a negative number. */
+/* Around a call that gives a descriptor, or a negative number. `path` may be NULL. */
 uint64_t hookline_internal_io_opening(void);
-void hookline_internal_io_opened(uint64_t started_ticks, int descriptor,
+void hookline_internal_io_opened(uint64_t started_ticks, int descriptor, const char *path,
                                  const struct call_site *site);
 
 /* These descriptors, both included, may from now on stand for other files. */

@@ -19,14 +19,15 @@ static void forget(int descriptor)
     hookline_internal_io_forget((unsigned)descriptor, (unsigned)descriptor);
 }
 
-#define OPENING(type, name, parameters, arguments, preparation, descriptor)                        \
+#define OPENING(type, name, parameters, arguments, preparation, descriptor, opened_by)             \
     INTERPOSED(name)                                                                               \
     EXPORT type name parameters                                                                    \
     {                                                                                              \
         preparation;                                                                               \
         uint64_t started_ticks = hookline_internal_io_opening();                                   \
         type result = next_##name() arguments;                                                     \
-        hookline_internal_io_opened(started_ticks, descriptor, &CALL_SITE_OF_THIS_FUNCTION);       \
+        hookline_internal_io_opened(started_ticks, descriptor, opened_by,                          \
+                                    &CALL_SITE_OF_THIS_FUNCTION);                                  \
         return result;                                                                             \
     }
 
@@ -36,25 +37,28 @@ static void forget(int descriptor)
     mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;  \
     va_end(rest)
 
-#define FIXED(name, parameters, arguments) OPENING(int, name, parameters, arguments, , result)
-#define STREAM(name, parameters, arguments)                                                        \
-    OPENING(FILE *, name, parameters, arguments, , result ? result->_fileno : -1)
+#define FIXED(name, parameters, arguments, opened_by)                                              \
+    OPENING(int, name, parameters, arguments, , result, opened_by)
+#define STREAM(name, parameters, arguments, opened_by)                                             \
+    OPENING(FILE *, name, parameters, arguments, , result ? result->_fileno : -1, opened_by)
 
 #define OPENINGS(size)                                                                             \
     OPENING(int, open##size, (const char *path, int flags, ...), (path, flags, mode), TAKE_MODE,   \
-            result)                                                                                \
+            result, path)                                                                          \
     OPENING(int, openat##size, (int folder, const char *path, int flags, ...),                     \
-            (folder, path, flags, mode), TAKE_MODE, result)                                        \
-    FIXED(__open##size##_2, (const char *path, int flags), (path, flags))                          \
-    FIXED(__openat##size##_2, (int folder, const char *path, int flags), (folder, path, flags))    \
-    FIXED(creat##size, (const char *path, mode_t mode), (path, mode))                              \
-    FIXED(mkstemp##size, (char *pattern), (pattern))                                               \
-    FIXED(mkostemp##size, (char *pattern, int flags), (pattern, flags))                            \
-    STREAM(tmpfile##size, (void), ())                                                              \
-    STREAM(fopen##size, (const char *restrict path, const char *restrict mode), (path, mode))      \
+            (folder, path, flags, mode), TAKE_MODE, result, folder == AT_FDCWD ? path : NULL)      \
+    FIXED(__open##size##_2, (const char *path, int flags), (path, flags), path)                    \
+    FIXED(__openat##size##_2, (int folder, const char *path, int flags), (folder, path, flags),    \
+          NULL)                                                                                    \
+    FIXED(creat##size, (const char *path, mode_t mode), (path, mode), path)                        \
+    FIXED(mkstemp##size, (char *pattern), (pattern), NULL)                                         \
+    FIXED(mkostemp##size, (char *pattern, int flags), (pattern, flags), NULL)                      \
+    STREAM(tmpfile##size, (void), (), NULL)                                                        \
+    STREAM(fopen##size, (const char *restrict path, const char *restrict mode), (path, mode),      \
+           path)                                                                                   \
     STREAM(freopen##size,                                                                          \
            (const char *restrict path, const char *restrict mode, FILE *restrict stream),          \
-           (path, mode, stream))
+           (path, mode, stream), path)
 
 OPENINGS()
 OPENINGS(64)
