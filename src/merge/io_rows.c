@@ -15,17 +15,17 @@ static const char *name_of(const struct image *image, const struct io_site *site
     return name && *name ? name : other_files;
 }
 
-void io_rows_add_thread(const struct translation *translation, const struct module_map *modules)
+/* `map` gives the contexts of the owner's stacks. */
+static void add_sites(const struct translation *translation, const struct image_owner *owner,
+                      const uint32_t *map, size_t map_count)
 {
     const struct image *image = translation->image;
     struct process_costs *costs = translation->costs;
-    uint32_t *map = stack_contexts_map(translation, STREAM_IO_STACKS, modules);
     const struct io_site *site;
-    for (size_t i = 0; (site = image_item(translation->slot, STREAM_IO_SITES, i)); i++) {
+    for (size_t i = 0; (site = image_item(owner, STREAM_IO_SITES, i)); i++) {
         if (!site->calls || site->operation >= IO_OPERATION_COUNT)
             continue;
-        uint32_t context =
-            site->stack < translation->slot->streams[STREAM_IO_STACKS].count ? map[site->stack] : 0;
+        uint32_t context = site->stack < map_count ? map[site->stack] : ROOT_CONTEXT;
         if (context == ROOT_CONTEXT)
             context = contexts_marker(translation->contexts, ROOT_CONTEXT, MARKER_CUT_STACK);
         *ARRAY_ADD(&costs->io) =
@@ -40,7 +40,16 @@ void io_rows_add_thread(const struct translation *translation, const struct modu
                              .small_calls = site->small_calls,
                              .small_ns = image_ns(image, site->small_ticks)};
     }
+}
+
+void io_rows_add_thread(const struct translation *translation, const struct module_map *modules)
+{
+    uint32_t *map = stack_contexts_map(translation, STREAM_IO_STACKS, modules);
+    add_sites(translation, translation->slot, map,
+              translation->slot->streams[STREAM_IO_STACKS].count);
     free(map);
+    if (translation->slot_number == 0) /* it stands for the threads that had no slot */
+        add_sites(translation, &translation->image->process, NULL, 0);
 }
 
 void io_rows_write(struct database *database, struct process_costs *costs,

@@ -98,6 +98,7 @@ ROUTINE void streams(void)
 }
 
 static int shared;
+static _Atomic int finished;
 
 ROUTINE void on_alarm(int number)
 {
@@ -105,10 +106,23 @@ ROUTINE void on_alarm(int number)
     put(shared, 3);
 }
 
+ROUTINE void at_thread_end(void *unused)
+{
+    (void)unused;
+    put(shared, 7);
+}
+
 ROUTINE void *write_until_cancelled(void *unused)
 {
+    pthread_key_t key;
+    pthread_key_create(&key, at_thread_end);
+    pthread_setspecific(key, block);
     for (int i = 0; i < 20000; i++)
         put(shared, 2);
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    finished++;
     assert(read(open("fifo", O_RDWR), block, 1) < 0);
     return unused;
 }
@@ -125,7 +139,8 @@ ROUTINE void interrupted(void)
     for (int i = 0; i < 20000; i++)
         put(shared, 1);
     signal(SIGALRM, SIG_IGN);
-    usleep(100000);
+    while (finished < 2)
+        usleep(1000);
     for (int i = 0; i < 2; i++) {
         void *result;
         pthread_cancel(threads[i]);

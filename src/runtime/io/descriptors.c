@@ -9,41 +9,53 @@
 #include "runtime/core/text.h"
 #include "runtime/io/io.h"
 #include "runtime/io/io_thread.h"
+#include "runtime/io/strays.h"
 
-/* Higher descriptors are looked up at each call. */
-enum { REMEMBERED = 1 << 16, FOLDER_LIMIT = 256 };
+/* The table grows by blocks, since mlockall counts even memory that is never touched. Descriptors
+ * beyond it are looked up at each call. */
+enum { BLOCK_SIZE = 2048, BLOCK_COUNT = 512, FOLDER_LIMIT = 256 };
 enum { UNKNOWN = 0, IGNORED = 1 };
 
-static uint64_t files[REMEMBERED];
-static atomic_uint remembered_end, file_count, folder_count;
+static _Atomic uint64_t *_Atomic blocks[BLOCK_COUNT];
+static atomic_uint file_count, folder_count;
 
-static uint64_t recall(int descriptor)
+static uint64_t recall(unsigned descriptor)
 {
-    return (unsigned)descriptor < REMEMBERED ? __atomic_load_n(&files[descriptor], __ATOMIC_RELAXED)
-                                             : UNKNOWN;
+    _Atomic uint64_t *block =
+        descriptor / BLOCK_SIZE < BLOCK_COUNT ? blocks[descriptor / BLOCK_SIZE] : NULL;
+    return block ? block[descriptor % BLOCK_SIZE] : UNKNOWN;
 }
 
 static void remember(unsigned descriptor, uint64_t file)
 {
-    if (descriptor >= REMEMBERED)
+    unsigned number = descriptor / BLOCK_SIZE;
+    if (number >= BLOCK_COUNT)
         return;
-    unsigned end = remembered_end;
-    while (end <= descriptor &&
-           !atomic_compare_exchange_weak(&remembered_end, &end, descriptor + 1))
-        continue;
-    __atomic_store_n(&files[descriptor], file, __ATOMIC_RELAXED);
+    if (!blocks[number]) {
+        _Atomic uint64_t *none = NULL, *fresh = pages_alloc(BLOCK_SIZE * sizeof *fresh);
+        if (!atomic_compare_exchange_strong(&blocks[number], &none, fresh))
+            pages_free((void *)fresh, BLOCK_SIZE * sizeof *fresh);
+    }
+    if (blocks[number])
+        blocks[number][descriptor % BLOCK_SIZE] = file;
 }
 
 EXPORT void hookline_internal_io_forget(unsigned first, unsigned last)
 {
-    for (unsigned at = first, end = remembered_end; at <= last && at < end; at++)
-        __atomic_store_n(&files[at], UNKNOWN, __ATOMIC_RELAXED);
+    for (unsigned at = first; at <= last && at / BLOCK_SIZE < BLOCK_COUNT; at++) {
+        _Atomic uint64_t *block = blocks[at / BLOCK_SIZE];
+        if (!block)
+            at |= BLOCK_SIZE - 1;
+        else if (block[at % BLOCK_SIZE] != UNKNOWN)
+            block[at % BLOCK_SIZE] = UNKNOWN;
+    }
 }
 
 void io_leave_parent(void)
 {
-    hookline_internal_io_forget(0, REMEMBERED);
-    remembered_end = file_count = folder_count = 0;
+    hookline_internal_io_forget(0, UINT_MAX);
+    strays_forget();
+    file_count = folder_count = 0;
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -181,13 +193,8 @@ static __attribute__((noinline)) uint64_t look_up(struct thread *thread, int des
 
 uint64_t descriptors_file(struct thread *thread, int descriptor, const char *path)
 {
-    uint64_t file = recall(descriptor);
-    if (file == UNKNOWN)
+    uint64_t file = recall((unsigned)descriptor);
+    if (file == UNKNOWN && thread)
         file = look_up(thread, descriptor, path);
     return file == IGNORED ? 0 : file;
-}
-
-bool descriptors_is_known_file(int descriptor)
-{
-    return recall(descriptor) > IGNORED;
 }

@@ -6,10 +6,7 @@
 #include "runtime/core/thread.h"
 
 /* 0 for what is not recorded: sockets, unnamed pipes, folders, /proc and /sys. `path` is what it
- * has just been opened by, or NULL. */
+ * has just been opened by, or NULL. Without a thread, only what is known already. */
 uint64_t descriptors_file(struct thread *thread, int descriptor, const char *path);
-
-/* Whether it is known to stand for a file that is recorded. */
-bool descriptors_is_known_file(int descriptor);
 
 #endif

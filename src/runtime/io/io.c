@@ -5,6 +5,7 @@
 #include "runtime/core/process.h"
 #include "runtime/io/descriptors.h"
 #include "runtime/io/io_sites.h"
+#include "runtime/io/strays.h"
 
 static struct thread *recorded_thread(void)
 {
@@ -18,20 +19,15 @@ EXPORT bool hookline_internal_io_is_recorded(void)
 
 EXPORT struct io_call hookline_internal_io_begin(int descriptor)
 {
-    struct thread *thread = recorded_thread();
-    if (!thread && descriptors_is_known_file(descriptor))
-        hookline_internal_set_flag(PROCESS_IO_MISSED);
-    uint64_t file = thread ? descriptors_file(thread, descriptor, NULL) : 0;
+    uint64_t file = descriptors_file(recorded_thread(), descriptor, NULL);
     return (struct io_call){file, file ? process_ticks() : 0};
 }
 
 EXPORT struct io_call hookline_internal_io_begin_close(int descriptor)
 {
-    struct io_call call = descriptors_is_known_file(descriptor)
-                              ? hookline_internal_io_begin(descriptor)
-                              : (struct io_call){0};
+    uint64_t file = descriptors_file(NULL, descriptor, NULL);
     hookline_internal_io_forget((unsigned)descriptor, (unsigned)descriptor);
-    return call;
+    return (struct io_call){file, file ? process_ticks() : 0};
 }
 
 /* What must be exact is added in one step, which a signal handler's I/O cannot come between. */
@@ -39,9 +35,8 @@ static void count(uint64_t file, unsigned operation, int64_t result, uint64_t ti
                   const struct call_site *call)
 {
     struct thread *thread = recorded_thread();
-    if (!thread) /* a handler has forked during the call */
-        return;
-    struct io_site *site = io_sites_find(thread, file, operation, call);
+    struct io_site *site =
+        thread ? io_sites_find(thread, file, operation, call) : strays_find(file, operation);
     if (!site) {
         hookline_internal_set_flag(PROCESS_IO_MISSED);
         return;

@@ -118,7 +118,8 @@ struct io_site *io_sites_find(struct thread *thread, uint64_t file, unsigned ope
     if (known)
         return known->site;
     uint64_t mask = io_block_signals();
-    struct io_site *site = io_thread_of(thread) ? add_site(thread, file, operation, call) : NULL;
+    struct io_site *site =
+        io_thread_prepare_unwinder(thread) ? add_site(thread, file, operation, call) : NULL;
     io_restore_signals(mask);
     return site;
 }

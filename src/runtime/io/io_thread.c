@@ -69,11 +69,8 @@ static bool open_streams(struct io_thread *io, uint32_t slot)
 static struct io_thread *create(uint32_t slot)
 {
     struct io_thread *io = pages_alloc(sizeof *io);
-    if (io && io_thread_make_room(io) && open_streams(io, slot) &&
-        (io->unwinder = pages_alloc(unwinder_bytes()))) {
-        unwinder_init(io->unwinder, process.modules.space);
+    if (io && io_thread_make_room(io) && open_streams(io, slot))
         return io;
-    }
     pages_free(io, sizeof *io);
     return NULL;
 }
@@ -82,12 +79,19 @@ struct io_thread *io_thread_of(struct thread *thread)
 {
     if (!thread->io && !thread->io_refused)
         thread->io = create(thread->slot);
-    struct io_thread *io = thread->io;
-    thread->io_refused = !io;
-    if (io && io->stack_owner != thread->item->thread_count) {
-        io->stack_owner = thread->item->thread_count;
-        io->stack = thread_stack_readable();
-        unwinder_set_stack(io->unwinder, io->stack.top - io->stack.bytes, io->stack.top);
-    }
-    return io;
+    thread->io_refused = !thread->io;
+    return thread->io;
+}
+
+bool io_thread_prepare_unwinder(struct thread *thread)
+{
+    struct io_thread *io = io_thread_of(thread);
+    if (io && !io->unwinder && (io->unwinder = pages_alloc(unwinder_bytes())))
+        unwinder_init(io->unwinder, process.modules.space);
+    if (!io || !io->unwinder)
+        return false;
+    io->stack_owner = thread->item->thread_count;
+    io->stack = thread_stack_readable();
+    unwinder_set_stack(io->unwinder, io->stack.top - io->stack.bytes, io->stack.top);
+    return true;
 }

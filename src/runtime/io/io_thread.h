@@ -70,6 +70,9 @@ void io_restore_signals(uint64_t mask);
 /* Makes it at first use. Returns NULL if there is no room. */
 struct io_thread *io_thread_of(struct thread *thread);
 
+/* The same, with its unwinder, which a thread that uses only sockets never needs. */
+bool io_thread_prepare_unwinder(struct thread *thread);
+
 /* io_thread_keep may follow once if there is room. */
 bool io_thread_make_room(struct io_thread *io);
 void io_thread_keep(struct io_thread *io, struct io_entry entry);
