@@ -48,15 +48,21 @@ void headline_print(struct page *page, const struct report *report)
     free(which_threads);
 }
 
+static const char *view_of_finding(const json_t *finding)
+{
+    return row_text_is(finding, "kind", "small-io") ? "io" : "waits";
+}
+
 void headline_print_next_step(struct page *page, const struct report *report)
 {
     page_gap(page);
     if (report->just_recorded)
         page_say(page, STYLE_PLAIN, "Saved in %s.", report->run_name);
     char *line = alloc_format("Next: hookline report %s --view %s", report->run_name,
-                              endings_any_failed(report)          ? "endings"
-                              : json_array_size(report->findings) ? "waits"
-                                                                  : "tree");
+                              endings_any_failed(report) ? "endings"
+                              : json_array_size(report->findings)
+                                  ? view_of_finding(json_array_get(report->findings, 0))
+                                  : "tree");
     page_put(page, STYLE_PLAIN, line);
     page_end_line(page);
     free(line);

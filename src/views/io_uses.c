@@ -68,7 +68,8 @@ static void add_process(struct gathering *gathering, const struct report *report
                         const struct profile_process *process)
 {
     struct profile_io io = profile_io(report->selection.profile, process);
-    for (struct io_cost *cost = io.costs; cost && cost < io.costs + io.count; cost++) {
+    for (size_t i = 0; i < io.count; i++) {
+        struct io_cost *cost = &io.costs[i];
         struct origin *origin = &gathering->origins[cost->context];
         if (!origin->known)
             *origin = find_origin(report->profile, cost->context);

@@ -69,6 +69,7 @@ ROUTINE void descriptors(void)
     put(pair[1], 300);
     pid_t child = vfork();
     if (!child) {
+        // NOLINTNEXTLINE(clang-analyzer-unix.Vfork): as Python and shells do
         dup2(create("childs"), copy);
         _exit(0);
     }
@@ -182,7 +183,7 @@ int main(int count, char **words)
     } else if (!strcmp(words[1], "interrupted")) {
         interrupted();
     } else if (!strcmp(words[1], "many")) {
-        many_files(atoi(words[2]));
+        many_files((int)strtol(words[2], NULL, 10));
     } else {
         log_lines(!strcmp(words[1], "flushed"));
     }

@@ -95,6 +95,7 @@ def test_flushing_each_line_is_a_finding(calls):
     summary = unwrapped(record(calls, "flushed").stderr)
     [finding] = small_io(report("run"))
     assert all(word in finding["text"] for word in ("log_lines", "on lines", "fflush"))
+    assert "--view io" in summary
     assert finding["text"] in summary and "I/O " in summary.replace(finding["text"], "")
 
 

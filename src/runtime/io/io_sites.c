@@ -117,6 +117,8 @@ struct io_site *io_sites_find(struct thread *thread, uint64_t file, unsigned ope
         stack ? io_thread_find(io, site_key(stack, thread->item->region, file, operation)) : NULL;
     if (known)
         return known->site;
+    if (!process_is_recorded()) /* a child that clone made must not add to our streams */
+        return NULL;
     uint64_t mask = io_block_signals();
     struct io_site *site =
         io_thread_prepare_unwinder(thread) ? add_site(thread, file, operation, call) : NULL;

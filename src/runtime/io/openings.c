@@ -19,13 +19,15 @@ static void forget(int descriptor)
     hookline_internal_io_forget((unsigned)descriptor, (unsigned)descriptor);
 }
 
+#define UNPACK(...) __VA_ARGS__
+
 #define OPENING(type, name, parameters, arguments, preparation, descriptor, opened_by)             \
     INTERPOSED(name)                                                                               \
     EXPORT type name parameters                                                                    \
     {                                                                                              \
         preparation;                                                                               \
         uint64_t started_ticks = hookline_internal_io_opening();                                   \
-        type result = next_##name() arguments;                                                     \
+        type result = next_##name()(UNPACK arguments);                                             \
         hookline_internal_io_opened(started_ticks, descriptor, opened_by,                          \
                                     &CALL_SITE_OF_THIS_FUNCTION);                                  \
         return result;                                                                             \
@@ -80,7 +82,7 @@ EXPORT int close(int descriptor)
     INTERPOSED(name)                                                                               \
     EXPORT int name parameters                                                                     \
     {                                                                                              \
-        int result = next_##name() arguments;                                                      \
+        int result = next_##name()(UNPACK arguments);                                              \
         forget(result);                                                                            \
         return result;                                                                             \
     }

@@ -12,14 +12,16 @@ ssize_t __read_chk(int descriptor, void *data, size_t bytes, size_t room);
 ssize_t __pread_chk(int descriptor, void *data, size_t bytes, off_t at, size_t room);
 ssize_t __pread64_chk(int descriptor, void *data, size_t bytes, off_t at, size_t room);
 
+#define UNPACK(...) __VA_ARGS__
+
 #define TIMED(type, name, operation, parameters, arguments)                                        \
     INTERPOSED(name)                                                                               \
     EXPORT type name parameters                                                                    \
     {                                                                                              \
         struct io_call call = hookline_internal_io_begin(descriptor);                              \
         if (!call.file)                                                                            \
-            return next_##name() arguments;                                                        \
-        type result = next_##name() arguments;                                                     \
+            return next_##name()(UNPACK arguments);                                                \
+        type result = next_##name()(UNPACK arguments);                                             \
         hookline_internal_io_end(call, operation, result, &CALL_SITE_OF_THIS_FUNCTION);            \
         return result;                                                                             \
     }
@@ -63,7 +65,7 @@ static void end_copy(struct io_call writing, int from, ssize_t result, const str
     {                                                                                              \
         struct io_call writing = hookline_internal_io_begin(to);                                   \
         uint64_t started_ticks = hookline_internal_io_opening();                                   \
-        ssize_t result = next_##name() arguments;                                                  \
+        ssize_t result = next_##name()(UNPACK arguments);                                          \
         end_copy(writing, from, result, &CALL_SITE_OF_THIS_FUNCTION, started_ticks);               \
         return result;                                                                             \
     }
