@@ -47,7 +47,7 @@ hookline_runtime_library(hookline-preload
   io/openings.c io/stdio_streams.c io/transfers.c
   openmp/gomp.c openmp/gomp_locks.c openmp/gomp_runtime.c openmp/gomp_tasks.c openmp/ompt.c
   openmp/segment.c openmp/tail_forks.c
-  preload/real_symbol.c preload/weak_references.c)
+  preload/real_symbol.c preload/sealed.c preload/weak_references.c)
 target_link_libraries(hookline-preload PRIVATE hookline)
 set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 target_link_options(hookline-preload PRIVATE

@@ -3,16 +3,13 @@
  * hundred functions or inlined macros made it, and adds nothing to a call that stays in the buffer.
  */
 #include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 
-#include "arch/arch.h"
 #include "runtime/core/internal.h"
 #include "runtime/io/io.h"
+#include "runtime/preload/sealed.h"
 
 /* glibc exports these for old C++ libraries, which also fixes the table's layout. */
 extern FILE *_IO_list_all;
@@ -81,36 +78,6 @@ static void count_last_flush(int status, void *unused)
     _IO_list_unlock();
 }
 
-struct place {
-    uintptr_t address, page_bytes;
-    bool in_data;
-    uintptr_t sealed_start, sealed_end; /* the pages that the loader has made read-only */
-};
-
-static int find_place(struct dl_phdr_info *module, size_t info_bytes, void *wanted)
-{
-    (void)info_bytes;
-    struct place *place = wanted;
-    place->sealed_start = place->sealed_end = 0;
-    for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
-         part++) {
-        uintptr_t start = module->dlpi_addr + part->p_vaddr;
-        if (part->p_type == PT_LOAD && part->p_flags & PF_W)
-            place->in_data |= place->address - start < part->p_memsz;
-        if (part->p_type == PT_GNU_RELRO) {
-            place->sealed_start = start & -place->page_bytes;
-            place->sealed_end = (start + part->p_memsz) & -place->page_bytes;
-        }
-    }
-    return place->in_data;
-}
-
-static bool protect(const struct place *place, int protection)
-{
-    return RAW_CALL(SYS_mprotect, place->sealed_start, place->sealed_end - place->sealed_start,
-                    protection) == 0;
-}
-
 /* A table that is not as expected, or that another tool has changed, is left alone. */
 static bool take_places(const char *table_name)
 {
@@ -118,14 +85,11 @@ static bool take_places(const char *table_name)
     if (!table || table->read != _IO_file_read || table->write != _IO_file_write ||
         table->close != _IO_file_close)
         return false;
-    struct place place = {.address = (uintptr_t)table, .page_bytes = getauxval(AT_PAGESZ)};
-    if (!dl_iterate_phdr(find_place, &place) || !protect(&place, PROT_READ | PROT_WRITE))
-        return false;
-    table->read = read_stream;
-    table->write = write_stream;
-    table->close = close_stream;
-    protect(&place, PROT_READ);
-    return true;
+    struct stream_functions ours = *table;
+    ours.read = read_stream;
+    ours.write = write_stream;
+    ours.close = close_stream;
+    return sealed_write(table, &ours, sizeof ours);
 }
 
 __attribute__((constructor)) static void watch_streams(void)
