@@ -14,6 +14,7 @@
 #include "format/events.h"
 #include "format/footprint.h"
 #include "format/heap.h"
+#include "format/io.h"
 #include "format/loader.h"
 #include "format/module.h"
 #include "format/mpi.h"
@@ -86,6 +87,9 @@ enum stream_kind {
     STREAM_RESIDENT = 36, /* the keeper writes this and the next */
     STREAM_CROWDING = 37,
     STREAM_REGION_MEMORY = 38,
+    STREAM_IO_NAMES = 39,
+    STREAM_IO_STACKS = 40, /* sample nodes without weights */
+    STREAM_IO_SITES = 41,
     STREAM_FAULTS = 43,
     STREAM_COUNTERS = 44,
     STREAM_COUNTS = 45,

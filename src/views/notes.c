@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "views/counters.h"
 #include "views/heap.h"
+#include "views/io.h"
 #include "views/overall.h"
 
 enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50 };
@@ -274,6 +275,7 @@ json_t *notes_gather(const struct report *filtered)
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
     notes_add_counters(notes, &report);
+    notes_add_io(notes, &report);
     note_minority(notes, &report);
     heap_add_notes(notes, &report);
     note_symbols(notes, &report);

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "views/counters.h"
 #include "views/heap.h"
+#include "views/io.h"
 #include "views/openmp.h"
 
 enum { LIBRARIES_SHOWN = 4 };
@@ -118,6 +119,7 @@ void overall_print(struct page *page, const struct report *report)
     print_libraries(page, report);
     mpi_print_brief(page, report);
     print_openmp(page, report);
+    io_print_brief(page, report);
     print_memory(page, report);
     counters_print_brief(page, report);
     print_others(page, report);
