@@ -90,6 +90,12 @@ static bool parse_heap(const char *text, struct settings *settings)
     return *text && (settings->heap != HEAP_SAMPLED || is_word(text, "sampled"));
 }
 
+static bool parse_io(const char *text, struct settings *settings)
+{
+    settings->without_io = !means_on(text);
+    return *text && (settings->without_io || is_word(text, "on") || is_word(text, "1"));
+}
+
 static bool parse_memory_limit(const char *text, struct settings *settings)
 {
     static const struct unit units[] = {{"k", 1024},
@@ -158,6 +164,10 @@ const struct setting setting_table[] = {
      "HOOKLINE_HEAP",
      "sampled, exact or off",
      parse_heap},
+    {{"io", 0, "MODE", "on (the default), or off to record no file I/O"},
+     "HOOKLINE_IO",
+     "on or off",
+     parse_io},
     {{"counters", 0, "LIST", "count events such as page-faults, or the presets ipc, cache, flops"},
      COUNTERS_VARIABLE,
      "names between commas, such as cycles,instructions",

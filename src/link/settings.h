@@ -20,6 +20,7 @@ struct settings {
     uint64_t checkpoint_ns;
     uint64_t summary_wait_ns;
     enum heap_mode heap;
+    bool without_io;
     bool timer_only;
     bool quiet;
     bool trap_float_errors;

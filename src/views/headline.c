@@ -50,7 +50,16 @@ void headline_print(struct page *page, const struct report *report)
 
 static const char *view_of_finding(const json_t *finding)
 {
-    return row_text_is(finding, "kind", "small-io") ? "io" : "waits";
+    static const struct {
+        const char *kind, *view;
+    } evidence[] = {{"small-io", "io"},
+                    {"page-faults", "memory"},
+                    {"memory-growth", "memory"},
+                    {"shared-core", "ranks"}};
+    for (size_t i = 0; i < COUNT_OF(evidence); i++)
+        if (row_text_is(finding, "kind", evidence[i].kind))
+            return evidence[i].view;
+    return "waits";
 }
 
 void headline_print_next_step(struct page *page, const struct report *report)

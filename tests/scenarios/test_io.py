@@ -111,3 +111,8 @@ def test_files_beyond_the_limit_are_folded(calls):
     assert len(files) == 4097 and files["(other files)"]["opens"] == 6000 - 4096
     assert sum(row["written_bytes"] for row in files.values()) == 60000
     assert "io-folded" in note_kinds(document) and "dropped" not in note_kinds(document)
+
+
+def test_io_can_be_left_unrecorded(calls):
+    assert record("--io", "off", calls).stdout == "to the end\n"
+    assert files_of(report("run")) == {}

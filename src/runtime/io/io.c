@@ -7,14 +7,19 @@
 #include "runtime/io/io_sites.h"
 #include "runtime/io/strays.h"
 
+static bool is_wanted(void)
+{
+    return process.purpose.files && !process.settings.without_io;
+}
+
 static struct thread *recorded_thread(void)
 {
-    return process.purpose.files ? thread_current : NULL;
+    return is_wanted() ? thread_current : NULL;
 }
 
 EXPORT bool hookline_internal_io_is_recorded(void)
 {
-    return process.purpose.files && process_is_recorded();
+    return is_wanted() && process_is_recorded();
 }
 
 EXPORT struct io_call hookline_internal_io_begin(int descriptor)
