@@ -166,19 +166,31 @@ static void weigh_below_peak(const suspects *all, uint64_t peak_bytes)
     }
 }
 
-/* Beyond it the peak's own steps do, whatever the size of the pages; but all threads see those. */
-static void weigh_above_peak(const suspects *all, uint64_t peak_bytes)
+/* All threads see the peak rise, so a step goes to those that were faulting at about that time. */
+static void share_step(const suspects *all, struct suspect *seer, uint64_t step, uint64_t period_ns)
 {
-    bool several_threads = false;
-    ARRAY_EACH (suspect, all)
-        several_threads |= suspect->slot != all->items[0].slot;
-    uint64_t reached_bytes = peak_bytes;
+    struct suspect *first = seer, *end = seer + 1;
+    while (first > all->items && first[-1].slot != seer->slot &&
+           first[-1].touch.ns + period_ns > seer->touch.ns)
+        first--;
+    while (end < all->items + all->count && end->slot != seer->slot &&
+           end->touch.ns < seer->touch.ns + period_ns)
+        end++;
+    uint64_t faults = 0;
+    for (const struct suspect *near = first; near < end; near++)
+        faults += near->touch.faults;
+    for (struct suspect *near = first; faults && near < end; near++)
+        near->weight += (uint64_t)((double)step * near->touch.faults / (double)faults);
+}
+
+/* Beyond the old peak its own steps tell, whatever the size of the pages. */
+static void weigh_above_peak(const suspects *all, uint64_t peak_bytes, uint64_t period_ns)
+{
     ARRAY_EACH (suspect, all) {
-        uint64_t step = saturating_difference(suspect->touch.peak_bytes, reached_bytes);
-        reached_bytes += step;
-        suspect->weight = !several_threads                         ? step
-                          : suspect->touch.peak_bytes > peak_bytes ? suspect->touch.faults
-                                                                   : 0;
+        uint64_t step = saturating_difference(suspect->touch.peak_bytes, peak_bytes);
+        peak_bytes += step;
+        if (step)
+            share_step(all, suspect, step, period_ns);
     }
 }
 
@@ -230,7 +242,7 @@ static void charge_growth(struct resident_watch *watch, const suspects *all, str
     uint64_t above = peak.bytes ? saturating_difference(top_bytes, watch->peak_bytes) : 0;
     uint64_t growth =
         saturating_difference(peak.may_be_old ? bytes : top_bytes, watch->level_bytes);
-    weigh_above_peak(all, watch->peak_bytes);
+    weigh_above_peak(all, watch->peak_bytes, period_ns);
     charge(watch, all, above, period_ns, now_ns);
     weigh_below_peak(all, watch->peak_bytes);
     charge(watch, all, saturating_difference(growth, above), period_ns, now_ns);
@@ -267,8 +279,9 @@ void resident_look(struct watched *watched, bool readable)
 void resident_publish(struct watched *watched)
 {
     struct resident_watch *watch = watched->resident;
-    settle_unseen(watch, NULL);
-    const struct resident_history *stored = &watch->history.stored;
+    struct bounded_history history = watch->history;
+    history_add_rise(&history, watch->unseen);
+    const struct resident_history *stored = &history.stored;
     struct stream stream =
         stream_open(&watched->arena, STREAM_RESIDENT, OWNER_KEEPER, sizeof *stored);
     if (watch->published)

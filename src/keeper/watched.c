@@ -92,6 +92,7 @@ bool watched_adopt_arena(struct keeper *keeper, struct watched *watched, int des
     watched->seen_cpu = header->info.cpu_before;
     watched->resident_bytes = watched->peak_resident_bytes = 0;
     watched->memory_group = memory_group_of(&keeper->memory_groups, watched->pid);
+    resident_look(watched, true);
 
     if (keeper->claim.folder && !header->run_folder[0])
         snprintf(header->run_folder, sizeof header->run_folder, "%s", keeper->claim.folder);
