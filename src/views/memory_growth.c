@@ -51,7 +51,7 @@ static int by_size(const void *first, const void *second)
     return COMPARE(*(const uint64_t *)first, *(const uint64_t *)second);
 }
 
-/* Steady means that the floor rises in the last part of the stretch, and in all others but one.
+/* Steady means that the floor rises near the end, and in all parts of the stretch but one.
  * Filling an array that was allocated before is no growth. */
 static struct growth judge_stretch(const struct profile_footprint *footprint, size_t last,
                                    uint64_t from_ns, uint64_t own_bytes)
@@ -68,7 +68,9 @@ static struct growth judge_stretch(const struct profile_footprint *footprint, si
     uint64_t last_step = steps[PARTS - 1], bytes = floor.least_bytes - first.least_bytes;
     qsort(steps, PARTS, sizeof *steps, by_size);
     uint64_t usual_step = steps[PARTS / 2], steady_bytes = usual_step * PARTS;
-    bool steady = steps[1] >= usual_step / 3 && last_step >= usual_step / 3;
+    uint64_t near_end_bytes = floor_at(footprint, last, growth.to_ns / 8 * 7).least_bytes;
+    bool steady = steps[1] >= usual_step / 3 && last_step >= usual_step / 3 &&
+                  floor.least_bytes - near_end_bytes >= usual_step / 5;
     bool large = steady_bytes >= LEAST_GROWTH_BYTES + own_bytes &&
                  steady_bytes >= first.least_bytes / LEAST_GROWTH_PART;
     bool allocated = floor.data_bytes - first.data_bytes >= steady_bytes / 3;

@@ -108,8 +108,8 @@ static void add_to_node(json_t *node, const json_t *rank)
         if (step_index == json_array_size(sums))
             json_array_append_new(sums, json_integer(0));
         json_t *sum = json_array_get(sums, step_index);
-        json_integer_set(sum, (json_int_t)((uint64_t)json_integer_value(sum) +
-                                           (uint64_t)json_integer_value(step)));
+        uint64_t bytes = (uint64_t)json_integer_value(sum) + (uint64_t)json_integer_value(step);
+        json_integer_set(sum, (json_int_t)bytes);
     }
     row_set_count(node, "ranks", (uint64_t)row_number(node, "ranks") + 1);
     double peak = largest_step(node), own_peak = row_number(rank, "peak_resident_bytes");

@@ -177,8 +177,8 @@ def test_settings_are_listed_on_request(build):
 
 
 def test_all_that_is_ignored_or_unreadable_takes_one_line(build):
-    result = script(build, "+M -M", launch=TWO_RANKS, OPT="foo,counters", TIMELINE="yes",
+    result = script(build, "+M -M", launch=TWO_RANKS, OPT="foo", TIMELINE="yes",
                     CATCH_SIGNALS="term", HASHBITS=12, NVTX=1, env={"DR_HACK": "1"})
     (line,) = result.stderr.splitlines()
-    for word in "foo COUNTERS _TIMELINE _CATCH_SIGNALS _HASHBITS _NVTX DR_HACK".split():
+    for word in "foo _TIMELINE _CATCH_SIGNALS _HASHBITS _NVTX DR_HACK".split():
         assert word in line

@@ -91,7 +91,7 @@ static void change(struct account *account, int64_t *side, int64_t *other, int64
 static struct region_memory *count(int64_t bytes)
 {
     struct accounts *accounts = own_accounts();
-    int64_t all_bytes = counted_bytes += bytes;
+    int64_t all_bytes = atomic_fetch_add(&counted_bytes, bytes) + bytes;
     if (all_bytes < 0) /* a block from before the first hook */
         counted_bytes -= all_bytes;
     else if (hooks.profile)
