@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import (accuracy, drhook, faults, heap, memory, merge, mpi, regions, sampling,
+from bench.topics import (accuracy, drhook, faults, heap, io, memory, merge, mpi, regions, sampling,
                           startup, threads)
 from bench.workbench import BenchError, Workbench
 
@@ -19,6 +19,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "sampling": sampling.measure,
     "startup": startup.measure,
     "threads": threads.measure,
+    "io": io.measure,
     "merge": merge.measure,
     "memory": memory.measure,
     "heap": heap.measure,

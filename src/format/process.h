@@ -52,6 +52,7 @@ enum process_flag {
     PROCESS_LAUNCHED = 1 << 23,       /* by an MPI launcher */
     PROCESS_TOLD_UNBALANCED = 1 << 24,
     PROCESS_HEAP_INCOMPLETE = 1 << 25, /* its item says how; without one, malloc is its own */
+    PROCESS_IO_MISSED = 1 << 27,
     PROCESS_HAS_COUNTERS = 1 << 28,
 };
 

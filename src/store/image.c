@@ -45,6 +45,9 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_HEAP] = sizeof(struct heap_item),
     [STREAM_HEAP_PATHS] = sizeof(struct sample_node),
     [STREAM_HEAP_SITES] = sizeof(struct heap_site),
+    [STREAM_IO_NAMES] = 1,
+    [STREAM_IO_STACKS] = sizeof(struct sample_node),
+    [STREAM_IO_SITES] = sizeof(struct io_site),
 };
 
 static const enum stream_kind timeline_kinds[] = {STREAM_TIMELINE, STREAM_BLOCKED_TIMELINE,

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "views/faults.h"
+#include "views/io.h"
 #include "views/resident.h"
 
 void findings_add(json_t *findings, const char *kind, double cost_s, char *text)
@@ -27,6 +28,7 @@ json_t *findings_gather(const struct report *filtered)
     findings_add_shared_cores(findings, &report);
     findings_add_faults(findings, &report);
     findings_add_waits(findings, &report);
+    findings_add_io(findings, &report);
     return findings;
 }
 

@@ -32,6 +32,8 @@ struct thread {
     struct mpi_thread *mpi; /* NULL until it calls MPI */
     struct footprint footprint;
     struct heap_thread *heap; /* NULL until it allocates */
+    struct io_thread *io;     /* NULL until it does I/O */
+    bool io_refused;
     struct sampler sampler;
     struct teams teams;
 };
