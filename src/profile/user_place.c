@@ -8,6 +8,8 @@ static enum fitness judge(const struct profile *profile, const struct profile_fr
     const struct profile_function *function = &profile->functions.items[frame->function];
     if (function->module == NONE)
         return function->kind == FUNCTION_MARKER ? LIBRARY_CODE : UNFIT;
+    if (profile_role(profile, function) == ROLE_HOOKLINE)
+        return UNFIT;
     if (profile_role(profile, function) != ROLE_USER || is_library_header(frame->file))
         return LIBRARY_CODE;
     return named && function->kind != FUNCTION_NAMED ? UNNAMED_CODE : USERS_CODE;

@@ -26,7 +26,7 @@ void page_gap(struct page *page)
 void page_put(struct page *page, enum style style, const char *text)
 {
     if (page->gap_wanted)
-        fputc('\n', page->out);
+        page_end_line(page);
     page->gap_wanted = false;
     char *printable = text_printable(text);
     if (page->colour && style != STYLE_PLAIN)
@@ -38,6 +38,7 @@ void page_put(struct page *page, enum style style, const char *text)
 
 void page_end_line(struct page *page)
 {
+    page->line_count++;
     fputc('\n', page->out);
 }
 

@@ -14,6 +14,7 @@ struct page {
     FILE *out;
     bool colour;
     bool gap_wanted;
+    size_t line_count;
 };
 
 /* Colour only on a terminal, and not under NO_COLOR. */

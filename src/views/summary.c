@@ -5,7 +5,8 @@
 #include "views/overall.h"
 #include "views/view.h"
 
-enum { FINDINGS_SHOWN = 3, FUNCTIONS_SHOWN = 8, REGIONS_SHOWN = 5 };
+enum { FINDINGS_SHOWN = 3, FUNCTIONS_SHOWN = 8, REGIONS_SHOWN = 5, FEWEST_ROWS = 3 };
+enum { SUMMARY_LINES = 31, CLOSING_LINES = 10, TABLE_HEAD_LINES = 2 };
 enum { CPU, COLUMN_COUNT };
 
 struct summary {
@@ -152,6 +153,12 @@ static void print_top(struct page *page, const struct report *report, json_t *ro
         table_print_text(page, rows, columns, row_limit, several);
 }
 
+static size_t within(size_t value, size_t least, size_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+/* The tables get the lines that the findings leave. */
 static void print(struct page *page, const struct report *filtered, json_t *rows)
 {
     struct report whole = *filtered, *report = &whole;
@@ -160,12 +167,15 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
     findings_print(page, report, FINDINGS_SHOWN);
     answer_print(page, report, rows);
     json_t *regions = regions_view.rows(report);
-    /* Findings take their lines from the tables. */
-    size_t findings = json_array_size(report->findings);
-    size_t given_up = json_array_size(regions) ? (findings ? 3 : 1) : findings > 1 ? 3 : 0;
-    print_top(page, report, rows, "Self CPU time, s", FUNCTIONS_SHOWN - given_up);
-    print_top(page, report, regions, "Regions: self wall time, s",
-              REGIONS_SHOWN - (findings ? 2 : 0));
+    size_t rows_left = saturating_difference(
+        SUMMARY_LINES - CLOSING_LINES,
+        page->line_count + TABLE_HEAD_LINES * (json_array_size(regions) ? 2 : 1));
+    size_t region_rows =
+        json_array_size(regions) ? within(rows_left * 2 / 5, FEWEST_ROWS, REGIONS_SHOWN) : 0;
+    region_rows = region_rows < json_array_size(regions) ? region_rows : json_array_size(regions);
+    print_top(page, report, rows, "Self CPU time, s",
+              within(saturating_difference(rows_left, region_rows), FEWEST_ROWS, FUNCTIONS_SHOWN));
+    print_top(page, report, regions, "Regions: self wall time, s", region_rows);
     json_decref(regions);
     overall_print(page, report);
 }

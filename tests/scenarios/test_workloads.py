@@ -17,7 +17,8 @@ def record_two_ranks(program, *words):
     require(program)
     result = record(*MPIS[0].launch(2), program, *words, timeout=600)
     summary = result.stderr[result.stderr.index(f"{program}: exit 0, 2 ranks"):].splitlines()
-    assert len(summary) <= 32 and max(map(len, summary)) <= 100
+    # A busy machine adds findings, and three rows of each table always stay.
+    assert len(summary) <= 38 and max(map(len, summary)) <= 100
     document = report("run")
     assert document["run"]["complete_stacks"] >= 0.99
     assert not [note for note in document["notes"] if note["loud"]]
