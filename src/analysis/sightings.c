@@ -28,6 +28,8 @@ const void *spans_from(const void *items, size_t count, size_t item_bytes, uint6
 uint32_t sightings_nearest(const sightings *seen, uint64_t at_ns, uint64_t earliest_ns,
                            uint64_t latest_ns)
 {
+    if (!seen->items)
+        return 0;
     const struct span *later = spans_from(seen->items, seen->count, sizeof *later, at_ns);
     size_t before = later ? (size_t)(later - seen->items) : seen->count;
     uint32_t context = 0;

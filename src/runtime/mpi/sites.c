@@ -114,7 +114,7 @@ const struct site_entry *sites_find(struct site_table *table, const struct mpi_f
 {
     for (int depth = 0; depth < MOST_BINDING_FRAMES; depth++) {
         const struct site_entry *entry = entry_for(table, function, region, caller->return_address);
-        if (!entry->function)
+        if (entry->function != function)
             entry = add_entry(
                 table, (struct site_entry){caller->return_address, function, region, 0, NULL, {0}});
         if (entry->site)
