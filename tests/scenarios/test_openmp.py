@@ -194,6 +194,7 @@ def test_mutexes_are_blamed_on_their_holder(build, level):
 
 
 @pytest.mark.parametrize("allocator", [None, "libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
+@pytest.mark.unsanitized
 def test_locks_answer_as_they_do_unrecorded(build, allocator):
     program = build("threads/lock_results.c", "-pthread")
     env = {"LD_PRELOAD": allocator} if allocator else {}
