@@ -32,9 +32,15 @@ json_t *findings_gather(const struct report *filtered)
     return findings;
 }
 
-void findings_print(struct page *page, const struct report *report, size_t limit)
+void findings_print(struct page *page, const struct report *report, size_t line_limit)
 {
-    for (size_t i = 0; i < limit && i < json_array_size(report->findings); i++) {
+    size_t first_line = page->line_count, count = json_array_size(report->findings);
+    for (size_t i = 0; i < count; i++) {
+        if (page->line_count - first_line >= line_limit) {
+            page_say(page, STYLE_FAINT, "... and %zu more; --view waits lists all findings.",
+                     count - i);
+            return;
+        }
         page_gap(page);
         char *text = alloc_text(row_text(json_array_get(report->findings, i), "text"));
         char *command = strstr(text, "\nexport "); /* on a line of its own, to be pasted */

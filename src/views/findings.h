@@ -7,8 +7,8 @@
 /* The costliest first. */
 json_t *findings_gather(const struct report *report);
 
-/* Prints at most `limit` of the report's. */
-void findings_print(struct page *page, const struct report *report, size_t limit);
+/* Prints the report's, and begins no further one after that many lines. */
+void findings_print(struct page *page, const struct report *report, size_t line_limit);
 
 /* For the files that look for them. It frees the text. */
 void findings_add(json_t *findings, const char *kind, double cost_s, char *text);

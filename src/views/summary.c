@@ -5,7 +5,7 @@
 #include "views/overall.h"
 #include "views/view.h"
 
-enum { FINDINGS_SHOWN = 3, FUNCTIONS_SHOWN = 8, REGIONS_SHOWN = 5, FEWEST_ROWS = 3 };
+enum { FINDING_LINES = 7, FUNCTIONS_SHOWN = 8, REGIONS_SHOWN = 5, FEWEST_ROWS = 3 };
 enum { SUMMARY_LINES = 31, CLOSING_LINES = 10, TABLE_HEAD_LINES = 2 };
 enum { CPU, COLUMN_COUNT };
 
@@ -164,7 +164,7 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
     struct report whole = *filtered, *report = &whole;
     whole.functions = NULL;
     endings_print_brief(page, report);
-    findings_print(page, report, FINDINGS_SHOWN);
+    findings_print(page, report, FINDING_LINES);
     answer_print(page, report, rows);
     json_t *regions = regions_view.rows(report);
     size_t rows_left = saturating_difference(
