@@ -17,16 +17,6 @@ static json_t *make_section(const struct report *report, json_t *ranks)
     return memory;
 }
 
-static void print_table(struct page *page, const struct report *report, const json_t *rows,
-                        const struct column *columns, size_t limit, const char *title)
-{
-    if (!json_array_size(rows))
-        return;
-    page_gap(page);
-    page_say(page, STYLE_FAINT, "%s", title);
-    view_print_rows(page, report, rows, columns, limit);
-}
-
 static void print_ranks(struct page *page, const struct report *report, const json_t *ranks)
 {
     static const struct column columns[] = {{"rank", "rank", LOOK_COUNT, COLUMN_IF_RANKS, 0},
@@ -35,8 +25,8 @@ static void print_ranks(struct page *page, const struct report *report, const js
                                             {"sparkline", "over time", LOOK_TEXT, 0, 0},
                                             {"node", "node", LOOK_TEXT, COLUMN_IF_RANKS, 24},
                                             {0}};
-    print_table(page, report, ranks, columns, RANKS_SHOWN,
-                "Resident memory, from the start of the run to its end:");
+    view_print_titled(page, report, ranks, columns, RANKS_SHOWN,
+                      "Resident memory, from the start of the run to its end:");
 }
 
 static void print_nodes(struct page *page, const struct report *report, const json_t *ranks)
@@ -48,8 +38,8 @@ static void print_nodes(struct page *page, const struct report *report, const js
                                             {0}};
     json_t *nodes = resident_nodes(ranks);
     if (json_array_size(nodes) < json_array_size(ranks))
-        print_table(page, report, nodes, columns, NODES_SHOWN,
-                    "By node. Pages that ranks share count once for each:");
+        view_print_titled(page, report, nodes, columns, NODES_SHOWN,
+                          "By node. Pages that ranks share count once for each:");
     json_decref(nodes);
 }
 
@@ -84,7 +74,7 @@ static void print_jumps(struct page *page, const struct report *report)
             row_set_text(jump, "place",
                          row_number(jump, "start_s") > 0 ? "(not sampled)" : "(start-up)");
     }
-    print_table(
+    view_print_titled(
         page, report, jumps, columns, JUMPS_SHOWN,
         "Jumps, with their seconds and the code that first touched the pages, from samples:");
     json_decref(jumps);
@@ -103,7 +93,7 @@ static void print_stacks(struct page *page, const struct report *report)
     JSON_EACH (stack, stacks)
         if (row_text(stack, "function"))
             set_place(stack, "");
-    print_table(page, report, stacks, columns, STACKS_SHOWN, "Stack high-water marks:");
+    view_print_titled(page, report, stacks, columns, STACKS_SHOWN, "Stack high-water marks:");
     json_decref(stacks);
 }
 

@@ -26,16 +26,6 @@ static void set_place(json_t *row, const char *call_key)
     free(call);
 }
 
-static void print_table(struct page *page, const struct report *report, const json_t *rows,
-                        const struct column *columns, size_t limit, const char *title)
-{
-    if (!json_array_size(rows))
-        return;
-    page_gap(page);
-    page_say(page, STYLE_FAINT, "%s", title);
-    view_print_rows(page, report, rows, columns, limit);
-}
-
 static void print_calls(struct page *page, const struct report *report, const json_t *calls)
 {
     static const struct column columns[] = {{"time_s", "time", LOOK_SECONDS, 0, 0},
@@ -45,7 +35,7 @@ static void print_calls(struct page *page, const struct report *report, const js
                                             {"bytes", "bytes", LOOK_BYTES, COLUMN_IF_ANY, 0},
                                             {"name", "call", LOOK_TEXT, COLUMN_FITS_PAGE, 0},
                                             {0}};
-    print_table(
+    view_print_titled(
         page, report, calls, columns, CALLS_SHOWN,
         "Wall seconds, summed over ranks. Waiting is the part in which a partner was late.");
 }
@@ -61,7 +51,7 @@ static void print_sites(struct page *page, const struct report *report, json_t *
                                             {0}};
     JSON_EACH (site, sites)
         set_place(site, "name");
-    print_table(page, report, sites, columns, SITES_SHOWN, "By call site:");
+    view_print_titled(page, report, sites, columns, SITES_SHOWN, "By call site:");
 }
 
 /* A row for each class of size, and a column for each of the calls that move most. */
@@ -86,7 +76,7 @@ static void print_sizes(struct page *page, const struct report *report, const js
             json_object_set(json_array_get(rows, at), name, json_object_get(class, "count"));
         }
     }
-    print_table(page, report, rows, columns, SIZE_MAX, "Number of messages, by size:");
+    view_print_titled(page, report, rows, columns, SIZE_MAX, "Number of messages, by size:");
     json_decref(rows);
     json_decref(movers);
 }
@@ -101,8 +91,8 @@ static void print_peers(struct page *page, const struct report *report)
                                             {"received_messages", "messages", LOOK_COUNT, 0, 0},
                                             {0}};
     json_t *peers = mpi_peers(report);
-    print_table(page, report, peers, columns, PEERS_SHOWN,
-                "Between ranks, without collective calls:");
+    view_print_titled(page, report, peers, columns, PEERS_SHOWN,
+                      "Between ranks, without collective calls:");
     json_decref(peers);
 }
 
@@ -117,7 +107,7 @@ static void print_leaks(struct page *page, const struct report *report)
     json_t *leaks = mpi_leaks(report);
     JSON_EACH (leak, leaks)
         set_place(leak, "call");
-    print_table(page, report, leaks, columns, LEAKS_SHOWN, "Never freed:");
+    view_print_titled(page, report, leaks, columns, LEAKS_SHOWN, "Never freed:");
     json_decref(leaks);
 }
 

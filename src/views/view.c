@@ -26,6 +26,16 @@ void view_print_rows(struct page *page, const struct report *report, const json_
                  json_array_size(rows) - shown);
 }
 
+void view_print_titled(struct page *page, const struct report *report, const json_t *rows,
+                       const struct column *columns, size_t row_limit, const char *title)
+{
+    if (!json_array_size(rows))
+        return;
+    page_gap(page);
+    page_say(page, STYLE_FAINT, "%s", title);
+    view_print_rows(page, report, rows, columns, row_limit);
+}
+
 void view_print_table(struct page *page, const struct report *report, const json_t *rows,
                       const struct column *columns, const char *meaning, const char *spread_of)
 {

@@ -63,6 +63,10 @@ void view_print_table(struct page *page, const struct report *report, const json
 void view_print_rows(struct page *page, const struct report *report, const json_t *rows,
                      const struct column *columns, size_t row_limit);
 
+/* The same under a title, or nothing if there are no rows. */
+void view_print_titled(struct page *page, const struct report *report, const json_t *rows,
+                       const struct column *columns, size_t row_limit, const char *title);
+
 /* The summary's lines on MPI. */
 void mpi_print_brief(struct page *page, const struct report *report);
 
