@@ -55,7 +55,8 @@ target_link_options(hookline-preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/gomp_locks.map)
 
 target_sources(hookline PRIVATE
-  heap/blocks.c heap/heap.c heap/ledger.c heap/mappings.c heap/paths.c heap/sampling.c)
+  heap/blocks.c heap/heap.c heap/ledger.c heap/mappings.c heap/paths.c heap/routes.c
+  heap/sampling.c)
 target_sources(hookline-preload PRIVATE heap/allocator.c heap/malloc.c heap/mmap.c heap/operators.c)
 set_source_files_properties(heap/malloc.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
 # Only a library's first version also answers calls that ask for none.

@@ -89,6 +89,18 @@ struct frame_step {
 /* Returns false if the frame is not that simple. */
 bool unwind_find_step(struct unwinder *unwinder, uint64_t return_address, struct frame_step *step);
 
+/* Whether the step stays in the stack. It may have outlived its library. */
+static inline bool unwind_step_fits(const struct frame_step *step, const struct call_site *site,
+                                    uint64_t stack_top)
+{
+    uint64_t frame_top =
+        (step->from_frame_pointer ? site->frame_pointer : site->sp) + (uint64_t)step->frame_bytes;
+    int64_t frame_bytes = (int64_t)(frame_top - site->sp);
+    return frame_top > site->sp && frame_top <= stack_top && step->return_offset < 0 &&
+           step->return_offset >= -frame_bytes && step->frame_pointer_offset <= 0 &&
+           step->frame_pointer_offset >= -frame_bytes;
+}
+
 /* It reads the stack unchecked, so the call must be one of this thread's. */
 void unwind_take_step(const struct frame_step *step, struct call_site *site);
 

@@ -81,6 +81,12 @@ def test_rhythm_does_not_fool_the_samples(planted):
         {"leak_in_rhythm": 3200000}, "sampled")
 
 
+@pytest.mark.noisy
+def test_a_busy_caller_of_a_wrapper_does_not_blur_a_quiet_one(planted):
+    assert amounts(memory_of(planted, "share_a_wrapper")["leaks"]) == about(
+        {"checked_malloc": 2000000}, "sampled")
+
+
 def test_mappings_in_parts(planted):
     memory = memory_of(planted, "mappings")
     assert amounts(memory["peak"]) == {"map_pages": 16 * MIB}

@@ -8,17 +8,20 @@
 #include "runtime/core/thread.h"
 #include "runtime/heap/ledger.h"
 #include "runtime/heap/paths.h"
+#include "runtime/heap/routes.h"
 #include "runtime/heap/sampling.h"
 
 enum {
     TRIAL_BYTES = 16384,
     WORK_BYTES = 1 << 20, /* a forked child that allocates this much is worth recording */
     MANY_SAMPLES = 65536,
+    BUSY_SAMPLES = 64, /* of a kind, when it gets a route */
 };
 
 struct heap_thread {
     struct heap_sampling sampling;
     struct heap_paths paths;
+    struct heap_routes routes;
     bool usable;
 };
 
@@ -96,6 +99,16 @@ static void leave(int64_t changed_bytes)
     busy = false;
 }
 
+static void meet_stack(struct heap_thread *own)
+{
+    struct stack_extent stack = thread_stack_readable();
+    unwinder_set_stack(own->paths.unwinder, stack.top - stack.bytes, stack.top);
+    heap_routes_reset(&own->routes, own->sampling.gauges, stack.top - stack.bytes, stack.top);
+    for (size_t i = 0; own->sampling.kinds_seen && i < 1 << HEAP_GAUGE_BITS; i++)
+        own->sampling.kinds[i].all_samples = 0;
+    stack_is_known = true;
+}
+
 static struct heap_thread *own_state(void)
 {
     struct thread *thread = thread_current;
@@ -105,11 +118,8 @@ static struct heap_thread *own_state(void)
     }
     if (!thread || !thread->heap || !thread->heap->usable)
         return NULL;
-    if (!stack_is_known) {
-        struct stack_extent stack = thread_stack_readable();
-        unwinder_set_stack(thread->heap->paths.unwinder, stack.top - stack.bytes, stack.top);
-        stack_is_known = true;
-    }
+    if (!stack_is_known)
+        meet_stack(thread->heap);
     return thread->heap;
 }
 
@@ -163,7 +173,7 @@ static void record(struct heap_thread *own, uint64_t address, size_t bytes,
 {
     bool whole = exact && !blocks_are_crowded(&ledger->blocks);
     hookline_internal_heap_gauges = exact ? NULL : own->sampling.gauges;
-    uint32_t kind = heap_kind(call->return_address, call->sp, bytes);
+    uint32_t kind = heap_kind(own->sampling.gauges, call->return_address, call->sp, bytes);
     struct heap_amount amount = whole
                                     ? (struct heap_amount){bytes, 1}
                                     : heap_sampling_weigh(&own->sampling, kind, bytes, pressure());
@@ -171,6 +181,8 @@ static void record(struct heap_thread *own, uint64_t address, size_t bytes,
         return;
     uint32_t site = heap_paths_site(&own->paths, thread_current, call, false);
     heap_sampling_pay(&own->sampling, whole ? 0 : own->paths.depth);
+    if (!whole && ++own->sampling.kinds[kind].all_samples == BUSY_SAMPLES)
+        heap_routes_learn(&own->routes, &own->sampling.gauges[kind], own->paths.unwinder, *call);
     if (!ledger_lock())
         return;
     const struct heap_block block = {address, amount.bytes, (uint32_t)amount.blocks, site};

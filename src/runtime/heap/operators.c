@@ -118,7 +118,7 @@ static bool goes_around_malloc(const struct real_symbol *make, const struct real
     if (!allocator_holds((uintptr_t)make->at_load) || !drop->at_load)
         return false;
     for (size_t i = 0; i < 1 << HEAP_GAUGE_BITS; i++)
-        trial[i] = (struct heap_gauge){UINT32_MAX, UINT32_MAX};
+        trial[i] = (struct heap_gauge){UINT32_MAX, UINT32_MAX, NULL};
     struct heap_gauge *gauges = hookline_internal_heap_gauges;
     hookline_internal_heap_gauges = trial;
     void *block = ((new_operator *)make->at_load)(ALIGNMENT, ALIGNMENT, 0);

@@ -5,12 +5,23 @@
 
 #include "unwind/unwind.h"
 
-enum { HEAP_GAUGE_BITS = 10, HEAP_FILTER_BITS = 18 };
+enum { HEAP_GAUGE_BITS = 10, HEAP_FILTER_BITS = 18, HEAP_ROUTE_DEPTH = 12, HEAP_MOST_FORKS = 4 };
+
+/* Where one call path keeps its return addresses, so that it is recognised without unwinding. */
+struct heap_route {
+    uint64_t sp, return_address;
+    uint32_t depth;
+    struct heap_caller {
+        const uint64_t *place;
+        uint64_t word;
+    } callers[HEAP_ROUTE_DEPTH];
+};
 
 /* Counts the bytes of one kind of allocation down to its next sample. */
 struct heap_gauge {
     uint32_t left_bytes;
-    uint32_t interval_bytes; /* a block of this size is always recorded */
+    uint32_t interval_bytes;        /* a block of this size is always recorded */
+    const struct heap_route *route; /* of a busy kind: other paths go on to other gauges */
 };
 
 /* A recorded block, with those that it stands for. */
@@ -29,21 +40,44 @@ extern _Thread_local struct heap_gauge *hookline_internal_heap_gauges;
 /* How many recorded blocks have an address that leads to each place. */
 extern uint8_t hookline_internal_heap_filter[1 << HEAP_FILTER_BITS];
 
-/* Each kind has its own gauge, so that a busy one does not coarsen the samples of the others. The
- * depth of the stack and the class of size tell the callers of a wrapper such as `new` apart. */
-static inline uint32_t heap_kind(uint64_t return_address, uint64_t sp, size_t bytes)
+/* Returns the first word in which a call's path differs from the route, or 0. */
+__attribute__((always_inline)) static inline uint64_t
+heap_route_fork(const struct heap_route *route, uint64_t return_address, uint64_t sp)
+{
+    if (route->sp != sp || route->return_address != return_address)
+        return return_address;
+    for (uint32_t i = 0; i < route->depth; i++)
+        if (*route->callers[i].place != route->callers[i].word)
+            return *route->callers[i].place | 1;
+    return 0;
+}
+
+/* Each kind has its own gauge, so that a busy one does not coarsen the samples of the others, also
+ * where they share a wrapper such as `new`. */
+__attribute__((always_inline)) static inline uint32_t
+heap_kind(const struct heap_gauge *gauges, uint64_t return_address, uint64_t sp, size_t bytes)
 {
     uint64_t mixed = return_address + (sp << 20) + ((uint64_t)__builtin_clzll(bytes | 1) << 44);
-    return (uint32_t)(mixed * 0x9e3779b97f4a7c15ULL >> (64 - HEAP_GAUGE_BITS));
+    for (int forks = 0;; forks++) {
+        mixed *= 0x9e3779b97f4a7c15ULL;
+        uint32_t kind = (uint32_t)(mixed >> (64 - HEAP_GAUGE_BITS));
+        const struct heap_route *route = gauges[kind].route;
+        uint64_t fork =
+            route && forks < HEAP_MOST_FORKS ? heap_route_fork(route, return_address, sp) : 0;
+        if (!fork)
+            return kind;
+        mixed += fork;
+    }
 }
 
 /* Whether an allocation needs no more attention. */
-static inline bool heap_passes_over(uint64_t return_address, uint64_t sp, size_t bytes)
+__attribute__((always_inline)) static inline bool heap_passes_over(uint64_t return_address,
+                                                                   uint64_t sp, size_t bytes)
 {
     struct heap_gauge *gauges = hookline_internal_heap_gauges;
     if (__builtin_expect(!gauges, 0))
         return !hookline_internal_heap_on;
-    struct heap_gauge *gauge = &gauges[heap_kind(return_address, sp, bytes)];
+    struct heap_gauge *gauge = &gauges[heap_kind(gauges, return_address, sp, bytes)];
     if (__builtin_expect(bytes >= gauge->left_bytes || bytes >= gauge->interval_bytes, 0))
         return false;
     gauge->left_bytes -= (uint32_t)bytes;

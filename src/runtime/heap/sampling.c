@@ -23,6 +23,9 @@ enum {
 
 enum { FEW_KINDS = 64 };
 
+/* A sample in this many blocks costs about as much as passing over them, so fewer save little. */
+enum { MOST_BLOCKS_A_SAMPLE = 256 };
+
 /* Costs are reckoned and not timed, so that a busy machine does not change the samples. */
 enum {
     SAMPLE_NS = 100,
@@ -107,8 +110,14 @@ static uint32_t patience(const struct heap_sampling *sampling, const struct heap
     return kind->holds && pressure == HEAP_ROOMY ? HOLDERS_SAMPLES : PATIENT_SAMPLES;
 }
 
+static bool may_coarsen(uint32_t interval, uint64_t block_bytes, enum heap_pressure pressure)
+{
+    return interval < COARSEST_BYTES &&
+           (pressure != HEAP_ROOMY || 2 * (uint64_t)interval <= MOST_BLOCKS_A_SAMPLE * block_bytes);
+}
+
 static uint32_t next_interval(struct heap_sampling *sampling, struct heap_kind *kind,
-                              uint32_t bytes, enum heap_pressure pressure)
+                              uint32_t bytes, uint64_t block_bytes, enum heap_pressure pressure)
 {
     uint32_t judged = judge_by_survival(sampling, kind, bytes), finest = finest_interval(sampling);
     if (judged || bytes < finest)
@@ -120,7 +129,7 @@ static uint32_t next_interval(struct heap_sampling *sampling, struct heap_kind *
     if (strained && kind->samples >= patience(sampling, kind, pressure)) {
         kind->samples = 0;
         kind->holds = false;
-        return bytes < COARSEST_BYTES ? 2 * bytes : bytes;
+        return may_coarsen(bytes, block_bytes, pressure) ? 2 * bytes : bytes;
     }
     bool rich = !strained && sampling->credit_ns > MOST_CREDIT_NS / 2;
     return rich && bytes > finest ? bytes / 2 : bytes;
@@ -138,7 +147,8 @@ static void begin_interval(struct heap_sampling *sampling, uint32_t number, uint
 {
     struct heap_kind *kind = &sampling->kinds[number];
     kind->rest_bytes = 0;
-    sampling->gauges[number] = (struct heap_gauge){draw(sampling, kind, interval), interval};
+    sampling->gauges[number].left_bytes = draw(sampling, kind, interval);
+    sampling->gauges[number].interval_bytes = interval;
 }
 
 struct heap_amount heap_sampling_weigh(struct heap_sampling *sampling, uint32_t number,
@@ -149,7 +159,7 @@ struct heap_amount heap_sampling_weigh(struct heap_sampling *sampling, uint32_t 
     if (!gauge->interval_bytes)
         begin_interval(sampling, number, first_interval(sampling));
     if (bytes >= gauge->interval_bytes) {
-        uint32_t interval = next_interval(sampling, kind, gauge->interval_bytes, pressure);
+        uint32_t interval = next_interval(sampling, kind, gauge->interval_bytes, bytes, pressure);
         if (interval != gauge->interval_bytes)
             begin_interval(sampling, number, interval);
         return (struct heap_amount){bytes, 1};
@@ -157,7 +167,8 @@ struct heap_amount heap_sampling_weigh(struct heap_sampling *sampling, uint32_t 
     uint64_t weight = 0;
     while (bytes >= gauge->left_bytes) {
         weight += gauge->interval_bytes;
-        gauge->interval_bytes = next_interval(sampling, kind, gauge->interval_bytes, pressure);
+        gauge->interval_bytes =
+            next_interval(sampling, kind, gauge->interval_bytes, bytes, pressure);
         gauge->left_bytes += draw(sampling, kind, gauge->interval_bytes);
     }
     gauge->left_bytes -= (uint32_t)bytes;

@@ -12,6 +12,7 @@
 struct heap_kind {
     uint32_t rest_bytes; /* of the interval, after the byte that was drawn */
     uint32_t samples;    /* since the interval's length was last judged */
+    uint64_t all_samples;
     uint64_t last_address;
     bool holds;    /* a sample has lasted until the next, at this length of interval */
     bool gave_way; /* it was coarsened because samples did not */

@@ -28,18 +28,6 @@ static const struct io_entry *learn_step(struct io_thread *io, uint64_t return_a
     return io_thread_find(io, entry.key);
 }
 
-/* A step may have outlived its library, so nothing is read on trust. */
-static bool stays_in_stack(const struct frame_step *step, const struct call_site *site,
-                           uint64_t stack_top)
-{
-    uint64_t frame_top =
-        (step->from_frame_pointer ? site->frame_pointer : site->sp) + (uint64_t)step->frame_bytes;
-    int64_t frame_bytes = (int64_t)(frame_top - site->sp);
-    return frame_top > site->sp && frame_top <= stack_top && step->return_offset < 0 &&
-           step->return_offset >= -frame_bytes && step->frame_pointer_offset <= 0 &&
-           step->frame_pointer_offset >= -frame_bytes;
-}
-
 /* Returns 0 on a stack that is not the thread's own, or at a step that is not known. */
 static inline uint64_t recognise(struct io_thread *io, struct call_site site, bool learning)
 {
@@ -51,7 +39,7 @@ static inline uint64_t recognise(struct io_thread *io, struct call_site site, bo
         const struct io_entry *entry = io_thread_find(io, step_key(site.return_address));
         if (!entry && !(learning && (entry = learn_step(io, site.return_address))))
             return 0;
-        if (!stays_in_stack(&entry->step, &site, io->stack.top))
+        if (!unwind_step_fits(&entry->step, &site, io->stack.top))
             break;
         unwind_take_step(&entry->step, &site);
     }

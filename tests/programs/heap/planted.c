@@ -170,6 +170,34 @@ APART void leak_in_rhythm(void)
     }
 }
 
+APART void *checked_malloc(size_t bytes)
+{
+    void *block = malloc(bytes);
+    if (!block)
+        abort();
+    return block;
+}
+
+APART void churn_through_wrapper(void)
+{
+    for (int i = 0; i < 3000; i++)
+        free(checked_malloc(200));
+}
+
+APART void leak_through_wrapper(void)
+{
+    for (int i = 0; i < 10; i++)
+        kept = checked_malloc(200);
+}
+
+APART void share_a_wrapper(void)
+{
+    for (int i = 0; i < 1000; i++) {
+        churn_through_wrapper();
+        leak_through_wrapper();
+    }
+}
+
 static void million(void)
 {
     hold_small(MILLION);
@@ -187,6 +215,7 @@ int main(int count, char **words)
     SCENARIO(free_twice);
     SCENARIO(overrun);
     SCENARIO(leak_in_rhythm);
+    SCENARIO(share_a_wrapper);
     SCENARIO(million);
     puts("done");
     return 0;
