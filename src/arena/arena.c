@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "arch/arch.h"
 
@@ -122,6 +123,13 @@ void pages_free(void *memory, size_t bytes)
 {
     if (memory)
         RAW_CALL(SYS_munmap, memory, bytes);
+}
+
+uint64_t address_limit_bytes(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    RAW_CALL(SYS_prlimit64, 0, RLIMIT_AS, NULL, &limit);
+    return limit.rlim_cur;
 }
 
 bool arena_take_room(const struct arena *arena, size_t bytes, enum arena_need need)

@@ -51,4 +51,7 @@ void arena_private_free(const struct arena *arena, void *memory, size_t bytes);
 void *pages_alloc(size_t bytes);
 void pages_free(void *memory, size_t bytes);
 
+/* What ulimit -v allows the calling process. */
+uint64_t address_limit_bytes(void);
+
 #endif

@@ -13,20 +13,32 @@ static uint32_t add_module(void *context, const char *path, const struct module_
     return list->modules.count - 1;
 }
 
+/* A tight ulimit -v has no room for thousands of libraries, nor for a table of them. */
+static uint32_t affordable_slots(void)
+{
+    enum { LEAST_SLOTS = 256, LIMIT_BYTES_A_SLOT = 256 * 1024 };
+    uint64_t slots = address_limit_bytes() / LIMIT_BYTES_A_SLOT;
+    return slots < LEAST_SLOTS    ? LEAST_SLOTS
+           : slots < MODULE_SLOTS ? (uint32_t)slots
+                                  : MODULE_SLOTS;
+}
+
 bool module_list_open(struct module_list *list, const struct arena *arena, uint32_t owner, int pid)
 {
     *list = (struct module_list){
         .modules = stream_open(arena, STREAM_MODULES, owner, sizeof(struct module_item)),
         .paths = stream_open(arena, STREAM_TEXT, owner, 1),
-        .space = pages_alloc(address_space_bytes()),
+        .slot_limit = affordable_slots(),
     };
+    list->space = pages_alloc(address_space_bytes(list->slot_limit));
     if (list->space)
-        address_space_init(list->space, pid, &arena->header->anchors, add_module, list);
+        address_space_init(list->space, list->slot_limit, pid, &arena->header->anchors, add_module,
+                           list);
     return list->space;
 }
 
 void module_list_close(struct module_list *list)
 {
-    pages_free(list->space, address_space_bytes());
+    pages_free(list->space, address_space_bytes(list->slot_limit));
     list->space = NULL;
 }

@@ -9,6 +9,7 @@ struct module_list {
     struct stream modules;
     struct stream paths;
     struct address_space *space;
+    uint32_t slot_limit;
 };
 
 /* `pid` is 0 for the calling process. The list must not move afterwards. */

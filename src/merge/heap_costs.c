@@ -49,6 +49,8 @@ static void add_process(const struct translation *translation, const struct heap
     uint32_t context = contexts_marker(translation->contexts, ROOT_CONTEXT, MARKER_UNKNOWN_CODE);
     if (translation->image->info.state != PROCESS_REPLACED)
         translation_add_cost(translation, context, METRIC_HEAP_MOST_BYTES, heap->peak_block_bytes);
+    else
+        translation_add_cost(translation, context, METRIC_HEAP_REPLACED_BYTES, heap->peak_bytes);
     translation_add_cost(translation, context, METRIC_HEAP_FOLDED_BLOCKS, heap->folded_blocks);
     translation_add_cost(translation, context, METRIC_HEAP_ABANDONED, heap->abandoned);
     add_amount(translation, context, METRIC_HEAP_UNFOLLOWED_BYTES, heap->unfollowed);

@@ -79,7 +79,8 @@ enum metric {
     METRIC_HEAP_UNFOLLOWED_BYTES = 76,
     METRIC_HEAP_UNFOLLOWED_BLOCKS = 77,
     METRIC_HEAP_ABANDONED = 78,
-    METRIC_HEAP_LAST = METRIC_HEAP_ABANDONED,
+    METRIC_HEAP_REPLACED_BYTES = 79, /* the peak of a program before an exec; these do not add up */
+    METRIC_HEAP_LAST = METRIC_HEAP_REPLACED_BYTES,
 };
 
 /* In this order the endings of a job are listed; time decides only after that. */

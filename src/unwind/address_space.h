@@ -13,8 +13,7 @@
 #include "unwind/unwind.h"
 
 enum {
-    MODULE_SLOTS = 8192,
-    MODULE_NAME_LIMIT = 16384,
+    MODULE_NAMES_A_SLOT = 2,
     MODULE_NONE = UINT16_MAX, /* as a slot */
     CODE_FILTER_WORDS = 512,
     CODE_FILTER_SHIFT = 18,
@@ -39,11 +38,24 @@ struct module_slot {
     struct module module;
 };
 
+struct module_code {
+    _Atomic uint64_t low, high;
+};
+
+struct module_name {
+    uint64_t hash; /* of path and identity */
+    uint32_t number;
+};
+
 struct address_space {
     int pid;
     struct loader_anchors anchors;
     module_registrar *registrar;
     void *registrar_context;
+
+    uint32_t slot_limit;
+    struct module_code *code; /* apart from the slots, to be searched quickly */
+    struct module_name *names;
 
     _Atomic uint32_t slot_count;
     _Atomic uint32_t last_slot_plus_one[LINK_NAMESPACES];
@@ -58,15 +70,8 @@ struct address_space {
     struct module draft, second_draft;
     char path[PATH_MAX], name[PATH_MAX];
 
-    struct {
-        _Atomic uint64_t low, high;
-    } code[MODULE_SLOTS]; /* apart from the slots, to be searched quickly */
-    struct module_slot slots[MODULE_SLOTS];
-    struct {
-        uint64_t hash; /* of path and identity */
-        uint32_t number;
-    } names[MODULE_NAME_LIMIT];
     struct startup_set startup;
+    struct module_slot slots[]; /* followed by `code` and `names` */
 };
 
 static inline bool address_space_try_lock(struct address_space *space)

@@ -137,15 +137,15 @@ bool module_names_number(struct address_space *space, struct memory *memory,
         return false;
     uint64_t hash = hash_bytes(0, space->path, strlen(space->path));
     hash = hash_bytes(hash, &identity, sizeof identity);
-    uint32_t index = 0;
+    uint32_t index = 0, limit = MODULE_NAMES_A_SLOT * space->slot_limit;
     while (index < space->name_count && space->names[index].hash != hash)
         index++;
-    if (index == space->name_count && index < MODULE_NAME_LIMIT) {
+    if (index == space->name_count && index < limit) {
         space->names[index].hash = hash;
         space->names[index].number =
             space->registrar(space->registrar_context, space->path, &identity);
         space->name_count++;
     }
-    *number = index < MODULE_NAME_LIMIT ? space->names[index].number : FRAME_MODULE_LIMIT;
+    *number = index < limit ? space->names[index].number : FRAME_MODULE_LIMIT;
     return true;
 }

@@ -121,7 +121,7 @@ static uint32_t insert(struct address_space *space, struct memory *memory, struc
             retire(space, i);
     }
     uint32_t index = claim_slot(space, memory);
-    if (index == MODULE_SLOTS)
+    if (index == space->slot_limit)
         return MODULE_NONE;
     struct module_slot *slot = &space->slots[index];
     module->serial = ++space->last_serial;

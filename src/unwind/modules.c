@@ -5,14 +5,20 @@
 
 enum { MISSES_A_MODULE = 4 };
 
-size_t address_space_bytes(void)
+size_t address_space_bytes(uint32_t slot_limit)
 {
-    return sizeof(struct address_space);
+    return sizeof(struct address_space) +
+           slot_limit * (sizeof(struct module_slot) + sizeof(struct module_code) +
+                         MODULE_NAMES_A_SLOT * sizeof(struct module_name));
 }
 
-void address_space_init(struct address_space *space, int pid, const struct loader_anchors *anchors,
-                        module_registrar *registrar, void *context)
+void address_space_init(struct address_space *space, uint32_t slot_limit, int pid,
+                        const struct loader_anchors *anchors, module_registrar *registrar,
+                        void *context)
 {
+    space->slot_limit = slot_limit;
+    space->code = (struct module_code *)(space->slots + slot_limit);
+    space->names = (struct module_name *)(space->code + slot_limit);
     space->pid = pid;
     space->anchors = *anchors;
     space->registrar = registrar;

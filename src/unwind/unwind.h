@@ -29,12 +29,16 @@ typedef uint32_t module_registrar(void *context, const char *path,
 /* Describes the calling process. Not for signal handlers. */
 void loader_anchors_find(struct loader_anchors *anchors);
 
-size_t address_space_bytes(void);
+enum { MODULE_SLOTS = 8192 };
+
+/* With room for that many modules at once, which is at most MODULE_SLOTS. */
+size_t address_space_bytes(uint32_t slot_limit);
 
 /* `pid` is 0 for the calling process. For another, the ID of any of its live threads will do; the
  * main thread's stops working when that thread exits. */
-void address_space_init(struct address_space *space, int pid, const struct loader_anchors *anchors,
-                        module_registrar *registrar, void *context);
+void address_space_init(struct address_space *space, uint32_t slot_limit, int pid,
+                        const struct loader_anchors *anchors, module_registrar *registrar,
+                        void *context);
 
 size_t unwinder_bytes(void);
 void unwinder_init(struct unwinder *unwinder, struct address_space *space);

@@ -9,4 +9,5 @@ target_sources(hookline_views PRIVATE io.c io_findings.c io_uses.c)
 target_link_libraries(hookline_views PUBLIC hookline_profile external::jansson)
 target_sources(hookline_views PRIVATE openmp.c openmp_sums.c)
 target_sources(hookline_views PRIVATE
-  memory.c memory_growth.c resident.c resident_jumps.c shared_cores.c thread_stacks.c)
+  growth_stages.c memory.c memory_growth.c resident.c resident_jumps.c shared_cores.c
+  thread_stacks.c)

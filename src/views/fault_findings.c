@@ -1,4 +1,5 @@
 /* Memory that is given back to the kernel and faulted in again, over and over. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "arch/clock.h"
@@ -15,6 +16,12 @@
 #define KEEP_MEMORY "export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=68719476736 "
 #define KEEP_HEAPS "MALLOC_TOP_PAD_=67108864"
 #define ONE_ARENA "MALLOC_ARENA_MAX=1"
+
+#define KEEP_BUFFER "Allocate the buffer once and reuse it, or"
+/* Fortran allocates where the source shows no ALLOCATE. Arrays on a small stack would crash. */
+#define KEEP_ARRAYS                                                                                \
+    "Keep work arrays between calls, or put automatic arrays and temporaries on the stack "        \
+    "(gfortran -fstack-arrays, with ulimit -s and OMP_STACKSIZE raised), or"
 
 enum { SMALLEST_PAGE_BYTES = 4096, LEAST_ROUNDS = 4, LEAST_PERCENT = 5, NAME_WIDTH = 60 };
 
@@ -140,28 +147,45 @@ static bool uses_tcmalloc(const struct profile *profile)
     return false;
 }
 
-static const char *choose_remedy(const struct churn *churn, const struct profile *profile)
+static const char *choose_setting(const struct churn *churn, const struct profile *profile)
 {
-#define REUSE "Allocate the buffer once and reuse it"
-#define OR_GLIBC REUSE ", or have glibc keep freed memory:\n" KEEP_MEMORY
-    if (gives_nothing_back(churn))
-        return "No memory was seen being given back, so look for fork, for NUMA balancing, or for "
-               "swapping.";
-    enum releaser releaser = usual_releaser(churn, profile);
-    if (releaser == BY_PROGRAM)
-        return "The program unmaps or discards that memory itself; keep it and reuse the buffer.";
-    if (releaser == BY_OTHER_ALLOCATOR && uses_tcmalloc(profile))
-        return REUSE ", or have tcmalloc keep freed memory:\nexport TCMALLOC_RELEASE_RATE=0";
-    if (releaser == BY_OTHER_ALLOCATOR)
-        return REUSE ", or have the allocator keep freed memory; for jemalloc:\nexport "
+#define FOR_GLIBC "glibc keep freed memory:\n" KEEP_MEMORY
+    if (usual_releaser(churn, profile) == BY_OTHER_ALLOCATOR)
+        return uses_tcmalloc(profile)
+                   ? "tcmalloc keep freed memory:\nexport TCMALLOC_RELEASE_RATE=0"
+                   : "the allocator keep freed memory; for jemalloc:\nexport "
                      "MALLOC_CONF=dirty_decay_ms:-1,oversize_threshold:0";
     bool may_be_huge = churn->huge_release_ns || !release_ns(churn);
-    return may_be_huge && churn->worker_fault_ns > churn->fault_ns / 10 ? OR_GLIBC ONE_ARENA
-                                                                        : OR_GLIBC KEEP_HEAPS;
+    return may_be_huge && churn->worker_fault_ns > churn->fault_ns / 10 ? FOR_GLIBC ONE_ARENA
+                                                                        : FOR_GLIBC KEEP_HEAPS;
+}
+
+static char *choose_remedy(const struct churn *churn, const struct profile *profile,
+                           bool is_fortran)
+{
+    if (gives_nothing_back(churn))
+        return alloc_text("No memory was seen being given back, so look for fork, for NUMA "
+                          "balancing, or for swapping.");
+    if (usual_releaser(churn, profile) == BY_PROGRAM)
+        return alloc_text(
+            "The program unmaps or discards that memory itself; keep it and reuse the buffer.");
+    return alloc_format("%s have %s", is_fortran ? KEEP_ARRAYS : KEEP_BUFFER,
+                        choose_setting(churn, profile));
+}
+
+/* `file` is NULL for code without debug information. */
+static bool is_in_fortran(const struct profile *profile, const char *file)
+{
+    if (file)
+        return !fnmatch("*.@(f|for|ftn|fpp|f[0-9][0-9])", file, FNM_EXTMATCH | FNM_CASEFOLD);
+    ARRAY_EACH (function, &profile->functions)
+        if (!strcmp(function->name, "MAIN__"))
+            return true;
+    return false;
 }
 
 /* The function that lost most, and its worst line. */
-static char *describe_culprit(const struct report *report)
+static char *describe_culprit(const struct report *report, bool *is_fortran)
 {
     json_t *rows = faults_rows(report), *seconds = json_object(), *worst = NULL;
     double all_s = 0;
@@ -176,6 +200,7 @@ static char *describe_culprit(const struct report *report)
     const char *function = json_largest_key(seconds);
     JSON_EACH (row, rows)
         worst = !worst && row_text_is(row, "function", function) ? row : worst;
+    *is_fortran = is_in_fortran(report->profile, row_text(worst, "file"));
     char *name = text_fitted(function ? function : "The program", NAME_WIDTH);
     char *line = row_text(worst, "file")
                      ? alloc_format(" (%s:%.0f)", file_base_name(row_text(worst, "file")),
@@ -199,7 +224,9 @@ void findings_add_faults(json_t *findings, const struct report *report)
     if (!churn.ranks)
         return;
     double lost_ns = (double)(churn.fault_ns + release_ns(&churn)), ranks = (double)churn.ranks;
-    char *culprit = describe_culprit(report);
+    bool is_fortran;
+    char *culprit = describe_culprit(report, &is_fortran);
+    char *remedy = choose_remedy(&churn, report->profile, is_fortran);
     char *scope = !report_has_several_ranks(report) ? alloc_text("")
                   : churn.ranks == 1                ? alloc_text(" on one rank")
                                                     : alloc_format(" on each of %.0f ranks", ranks);
@@ -210,8 +237,8 @@ void findings_add_faults(json_t *findings, const struct report *report)
                               gives_nothing_back(&churn) ? "the same memory"
                                                          : "memory that was just given back",
                               (double)churn.faults / ranks, figure_time(lost_ns / ranks).text,
-                              figure_percent(lost_ns, (double)churn.cpu_ns).text, scope,
-                              choose_remedy(&churn, report->profile)));
+                              figure_percent(lost_ns, (double)churn.cpu_ns).text, scope, remedy));
+    free(remedy);
     free(scope);
     free(culprit);
 }

@@ -116,13 +116,23 @@ static void set_place(json_t *row)
     free(place);
 }
 
+static void explain_column(struct page *page, const json_t *rows, const char *key, const char *text)
+{
+    JSON_EACH (row, rows) {
+        if (row_number(row, key) > 0) {
+            page_say(page, STYLE_FAINT, "%s", text);
+            return;
+        }
+    }
+}
+
 void faults_print(struct page *page, const struct report *report)
 {
     static const struct column columns[] = {
         {"count", "faults", LOOK_COUNT, 0, 0},
-        {"repeated", "repeated", LOOK_COUNT, COLUMN_IF_ANY, 0},
-        {"system_s", "time", LOOK_SECONDS, 0, 0},
-        {"release_s", "releasing", LOOK_SECONDS, COLUMN_IF_ANY, 0},
+        {"repeated", "refaults", LOOK_COUNT, COLUMN_IF_ANY, 0},
+        {"system_s", "faulting, s", LOOK_SECONDS, 0, 0},
+        {"release_s", "freeing, s", LOOK_SECONDS, COLUMN_IF_ANY, 0},
         {"place", "place", LOOK_TEXT, COLUMN_FITS_PAGE, 0},
         {"region", "region", LOOK_TEXT, COLUMN_IF_ANY, 20},
         {0}};
@@ -131,15 +141,19 @@ void faults_print(struct page *page, const struct report *report)
         set_place(row);
     page_gap(page);
     if (json_array_size(rows)) {
-        page_say(page, STYLE_FAINT,
-                 "Page faults and their system seconds, from samples. Repeated ones did not raise "
-                 "the peak.");
+        page_say(page, STYLE_FAINT, "Page faults, and the kernel's time for them, from samples:");
         view_print_rows(page, report, rows, columns, ROWS_SHOWN);
+        explain_column(page, rows, "repeated",
+                       "refaults: the faults that added no memory overall, as when a freed buffer "
+                       "is allocated again.");
+        explain_column(page, rows, "release_s",
+                       "freeing: the kernel's time in munmap, brk and the like, mostly to take "
+                       "freed memory back.");
     }
     uint64_t unplaced = report->functions ? 0 : count_unplaced(report);
     if (unplaced)
-        page_say(page, STYLE_FAINT, "%llu %spage fault%s fell between samples.",
-                 (unsigned long long)unplaced, json_array_size(rows) ? "more " : "",
-                 plural(unplaced));
+        page_say(
+            page, STYLE_FAINT, "%llu %spage fault%s cannot be tied to a line, for lack of samples.",
+            (unsigned long long)unplaced, json_array_size(rows) ? "more " : "", plural(unplaced));
     json_decref(rows);
 }

@@ -136,9 +136,14 @@ struct heap_totals heap_totals_of(const struct report *report,
     struct heap_totals totals = {0};
     size_t count;
     struct cost *costs = profile_costs(report->selection.profile, process, &count);
-    for (size_t i = 0; i < count; i++)
-        if (costs[i].metric <= METRIC_HEAP_LAST)
-            totals.of[costs[i].metric] += costs[i].value;
+    for (size_t i = 0; i < count; i++) {
+        const struct cost *cost = &costs[i];
+        if (cost->metric == METRIC_HEAP_REPLACED_BYTES)
+            totals.of[cost->metric] =
+                cost->value > totals.of[cost->metric] ? cost->value : totals.of[cost->metric];
+        else if (cost->metric <= METRIC_HEAP_LAST)
+            totals.of[cost->metric] += cost->value;
+    }
     free(costs);
     return totals;
 }

@@ -8,12 +8,15 @@
 #include "views/resident.h"
 
 #define LEAST_STRETCH_NS (400 * NS_PER_MS)
+#define LEAST_LEVEL_NS (60 * NS_PER_MS)
 
 enum { PARTS = 5, LEAST_GROWTH_BYTES = 8000000, LEAST_GROWTH_PART = 20, HOLDERS_SHOWN = 3 };
+enum { LEAST_STEP_PART = 100, LEAST_LEVEL_PART = 30, MANY_BLOCKS = 200 };
 
 struct growth {
     uint64_t from_ns, to_ns;
     uint64_t from_bytes, bytes; /* `bytes` is 0 if there is none */
+    uint64_t final_bytes;       /* after any teardown */
     bool is_even;
 };
 
@@ -82,16 +85,38 @@ static struct growth judge_stretch(const struct profile_footprint *footprint, si
     return growth;
 }
 
-/* Setting up may take a little of the run, or half of it. */
-static struct growth find_growth(const struct profile_footprint *footprint,
-                                 const struct profile_process *process)
+/* Whether the floor stands still at the end for clearly longer than it did between its steps. */
+static bool levels_off(const struct profile_footprint *footprint, size_t last,
+                       const struct growth *growth)
 {
-    if (footprint->points.count <= PARTS)
-        return (struct growth){0};
-    size_t last = last_point_before_teardown(footprint);
+    uint64_t pauses_ns[RESIDENT_POINT_LIMIT] = {0}, risen_ns = growth->from_ns;
+    uint64_t floor_bytes = growth->from_bytes;
+    for (size_t i = 0; i <= last && i < RESIDENT_POINT_LIMIT; i++) {
+        uint64_t ns = footprint->points.items[i].ns;
+        uint64_t bytes = floor_at(footprint, last, ns).least_bytes;
+        if (ns <= risen_ns || bytes <= floor_bytes + growth->bytes / LEAST_STEP_PART)
+            continue;
+        pauses_ns[i] = ns - risen_ns;
+        risen_ns = ns;
+        floor_bytes = bytes;
+    }
+    qsort(pauses_ns, RESIDENT_POINT_LIMIT, sizeof *pauses_ns, by_size);
+    uint64_t level_ns = saturating_difference(growth->to_ns, risen_ns);
+    return level_ns >= LEAST_LEVEL_NS && level_ns >= growth->to_ns / LEAST_LEVEL_PART &&
+           level_ns > 2 * pauses_ns[RESIDENT_POINT_LIMIT - PARTS];
+}
+
+/* Setting up may take a little of the run, or half of it. */
+static struct growth choose_stretch(const struct profile_footprint *footprint, size_t last,
+                                    uint64_t own_bytes, const struct profile *profile)
+{
     uint64_t end_ns = footprint->points.items[last].ns;
-    struct growth most = judge_stretch(footprint, last, end_ns / 7, process->recording_bytes);
-    struct growth half = judge_stretch(footprint, last, end_ns / 2, process->recording_bytes);
+    struct growth most = judge_stretch(footprint, last, end_ns / 7, own_bytes);
+    struct growth half = judge_stretch(footprint, last, end_ns / 2, own_bytes);
+    if (most.bytes && growth_is_in_stages(profile, footprint, most.from_ns, end_ns))
+        most.bytes = 0;
+    if (half.bytes && growth_is_in_stages(profile, footprint, half.from_ns, end_ns))
+        half.bytes = 0;
     return (most.bytes && most.is_even) || !half.bytes ? most : half;
 }
 
@@ -118,29 +143,88 @@ static const json_t *choose_holder(const json_t *holders, const struct growth *g
     return chosen;
 }
 
-static char *describe_holder(const struct report *report, const struct profile_process *process,
-                             const struct growth *growth)
+struct holding {
+    const char *toucher;
+    json_t *at_peak, *at_end; /* the holder's rows; the first is NULL if it was not seen */
+};
+
+static struct holding find_holding(const struct report *report,
+                                   const struct profile_process *process,
+                                   const struct growth *growth)
 {
     struct report one = report_of_process(report, &process);
     struct profile_footprint footprint = profile_footprint(report->selection.profile, process);
-    const char *toucher = resident_main_toucher(
-        report->profile, &footprint, (growth->from_ns + growth->to_ns) / 2, growth->to_ns);
-    json_t *holders = heap_holders(&one, true);
-    const json_t *holder = choose_holder(holders, growth, toucher);
-    char *text = holder    ? alloc_format("%s holds %s", row_text(holder, "function"),
-                                          figure_bytes((uint64_t)row_number(holder, "bytes")).text)
-                 : toucher ? alloc_format("%s touches most of the new pages", toucher)
-                           : alloc_text("Its holder was not seen");
-    json_decref(holders);
+    struct holding holding = {
+        .toucher = resident_main_toucher(report->profile, &footprint,
+                                         (growth->from_ns + growth->to_ns) / 2, growth->to_ns)};
+    json_t *at_peak = heap_holders(&one, true), *at_end = heap_holders(&one, false);
+    holding.at_peak = json_deep_copy(choose_holder(at_peak, growth, holding.toucher));
+    JSON_EACH (row, at_end)
+        if (holding.at_peak && !holding.at_end &&
+            row_text_is(row, "function", row_text(holding.at_peak, "function")))
+            holding.at_end = json_incref(row);
+    json_decref(at_end);
+    json_decref(at_peak);
     profile_footprint_free(&footprint);
-    return text;
+    return holding;
+}
+
+static void holding_free(struct holding *holding)
+{
+    json_decref(holding->at_peak);
+    json_decref(holding->at_end);
+}
+
+/* A leak may be followed by writing the results, or by a stall at the memory limit. */
+static bool may_leak(const struct report *report, const struct profile_process *process,
+                     const struct growth *growth)
+{
+    struct holding holding = find_holding(report, process, growth);
+    bool many_left = row_number(holding.at_end, "count") >= MANY_BLOCKS &&
+                     row_number(holding.at_end, "bytes") >= (double)growth->bytes / 2;
+    holding_free(&holding);
+    return many_left || process->state == PROCESS_VANISHED;
+}
+
+static struct growth find_growth(const struct report *report, const struct profile_process *process)
+{
+    struct profile_footprint footprint = profile_footprint(report->selection.profile, process);
+    struct growth growth = {0};
+    if (footprint.points.count > PARTS) {
+        size_t last = last_point_before_teardown(&footprint);
+        growth = choose_stretch(&footprint, last, process->recording_bytes, report->profile);
+        growth.final_bytes = footprint.points.items[footprint.points.count - 1].last_bytes;
+        if (growth.bytes && levels_off(&footprint, last, &growth) &&
+            !may_leak(report, process, &growth))
+            growth.bytes = 0;
+    }
+    profile_footprint_free(&footprint);
+    return growth;
+}
+
+static char *describe_holder(const struct holding *holding)
+{
+    if (holding->at_peak)
+        return alloc_format("%s holds %s", row_text(holding->at_peak, "function"),
+                            figure_bytes((uint64_t)row_number(holding->at_peak, "bytes")).text);
+    return holding->toucher ? alloc_format("%s touches most of the new pages", holding->toucher)
+                            : alloc_text("Its holder was not seen");
+}
+
+static const char *choose_advice(const struct holding *holding, const struct growth *growth)
+{
+    bool freed = holding->at_peak ? row_number(holding->at_end, "bytes") < (double)growth->bytes / 4
+                                  : growth->final_bytes < growth->from_bytes + growth->bytes / 4;
+    return freed ? "It is freed at the end, but a longer run may need more."
+                 : "Free or reuse it, or a longer run will run out.";
 }
 
 static void add_finding(json_t *findings, const struct report *report,
                         const struct profile_process *process, const struct growth *growth,
                         size_t other_count)
 {
-    char *holder = describe_holder(report, process, growth);
+    struct holding holding = find_holding(report, process, growth);
+    char *holder = describe_holder(&holding);
     char *where =
         report->profile->run.expected_ranks <= 1 || process->rank == NO_RANK ? alloc_text("")
         : other_count ? alloc_format(" on rank %d and %zu more", process->rank, other_count)
@@ -148,15 +232,14 @@ static void add_finding(json_t *findings, const struct report *report,
     double length_ns = (double)(growth->to_ns - growth->from_ns);
     findings_add(
         findings, "memory-growth", 0,
-        alloc_format("Memory grows steadily%s, by %s a second: from %s to %s in %s. %s. "
-                     "Free or reuse it, or a longer run will run out.",
-                     where,
+        alloc_format("Memory grows steadily%s, by %s a second: from %s to %s in %s. %s. %s", where,
                      figure_bytes((uint64_t)((double)growth->bytes / length_ns * NS_PER_S)).text,
                      figure_bytes(growth->from_bytes).text,
                      figure_bytes(growth->from_bytes + growth->bytes).text,
-                     figure_time(length_ns).text, holder));
+                     figure_time(length_ns).text, holder, choose_advice(&holding, growth)));
     free(where);
     free(holder);
+    holding_free(&holding);
 }
 
 void findings_add_growth(json_t *findings, const struct report *report)
@@ -165,14 +248,12 @@ void findings_add_growth(json_t *findings, const struct report *report)
     struct growth largest = {0};
     size_t count = 0;
     ARRAY_EACH (process, &report->selection.processes) {
-        struct profile_footprint footprint = profile_footprint(report->selection.profile, *process);
-        struct growth growth = find_growth(&footprint, *process);
+        struct growth growth = find_growth(report, *process);
         count += growth.bytes > 0;
         if (growth.bytes > largest.bytes) {
             largest = growth;
             worst = *process;
         }
-        profile_footprint_free(&footprint);
     }
     if (worst)
         add_finding(findings, report, worst, &largest, count - 1);

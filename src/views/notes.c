@@ -7,10 +7,11 @@
 #include "base/file.h"
 #include "views/counters.h"
 #include "views/heap.h"
+#include "views/heap_rows.h"
 #include "views/io.h"
 #include "views/overall.h"
 
-enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50 };
+enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50, NOTABLE_HEAP_BYTES = 4000000 };
 
 void notes_add(json_t *notes, const char *kind, bool loud, const char *format, ...)
 {
@@ -105,7 +106,8 @@ static void note_flags(json_t *notes, const struct report *report)
          " went on unrecorded: the new program is static or setuid, or its environment was "
          "cleared."},
         {PROCESS_ARENA_FULL, -1, true, NOTE_LOUD, "dropped", "The recording of ",
-         " reached its memory limit; what found no room is under (dropped). Raise --memory-limit."},
+         " reached its memory limit; what found no room is under (dropped). Raise --memory-limit, "
+         "and any ulimit -v."},
         {PROCESS_THREADS_DROPPED, -1, true, NOTE_LOUD, "dropped", "Some threads of ",
          " were not recorded: over 2048 ran at once, or the recording had no memory left."},
         {PROCESS_REGIONS_TOO_DEEP, -1, true, NOTE_LOUD, "dropped", "Regions of ",
@@ -203,6 +205,23 @@ static void note_minority(json_t *notes, const struct report *report)
               others.count == 1 ? "" : "es");
 }
 
+/* The small heap of a shell or a wrapper is not worth a word. */
+static void note_replaced_heap(json_t *notes, const struct report *report)
+{
+    uint64_t most_bytes = 0;
+    ARRAY_EACH (process, &report->selection.processes) {
+        struct heap_totals totals = heap_totals_of(report, *process);
+        uint64_t bytes = totals.of[METRIC_HEAP_REPLACED_BYTES];
+        if (bytes > totals.of[METRIC_HEAP_PEAK_BYTES] && bytes > most_bytes)
+            most_bytes = bytes;
+    }
+    if (most_bytes >= NOTABLE_HEAP_BYTES)
+        notes_add(notes, "heap-before-exec", NOTE_QUIET,
+                  "The heap reached %s before an exec. The peak and its holders shown are only "
+                  "those of the last program.",
+                  figure_bytes(most_bytes).text);
+}
+
 static void note_symbols(json_t *notes, const struct report *report)
 {
     json_t *libraries = libraries_view.rows(report);
@@ -278,6 +297,7 @@ json_t *notes_gather(const struct report *filtered)
     notes_add_io(notes, &report);
     note_minority(notes, &report);
     heap_add_notes(notes, &report);
+    note_replaced_heap(notes, &report);
     note_symbols(notes, &report);
     note_unbalanced(notes, &report);
     int later = report.profile->run.later_launches;

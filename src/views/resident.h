@@ -18,6 +18,10 @@ const char *resident_main_toucher(const struct profile *profile,
                                   const struct profile_footprint *footprint, uint64_t from_ns,
                                   uint64_t to_ns);
 
+/* growth_stages.c. Whether different routines made the growth of that time, one after another. */
+bool growth_is_in_stages(const struct profile *profile, const struct profile_footprint *footprint,
+                         uint64_t from_ns, uint64_t to_ns);
+
 /* memory_growth.c */
 void findings_add_growth(json_t *findings, const struct report *report);
 

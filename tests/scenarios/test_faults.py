@@ -1,11 +1,13 @@
 """Page faults are charged to the user's line, and churn gets a remedy that works."""
 
 import pathlib
+import shutil
 
 import pytest
 
 from answers import self_measured, succeed
 from harness import HOOKLINE, PROGRAMS, note_kinds, record, report, report_text, run
+from unharmed import shell_prefix
 
 pytestmark = [pytest.mark.noisy, pytest.mark.runtime]
 
@@ -59,6 +61,18 @@ def test_fortran_work_arrays_are_found(build):
     [finding] = findings(document)
     assert "radiation::fluxes" in finding["text"] and "export MALLOC_" in finding["text"]
     assert "radiation::fluxes (churn.f90:" in report_text("run", "--view", "memory")
+
+
+def test_automatic_arrays_are_told_to_use_the_stack_which_helps(build):
+    def record_faults(*flags):
+        shutil.rmtree("run", ignore_errors=True)
+        succeed(*shell_prefix("ulimit -Ss 100000"), HOOKLINE, "run", "-o", "run",
+                build("faults/automatic.f90", *flags))
+        return findings(report("run"))
+
+    [finding] = record_faults()
+    assert "-fstack-arrays" in finding["text"] and "ulimit -s" in finding["text"]
+    assert record_faults("-fstack-arrays") == []
 
 
 def test_faults_are_placed_where_perf_events_are_refused(build):

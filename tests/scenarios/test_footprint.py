@@ -6,7 +6,8 @@ import signal
 
 import pytest
 
-from harness import LINKED, record, report, report_text, started, unwrapped
+from harness import HOOKLINE, LINKED, record, report, report_text, run, started, unwrapped
+from unharmed import shell_prefix
 
 MB = 1_000_000
 
@@ -52,6 +53,37 @@ def test_after_a_kill_the_growth_and_its_holder_are_named(build):
 def test_filling_one_array_is_no_growth(build):
     record(shapes(build), "fill")
     assert not findings("memory-growth")
+
+
+@pytest.mark.noisy
+@pytest.mark.parametrize("shape", ["stages", "hold-and-work"])
+def test_a_set_up_in_stages_is_no_growth(build, shape):
+    record(shapes(build), shape)
+    assert report("run")["memory"]["ranks"][0]["peak_resident_bytes"] > 80 * MB
+    assert not findings("memory-growth")
+
+
+@pytest.mark.noisy
+def test_growth_that_is_freed_at_the_end_is_not_called_a_leak(build):
+    record(shapes(build), "hold")
+    finding, = findings("memory-growth")
+    assert "keep_history" in finding["text"] and "freed at the end" in finding["text"]
+
+
+@pytest.mark.parametrize("steps, told", [("mesh exec mesh exec", True), ("exec mesh", False)])
+def test_a_larger_heap_before_an_exec_is_told(build, steps, told):
+    record(shapes(build), *steps.split())
+    notes = [note for note in report("run")["notes"] if note["kind"] == "heap-before-exec"]
+    assert ["120 MB" in note["text"] for note in notes] == [True] * told
+
+
+@pytest.mark.unsanitized
+def test_a_tight_address_limit_is_left_to_the_program(build):
+    limited, program = shell_prefix("ulimit -v 100000"), build("footprint/fill_limit.c")
+    alone = run(*limited, program)
+    recorded = run(*limited, HOOKLINE, "run", "-o", "run", program)
+    assert int(alone.stdout.split()[1]) - int(recorded.stdout.split()[1]) < 5 * MB
+    assert report("run")["memory"]["peak"][0]["function"] == "main"
 
 
 def test_a_node_is_the_sum_of_its_ranks_and_brief_depths_are_caught(build, mpi):

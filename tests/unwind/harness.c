@@ -65,8 +65,8 @@ struct address_space *new_address_space(int pid)
 {
     struct loader_anchors anchors;
     loader_anchors_find(&anchors);
-    struct address_space *space = allocate(address_space_bytes());
-    address_space_init(space, pid, &anchors, register_module, registered);
+    struct address_space *space = allocate(address_space_bytes(MODULE_SLOTS));
+    address_space_init(space, MODULE_SLOTS, pid, &anchors, register_module, registered);
     registered_count = 0;
     return space;
 }

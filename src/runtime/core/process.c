@@ -22,6 +22,8 @@
 #include "runtime/io/io.h"
 #include "runtime/regions/constants.h"
 
+enum { TIGHT_ADDRESS_LIMIT_BYTES = 512 << 20, LEAST_SHARE_BYTES = 384 << 10 };
+
 struct process process;
 
 /* What a new arena starts with. A forked child inherits it, and may begin in a signal handler. */
@@ -61,15 +63,15 @@ static void warn(const char *first, const char *second, const char *third)
 /* A memory file counts as a file: making it longer than the limit would raise SIGXFSZ. */
 static size_t arena_bytes(void)
 {
-    struct rlimit file = {RLIM_INFINITY, RLIM_INFINITY}, address_space = file;
+    struct rlimit file = {RLIM_INFINITY, RLIM_INFINITY};
     RAW_CALL(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &file);
-    RAW_CALL(SYS_prlimit64, 0, RLIMIT_AS, NULL, &address_space);
     size_t bytes = process.settings.memory_limit_bytes;
     if (bytes > file.rlim_cur)
         bytes = file.rlim_cur;
-    if (bytes > address_space.rlim_cur / 64)
-        bytes = address_space.rlim_cur / 64;
-    return bytes;
+    uint64_t limit_bytes = address_limit_bytes();
+    uint64_t share_bytes = limit_bytes / (limit_bytes < TIGHT_ADDRESS_LIMIT_BYTES ? 128 : 64);
+    share_bytes = share_bytes > LEAST_SHARE_BYTES ? share_bytes : LEAST_SHARE_BYTES;
+    return bytes < share_bytes ? bytes : share_bytes;
 }
 
 /* Ranks compare times to a microsecond, so a reading that was preempted must not count. */

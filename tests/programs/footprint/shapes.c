@@ -56,6 +56,49 @@ static void leak(void)
     }
 }
 
+/* The same helper touches the pages of every stage. */
+APART static void fill_for_a_while(void)
+{
+    for (int step = 0; step < STEPS / 4; step++) {
+        keep_history();
+        spin(0.012);
+    }
+}
+
+#define STAGE(name)                                                                                \
+    APART static void name(void)                                                                   \
+    {                                                                                              \
+        fill_for_a_while();                                                                        \
+        kept = NULL;                                                                               \
+    }
+
+STAGE(read_grid)
+STAGE(read_fields)
+STAGE(find_neighbours)
+STAGE(make_tables)
+
+static void stages(void)
+{
+    read_grid();
+    read_fields();
+    find_neighbours();
+    make_tables();
+}
+
+static void hold_and_free(useconds_t work_us)
+{
+    enum { BLOCKS = 100 };
+    void *blocks[BLOCKS];
+    for (int step = 0; step < BLOCKS; step++) {
+        keep_history();
+        blocks[step] = kept;
+        usleep(9000);
+    }
+    usleep(work_us);
+    for (int step = 0; step < BLOCKS; step++)
+        free(blocks[step]);
+}
+
 static void fill_slowly(void)
 {
     kept = malloc(2UL * MB * STEPS);
@@ -101,6 +144,16 @@ int main(int count, char **words)
             leak();
         else if (!strcmp(words[i], "fill"))
             fill_slowly();
+        else if (!strcmp(words[i], "stages"))
+            stages();
+        else if (!strcmp(words[i], "hold"))
+            hold_and_free(0);
+        else if (!strcmp(words[i], "hold-and-work"))
+            hold_and_free(100000);
+        else if (!strcmp(words[i], "mesh"))
+            load_mesh();
+        else if (!strcmp(words[i], "exec"))
+            execv("/proc/self/exe", words + i);
         else if (!strcmp(words[i], "stacks"))
             stacks();
         else
