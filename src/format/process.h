@@ -54,6 +54,7 @@ enum process_flag {
     PROCESS_HEAP_INCOMPLETE = 1 << 25, /* its item says how; without one, malloc is its own */
     PROCESS_IO_MISSED = 1 << 27,
     PROCESS_HAS_COUNTERS = 1 << 28,
+    PROCESS_IO_OFF = 1 << 30,
 };
 
 #define NO_RANK (-1)

@@ -2,16 +2,32 @@
 
 #include "merge/stack_contexts.h"
 
-/* What libc allocated for libhookline.so. A stand-in only passes on the program's own call. */
-static bool is_ours(const struct image_owner *slot, const struct module_map *modules, size_t index)
+static uint64_t frame_at(const struct image_owner *slot, size_t index)
+{
+    return ((const struct sample_node *)image_item(slot, STREAM_HEAP_PATHS, index))->frame;
+}
+
+/* The nearest node, from this one outwards, that has another role. */
+static size_t step_out_of(const struct image_owner *slot, const struct module_map *modules,
+                          size_t index, enum module_role role)
 {
     const struct sample_node *node = image_item(slot, STREAM_HEAP_PATHS, index);
-    while (translation_role(modules, node->frame) == ROLE_SYSTEM && node->parent < index) {
+    while (translation_role(modules, node->frame) == role && node->parent < index) {
         index = node->parent;
         node = image_item(slot, STREAM_HEAP_PATHS, index);
     }
-    return translation_role(modules, node->frame) == ROLE_HOOKLINE &&
-           !translation_is_stand_in(modules, node->frame);
+    return index;
+}
+
+/* What libc allocated for libhookline.so, or for a constructor among the stand-ins. Otherwise a
+ * stand-in only passes on the program's own call. */
+static bool is_ours(const struct image_owner *slot, const struct module_map *modules, size_t leaf)
+{
+    size_t asker = step_out_of(slot, modules, leaf, ROLE_SYSTEM);
+    if (!translation_is_stand_in(modules, frame_at(slot, asker)))
+        return translation_role(modules, frame_at(slot, asker)) == ROLE_HOOKLINE;
+    size_t caller = step_out_of(slot, modules, asker, ROLE_HOOKLINE);
+    return asker != leaf && translation_is_loader(modules, frame_at(slot, caller));
 }
 
 static void add_amount(const struct translation *translation, uint32_t context,

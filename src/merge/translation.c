@@ -15,7 +15,8 @@ struct module_map translation_modules(struct contexts *contexts, const struct im
         map.merged[i] =
             path ? (struct mapped_module){contexts_module(contexts, path, &module->identity),
                                           module_role_of(path),
-                                          !strcmp(file_base_name(path), HOOKLINE_PRELOAD_LIBRARY)}
+                                          !strcmp(file_base_name(path), HOOKLINE_PRELOAD_LIBRARY),
+                                          module_is_loader(path)}
                  : (struct mapped_module){.number = LOCATION_MARKER};
     }
     return map;
@@ -31,6 +32,11 @@ bool translation_is_stand_in(const struct module_map *modules, uint64_t frame)
 {
     return frame_module(frame) < modules->count &&
            modules->merged[frame_module(frame)].has_stand_ins;
+}
+
+bool translation_is_loader(const struct module_map *modules, uint64_t frame)
+{
+    return frame_module(frame) < modules->count && modules->merged[frame_module(frame)].is_loader;
 }
 
 void translation_add_cost(const struct translation *translation, uint32_t context,

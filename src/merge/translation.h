@@ -8,7 +8,7 @@
 struct mapped_module {
     uint32_t number; /* LOCATION_MARKER for a module that is not whole */
     enum module_role role;
-    bool has_stand_ins;
+    bool has_stand_ins, is_loader;
 };
 
 struct module_map {
@@ -35,6 +35,8 @@ enum module_role translation_role(const struct module_map *modules, uint64_t fra
 
 /* Our stand-ins for other libraries' functions would double each call in the stacks. */
 bool translation_is_stand_in(const struct module_map *modules, uint64_t frame);
+
+bool translation_is_loader(const struct module_map *modules, uint64_t frame);
 
 void translation_add_cost(const struct translation *translation, uint32_t context,
                           enum metric metric, uint64_t value);

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "base/file.h"
+#include "profile/user_code.h"
 
 /* The functions of libc, MPI and OpenMP whose result is the caller's to free. */
 static const char givers[] =
@@ -13,7 +13,8 @@ static const char givers[] =
 
 /* The languages' runtimes mostly allocate on the program's behalf, except in these. */
 static const char keepers[] =
-    "@(_gfortran_@(st_*|transfer_*|set_*|random_*|*rand|flush*|stop*|error_stop*|caf_*)|"
+    "@(_gfortran_@(st_*|transfer_*|set_*|random_*|*rand|flush*|stop*|error_stop*"
+    "|caf_*)|"
     "for_@(open|read|write|rtl)*|_FortranAio*|__cxa_@(thread_atexit*|get_globals*|allocate_*)|"
     "std::?(__1::)@(locale|ios_base|basic_ios|basic_filebuf|?(basic_)[io]stream|__ostream)*)";
 
@@ -22,11 +23,10 @@ static bool matches(const char *pattern, const char *text)
     return text && fnmatch(pattern, text, FNM_EXTMATCH) == 0;
 }
 
-static bool is_in(const struct profile *profile, uint32_t call, const char *libraries)
+static bool is_in_libc(const struct profile *profile, const struct profile_function *function)
 {
-    uint32_t module = profile_function_of(profile, call)->module;
-    const char *path = module == NONE ? NULL : profile->modules.items[module].path;
-    return path && matches(libraries, file_base_name(path));
+    return function->module != NONE &&
+           module_is_libc(profile->modules.items[function->module].path);
 }
 
 static enum module_role role_of(const struct profile *profile, uint32_t call)
@@ -47,15 +47,16 @@ bool heap_owner_is_program(const struct profile *profile, uint32_t context)
 {
     uint32_t leaf = profile->contexts.items[context].call, call = leaf;
     bool given = false, kept = false;
-    for (; call && role_of(profile, call) != ROLE_USER; call = profile->calls.items[call].parent) {
+    for (; call && !user_code_has(profile, call); call = profile->calls.items[call].parent) {
         const struct profile_function *function = profile_function_of(profile, call);
         if (function->kind == FUNCTION_MARKER)
             return call == leaf;
         /* Only the outermost counts: libc also calls strdup for itself. */
         given = matches(givers, function->name);
-        kept |= function->kind == FUNCTION_CALL || role_of(profile, call) != ROLE_SYSTEM ||
-                matches(keepers, function->name) ||
-                is_in(profile, call, "@(libc|libdl|libpthread|ld)[.-]*");
+        enum module_role role = role_of(profile, call);
+        kept |= function->kind == FUNCTION_CALL || (role != ROLE_SYSTEM && role != ROLE_USER) ||
+                profile->calls.items[call].author == AUTHOR_KEEPER ||
+                matches(keepers, function->name) || is_in_libc(profile, function);
     }
     /* A thread's root is not the user's, though _start lies in their module. */
     uint32_t above = call ? profile->calls.items[call].parent : 0;

@@ -38,8 +38,20 @@ const char *module_role_name(enum module_role role)
     return roles[role].name;
 }
 
+bool module_is_loader(const char *path)
+{
+    return fnmatch("ld[.-]*so*", file_base_name(path), 0) == 0;
+}
+
+bool module_is_libc(const char *path)
+{
+    return module_is_loader(path) || fnmatch("@(lib@(c|dl|pthread|rt)[.-]*|\\[vdso])",
+                                             file_base_name(path), FNM_EXTMATCH) == 0;
+}
+
 bool is_library_header(const char *path)
 {
-    return path && fnmatch("@(*/include/@(c++/*|bits/*|*-linux-gnu/*)|*/ompi/mpi/cxx/*|*/mpicxx.h)",
+    return path && fnmatch("@(*/include/@(c++/*|bits/*|*-linux-gnu/*)|*/ompi/mpi/cxx/*|*/mpicxx.h|"
+                           "*/libstdc++-v3/*|*/libgfortran/*|*/libgomp/*)",
                            path, FNM_EXTMATCH) == 0;
 }

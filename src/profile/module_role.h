@@ -18,7 +18,12 @@ enum module_role module_role_of(const char *path);
 /* As JSON has it. NULL for ROLE_NONE. */
 const char *module_role_name(enum module_role role);
 
-/* Inline functions from such a file lie in the user's module, but are not their code. */
+/* Whether it is a part of the C library, such as the loader. */
+bool module_is_libc(const char *path);
+
+bool module_is_loader(const char *path);
+
+/* Functions from such a file may lie in the user's module, but are not their code. */
 bool is_library_header(const char *path);
 
 #endif

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "profile/overhead.h"
+#include "profile/user_code.h"
 
 enum { MODULE_LIMIT = 1 << 24 };
 
@@ -248,8 +250,8 @@ static void build_calls(struct profile *profile)
                             profile->frames.items[location->first_frame + depth].function);
     }
     ARRAY_EACH (key, &calls.keys)
-        ARRAY_PUSH(&profile->calls,
-                   (struct profile_call){(uint32_t)key->first, (uint32_t)key->second});
+        ARRAY_PUSH(&profile->calls, (struct profile_call){.parent = (uint32_t)key->first,
+                                                          .function = (uint32_t)key->second});
     pair_numbering_free(&calls);
 }
 
@@ -290,7 +292,9 @@ enum profile_status profile_open(struct profile *profile, const char *path)
     for (size_t i = 0; i < COUNT_OF(queries); i++)
         if (!run_query(profile, &queries[i]))
             return PROFILE_DAMAGED;
+    overhead_fold(profile);
     build_calls(profile);
+    user_code_mark(profile);
     return PROFILE_OPENED;
 }
 

@@ -60,9 +60,17 @@ struct profile_context {
     uint32_t call; /* the node of its innermost frame */
 };
 
+enum author {
+    AUTHOR_RUNTIME, /* libc, OpenMP or templates, which may call the user; regions and markers */
+    AUTHOR_SERVICE, /* a runtime in the user's module, such as operator new, with its helpers */
+    AUTHOR_KEEPER,  /* a library, with its helpers, that keeps what it allocates: MPI, HDF5 */
+    AUTHOR_USER,
+};
+
 /* The tree of functions: contexts that differ only in lines share a node. Node 0 is the root. */
 struct profile_call {
     uint32_t parent, function;
+    enum author author;
 };
 
 struct profile_thread {

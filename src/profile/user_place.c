@@ -1,16 +1,18 @@
 #include "profile/user_place.h"
 
+#include "profile/user_code.h"
+
 enum fitness { UNFIT, LIBRARY_CODE, UNNAMED_CODE, USERS_CODE };
 
 static enum fitness judge(const struct profile *profile, const struct profile_frame *frame,
-                          bool named)
+                          uint32_t call, bool named)
 {
     const struct profile_function *function = &profile->functions.items[frame->function];
     if (function->module == NONE)
         return function->kind == FUNCTION_MARKER ? LIBRARY_CODE : UNFIT;
     if (profile_role(profile, function) == ROLE_HOOKLINE)
         return UNFIT;
-    if (profile_role(profile, function) != ROLE_USER || is_library_header(frame->file))
+    if (!user_code_has(profile, call) || is_library_header(frame->file))
         return LIBRARY_CODE;
     return named && function->kind != FUNCTION_NAMED ? UNNAMED_CODE : USERS_CODE;
 }
@@ -22,15 +24,19 @@ struct user_place user_place_of(const struct profile *profile, uint32_t context,
     for (; context && place.region == NONE; context = profile->contexts.items[context].parent) {
         const struct profile_location *location =
             &profile->locations.items[profile->contexts.items[context].location];
-        for (uint32_t depth = 0; depth < location->frame_count; depth++) {
+        uint32_t call = profile->contexts.items[context].call;
+        for (uint32_t depth = 0; depth < location->frame_count;
+             depth++, call = profile->calls.items[call].parent) {
             const struct profile_frame *frame =
                 &profile->frames.items[location->first_frame + depth];
-            enum fitness fitness = place.caller == NONE ? judge(profile, frame, named) : UNFIT;
+            enum fitness fitness =
+                place.caller == NONE ? judge(profile, frame, call, named) : UNFIT;
             if (best == USERS_CODE && fitness == USERS_CODE && frame->function != place.function &&
                 profile->contexts.items[context].parent)
                 place.caller = frame->function;
             if (fitness > best) {
-                place = (struct user_place){frame->function, frame->file, frame->line, NONE, NONE};
+                place = (struct user_place){
+                    frame->function, frame->file, frame->line, NONE, NONE, fitness > LIBRARY_CODE};
                 best = fitness;
             }
             if (profile->functions.items[frame->function].kind == FUNCTION_REGION)

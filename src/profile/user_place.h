@@ -10,10 +10,11 @@ struct user_place {
     uint32_t line;
     uint32_t caller; /* the next such function outwards, or NONE */
     uint32_t region; /* the function that is the innermost region, or NONE */
+    bool is_users;   /* otherwise the stack has only libraries' code */
 };
 
-/* The innermost frame that is neither in libc, MPI or a language's runtime nor inlined from their
- * headers. With `named`, code without a name is passed over too. Failing that, the nearest thing.
+/* The innermost frame that is the user's own, and not of libc, MPI, a language's runtime or a file
+ * library. With `named`, code without a name is passed over too. Failing that, the nearest thing.
  */
 struct user_place user_place_of(const struct profile *profile, uint32_t context, bool named);
 

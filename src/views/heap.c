@@ -151,7 +151,7 @@ void heap_print(struct page *page, const struct report *report)
     if (kept_bytes) {
         page_gap(page);
         page_say(page, STYLE_FAINT,
-                 "libc, MPI and the languages' runtimes kept %s for themselves, which is no leak.",
+                 "Libraries and the languages' runtimes kept %s for themselves, which is no leak.",
                  figure_bytes(kept_bytes).text);
     }
     print_sites(page, report, json_object_get(memory, "allocations"), "Allocated during the run");

@@ -1,7 +1,11 @@
 #include "views/heap_rows.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
+#include "base/file.h"
 #include "profile/heap_owner.h"
+#include "profile/user_code.h"
 #include "profile/user_place.h"
 
 enum { BYTES, BLOCKS, ESTIMATED, MAPS, COLUMN_COUNT };
@@ -36,25 +40,62 @@ static json_t *path_of(const struct profile *profile, uint32_t context, uint32_t
         const struct profile_function *each = profile_function_of(profile, call);
         uint32_t parent = profile->calls.items[call].parent;
         bool is_root = !parent || profile_function_of(profile, parent)->kind == FUNCTION_REGION;
-        if (json_array_size(path) ? profile_role(profile, each) == ROLE_USER && !is_root
+        if (json_array_size(path) ? user_code_has(profile, call) && !is_root
                                   : profile->calls.items[call].function == function)
             json_array_append_new(path, json_from_text(each->name));
     }
     return path;
 }
 
-/* The library function that the user's code called, or NULL if it called the allocator itself. */
+/* The library function that the user's code called, or NULL if it called the allocator itself.
+ * Templates are passed over, since their names would leave no room for the user's. */
 static const char *entry_of(const struct profile *profile, uint32_t context)
 {
     const char *name = NULL;
     for (uint32_t call = profile->contexts.items[context].call; call;
          call = profile->calls.items[call].parent) {
         const struct profile_function *function = profile_function_of(profile, call);
-        if (profile_role(profile, function) == ROLE_USER)
+        if (user_code_has(profile, call))
             return name;
-        name = function->name;
+        if (profile_role(profile, function) != ROLE_USER ||
+            profile->calls.items[call].author != AUTHOR_RUNTIME)
+            name = function->name;
     }
     return NULL;
+}
+
+/* With no code of the user's in a stack, the library says more than one of its internals. */
+static uint32_t lone_library_of(const struct profile *profile, uint32_t context,
+                                struct user_place place)
+{
+    if (place.is_users || place.function == NONE)
+        return NONE;
+    uint32_t library = NONE;
+    for (uint32_t call = profile->contexts.items[context].call; call;
+         call = profile->calls.items[call].parent) {
+        const struct profile_function *function = profile_function_of(profile, call);
+        if (function->module == NONE)
+            continue;
+        if (library == NONE || (!module_is_libc(profile->modules.items[function->module].path) &&
+                                strcmp(function->name, "_start") != 0))
+            library = function->module;
+    }
+    return library;
+}
+
+static void describe_holder(json_t *row, const struct profile *profile, uint32_t library,
+                            struct user_place place)
+{
+    if (library == NONE) {
+        user_place_describe(row, profile, place);
+        return;
+    }
+    user_place_describe(row, profile,
+                        (struct user_place){.function = NONE, .region = place.region});
+    char *name =
+        alloc_format("(library code in %s)", file_base_name(profile->modules.items[library].path));
+    row_set_text(row, "function", name);
+    free(name);
 }
 
 static void add_to_row(json_t *row, const struct tally *tally, uint32_t context)
@@ -72,12 +113,13 @@ static void add_to_row(json_t *row, const struct tally *tally, uint32_t context)
 
 /* Contexts that differ only in their callers' lines, or in a library's inside, share a site. */
 static json_t *site_of(json_t *row, json_t *known, const struct profile *profile, uint32_t context,
-                       struct user_place place)
+                       uint32_t library, struct user_place place)
 {
     json_t *site = json_object(), *sites = json_object_get(row, "sites");
-    user_place_describe(site, profile, place);
+    describe_holder(site, profile, library, place);
     row_set_text(site, "call", entry_of(profile, context));
-    json_object_set_new(site, "path", path_of(profile, context, place.function));
+    json_object_set_new(site, "path",
+                        path_of(profile, context, library == NONE ? place.function : NONE));
     char *key = alloc_checked(json_dumps(site, JSON_COMPACT));
     if (!json_object_get(known, key)) {
         json_object_set(known, key, site);
@@ -106,25 +148,27 @@ json_t *heap_rows(const struct report *report, enum metric bytes_metric, enum he
     tally_run(&tally, &report->selection, profile->contexts.count, COLUMN_COUNT, add_to_context,
               &bytes_metric);
     json_t *rows = json_array(), *known = json_object();
-    json_t **row_of = alloc_zeroed(profile->functions.count + 1, sizeof(json_t *));
+    struct pair_numbering holders = {0};
     for (uint32_t context = 1; context < profile->contexts.count; context++) {
         if (!tally_at(&tally, context, BLOCKS)->sum || !is_wanted(report, context, owners))
             continue;
         struct user_place place = user_place_of(profile, context, true);
-        json_t **row = &row_of[place.function == NONE ? profile->functions.count : place.function];
-        if (!*row) {
-            *row = table_add_row(rows);
-            user_place_describe(*row, profile, place);
-            add_to_row(*row, &tally, 0);
-            json_object_set_new(*row, "sites", json_array());
+        uint32_t library = lone_library_of(profile, context, place);
+        json_t *row = json_array_get(
+            rows, pair_number(&holders, library, library == NONE ? place.function : NONE));
+        if (!row) {
+            row = table_add_row(rows);
+            describe_holder(row, profile, library, place);
+            add_to_row(row, &tally, 0);
+            json_object_set_new(row, "sites", json_array());
         }
-        add_to_row(*row, &tally, context);
-        add_to_row(site_of(*row, known, profile, context, place), &tally, context);
+        add_to_row(row, &tally, context);
+        add_to_row(site_of(row, known, profile, context, library, place), &tally, context);
     }
     JSON_EACH (row, rows)
         finish_row(row);
     rows_sort(rows, "bytes");
-    free(row_of);
+    pair_numbering_free(&holders);
     json_decref(known);
     tally_free(&tally);
     return rows;

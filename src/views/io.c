@@ -149,9 +149,23 @@ static void print_sites(struct page *page, const struct report *report, json_t *
     view_print_rows(page, report, sites, columns, SITES_SHOWN);
 }
 
+static uint32_t flags_of_any(const struct report *report)
+{
+    uint32_t flags = 0;
+    ARRAY_EACH (process, &report->selection.processes)
+        flags |= (*process)->flags;
+    return flags;
+}
+
 static void print(struct page *page, const struct report *report, json_t *sites)
 {
     page_gap(page);
+    if (!json_array_size(sites) && flags_of_any(report) & PROCESS_IO_OFF) {
+        page_say(page, STYLE_PLAIN,
+                 "I/O recording was turned off, by --io off or HOOKLINE_IO. Run again without it "
+                 "to see I/O.");
+        return;
+    }
     if (!json_array_size(sites)) {
         page_say(page, STYLE_PLAIN, "No I/O was recorded%s.",
                  report->functions ? " there" : ". It is seen only under hookline run");
@@ -192,10 +206,7 @@ void io_print_brief(struct page *page, const struct report *report)
 
 void notes_add_io(json_t *notes, const struct report *report)
 {
-    uint32_t flags = 0;
-    ARRAY_EACH (process, &report->selection.processes)
-        flags |= (*process)->flags;
-    if (flags & PROCESS_IO_MISSED)
+    if (flags_of_any(report) & PROCESS_IO_MISSED)
         notes_add(notes, "io-missed", NOTE_QUIET,
                   "Some I/O is not counted: the recording had no room for it, or the C "
                   "library's streams could not be watched.");

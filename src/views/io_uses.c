@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 
 /* What a call stack says of the I/O at its end. */
 struct origin {
@@ -17,19 +16,11 @@ static bool matches(const char *pattern, const char *text)
     return text && fnmatch(pattern, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
-static bool is_file_library(const struct profile *profile, const struct profile_function *function)
-{
-    const char *path =
-        function->module == NONE ? NULL : profile->modules.items[function->module].path;
-    return path && matches("lib@(hdf5*|?(p)netcdf*|adios*|cgns|silo*|eccodes*|cfitsio|z).so*",
-                           file_base_name(path));
-}
-
 static struct origin find_origin(const struct profile *profile, uint32_t leaf)
 {
     bool in_mpi = false, in_mpi_transfer = false;
     enum module_role asker = ROLE_SYSTEM;
-    uint32_t outside_libraries = leaf;
+    bool from_start = false;
     for (uint32_t at = leaf; at; at = profile->contexts.items[at].parent) {
         const struct profile_function *function =
             profile_function_of(profile, profile->contexts.items[at].call);
@@ -40,11 +31,10 @@ static struct origin find_origin(const struct profile *profile, uint32_t leaf)
             in_mpi = true;
             in_mpi_transfer |= matches("*mpi_file_?(i)@(read|write)*", function->name);
         }
-        if (is_file_library(profile, function) && profile->contexts.items[at].parent)
-            outside_libraries = profile->contexts.items[at].parent;
+        from_start |= !strcmp(function->name, "_start");
     }
-    struct user_place place = user_place_of(profile, outside_libraries, false);
-    if (place.function != NONE && !strcmp(profile->functions.items[place.function].name, "_start"))
+    struct user_place place = user_place_of(profile, leaf, false);
+    if (from_start && !place.is_users)
         place = (struct user_place){.function = NONE, .caller = NONE, .region = place.region};
     return (struct origin){true, (in_mpi && !in_mpi_transfer) || asker == ROLE_HOOKLINE, place};
 }

@@ -31,9 +31,10 @@ static void print_libraries(struct page *page, const struct report *report)
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         const char *role = row_text(row, "role");
-        const char *name = !strcmp(role, "mpi")      ? "MPI"
-                           : !strcmp(role, "openmp") ? "OpenMP runtime"
-                                                     : file_base_name(row_text(row, "module"));
+        const char *name = !strcmp(role, "mpi")        ? "MPI"
+                           : !strcmp(role, "openmp")   ? "OpenMP runtime"
+                           : !strcmp(role, "hookline") ? "Hookline"
+                                                       : file_base_name(row_text(row, "module"));
         json_object_set_new(shares, name,
                             json_real(row_number(shares, name) + row_number(row, "share")));
     }

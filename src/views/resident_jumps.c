@@ -66,13 +66,30 @@ static void mark_repeated(jumps *all, const struct profile_footprint *footprint)
     }
 }
 
+/* A sample in our own code was not what touched the program's pages. */
+static struct jump place_rise(const struct profile *profile, const struct resident_rise *rise)
+{
+    struct jump jump = {rise->start_ns,
+                        rise->end_ns,
+                        rise->bytes,
+                        rise->bytes,
+                        user_place_of(profile, rise->place, true),
+                        rise->is_guess,
+                        false};
+    uint32_t call = profile->contexts.items[rise->place].call;
+    if (call && profile_role(profile, profile_function_of(profile, call)) == ROLE_HOOKLINE) {
+        jump.is_guess = true;
+        if (!jump.place.is_users)
+            jump.place = (struct user_place){.function = NONE, .region = jump.place.region};
+    }
+    return jump;
+}
+
 static jumps place_rises(const struct profile *profile, const struct profile_footprint *footprint)
 {
     jumps all = {0};
     ARRAY_EACH (rise, &footprint->rises)
-        ARRAY_PUSH(&all,
-                   (struct jump){rise->start_ns, rise->end_ns, rise->bytes, rise->bytes,
-                                 user_place_of(profile, rise->place, true), rise->is_guess, false});
+        ARRAY_PUSH(&all, place_rise(profile, rise));
     ARRAY_SORT(&all, by_place_and_time);
     mark_repeated(&all, footprint);
     return all;

@@ -116,3 +116,4 @@ def test_files_beyond_the_limit_are_folded(calls):
 def test_io_can_be_left_unrecorded(calls):
     assert record("--io", "off", calls).stdout == "to the end\n"
     assert files_of(report("run")) == {}
+    assert "I/O recording was turned off" in report_text("run", "--view", "io")

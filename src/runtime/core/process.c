@@ -184,6 +184,7 @@ static void describe_process(const struct launch *launch)
     process.cycle_counter = arch_counter_is_invariant();
     info->flags = (process.cycle_counter ? PROCESS_CYCLE_COUNTER : 0) |
                   (process.settings.timer_only ? PROCESS_TIMER_CHOSEN : 0) |
+                  (process.settings.without_io ? PROCESS_IO_OFF : 0) |
                   (launch->rank != NO_RANK ? PROCESS_LAUNCHED : 0);
     info->launch = launch->key;
     info->rank = launch->rank;
