@@ -1,12 +1,11 @@
 """Memory and I/O go to the user's routine, however libraries were linked, and never to us."""
 
-import pathlib
+import ctypes.util
 
 import pytest
 
 from harness import record, report
 
-HDF5_HEADERS = pathlib.Path("/usr/include/hdf5/serial")
 OVERHEAD = "(Hookline's overhead)"
 
 
@@ -38,9 +37,9 @@ def test_fortran_library_in_the_executable(build):
 
 
 def test_file_library_and_its_callback(build):
-    if not (HDF5_HEADERS / "hdf5.h").exists():
+    if not ctypes.util.find_library("hdf5_serial"):
         pytest.skip("HDF5 is not installed")
-    program = build("heap/file_library.c", "-O0", f"-I{HDF5_HEADERS}", "-lhdf5_serial")
+    program = build("heap/file_library.c", "-O0", "-lhdf5_serial")
     memory, writers = memory_and_writers(program)
     assert functions(memory["peak"]) == {"save", "visit"}
     assert [row["function"] for row in memory["leaks"]] == ["visit"]

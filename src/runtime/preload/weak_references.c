@@ -1,6 +1,7 @@
 /* A program may test a weak reference, as to MPI_Init, to learn whether it has that library. Where
  * only our stand-in answered the loader, the reference is made null again. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -70,6 +71,8 @@ static int visit(struct dl_phdr_info *info, size_t info_bytes, void *unused)
 
 __attribute__((constructor)) static void clear_weak_references(void)
 {
+    int saved_errno = errno;
     dl_iterate_phdr(visit, NULL);
-    dlerror(); /* the failed lookups are not the program's */
+    dlerror();           /* the failed lookups are not the program's */
+    errno = saved_errno; /* a tail call would hide that dlerror allocates for us */
 }
