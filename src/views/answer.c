@@ -5,6 +5,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/text.h"
+#include "profile/user_code.h"
 
 enum { NAME_WIDTH = 50, NAME_IN_SENTENCE_WIDTH = 65, FEWEST_SAMPLES = 5 };
 enum { SYSTEM, OFF_CPU, COLUMN_COUNT };
@@ -25,9 +26,10 @@ static void number_sites(struct sites *sites)
     for (uint32_t call = 1; call < profile->calls.count; call++) {
         uint32_t parent = profile->calls.items[call].parent;
         enum module_role role = profile_role(profile, profile_function_of(profile, call));
-        user_caller[call] = role == ROLE_USER ? call : user_caller[parent];
+        user_caller[call] = user_code_has(profile, call) ? call : user_caller[parent];
         entry[call] =
-            role != ROLE_USER && user_caller[parent] && entry[parent] != user_caller[parent]
+            role != ROLE_USER && user_caller[parent] &&
+                    profile_role(profile, profile_function_of(profile, parent)) != ROLE_USER
                 ? entry[parent]
                 : call;
         sites->key_of_call[call] = pair_number(

@@ -2,6 +2,7 @@
  * loader, whose lock the starter holds if the region is in a library's constructor. */
 #include "runtime/openmp/gomp_runtime.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -51,12 +52,14 @@ static void fill(struct gomp_runtime *runtime, void *library)
 __attribute__((constructor)) static void find_at_load(void)
 {
     static struct gomp_runtime runtime;
+    int saved_errno = errno;
     own_code = segment_of((const void *)find_at_load);
     if (dlsym(RTLD_NEXT, "GOMP_barrier")) {
         fill(&runtime, RTLD_NEXT);
         gomp_at_load = &runtime;
     }
     dlerror();
+    errno = saved_errno; /* a tail call would hide that dlerror allocates for us */
 }
 
 /* The library stays loaded, since its entry points are kept. It may be a mere set of stubs. */
