@@ -34,6 +34,7 @@ def test_fortran_library_in_the_executable(build):
     memory, writers = memory_and_writers(program)
     assert functions(memory["allocations"]) == writers == {"output::save"}
     assert memory["leaks"] == []
+    assert not any("libc.so" in row["function"] for row in memory["allocations"])
 
 
 def test_file_library_and_its_callback(build):

@@ -3,17 +3,21 @@
 #define HOOKLINE_RUNTIME_REAL_SYMBOL_H
 
 #include <dlfcn.h>
+#include <errno.h>
 
 struct real_symbol {
     const char *name;
     void *at_load; /* in a library that was loaded with the program, and so serves every caller */
 };
 
+/* It must not end in a tail call, which would hide that dlerror allocates for us. */
 #define REAL_SYMBOL_FIND_AT_LOAD(symbol)                                                           \
     __attribute__((constructor)) static void find_##symbol(void)                                   \
     {                                                                                              \
+        int saved_errno = errno;                                                                   \
         (symbol).at_load = dlsym(RTLD_NEXT, (symbol).name);                                        \
         dlerror();                                                                                 \
+        errno = saved_errno;                                                                       \
     }
 
 /* `caller` is any address in the calling module. Returns NULL if no library defines the name. */
