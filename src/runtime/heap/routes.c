@@ -2,6 +2,10 @@
 
 #include <stdatomic.h>
 
+#include "arena/arena.h"
+
+enum { ROUTE_LIMIT = 256 };
+
 void heap_routes_reset(struct heap_routes *routes, struct heap_gauge *gauges, uint64_t stack_bottom,
                        uint64_t stack_top)
 {
@@ -15,8 +19,10 @@ void heap_routes_reset(struct heap_routes *routes, struct heap_gauge *gauges, ui
 void heap_routes_learn(struct heap_routes *routes, struct heap_gauge *gauge,
                        struct unwinder *unwinder, struct call_site call)
 {
-    if (gauge->route || routes->count == HEAP_ROUTE_LIMIT || call.sp < routes->stack_bottom ||
+    if (gauge->route || routes->count == ROUTE_LIMIT || call.sp < routes->stack_bottom ||
         call.sp >= routes->stack_top)
+        return;
+    if (!routes->routes && !(routes->routes = pages_alloc(ROUTE_LIMIT * sizeof *routes->routes)))
         return;
     struct heap_route *route = &routes->routes[routes->count++];
     *route = (struct heap_route){.sp = call.sp, .return_address = call.return_address};

@@ -4,12 +4,10 @@
 
 #include "runtime/heap/quick_path.h"
 
-enum { HEAP_ROUTE_LIMIT = 256 };
-
 struct heap_routes {
     uint64_t stack_bottom, stack_top;
     uint32_t count;
-    struct heap_route routes[HEAP_ROUTE_LIMIT];
+    struct heap_route *routes; /* few threads need any */
 };
 
 /* For each thread that takes over the gauges, since a route is read without a check. */
