@@ -176,8 +176,11 @@ static void serve(struct keeper *keeper, int listener, int signals)
     do {
         uint64_t chore_due_ns =
             least(least(schedule.look.due_ns, schedule.glance.due_ns), schedule.checkpoint_due_ns);
-        wait_and_serve(keeper, listener, signals,
-                       least(chore_due_ns, requests_save_due_ns(keeper)));
+        wait_and_serve(
+            keeper, listener, signals,
+            least(least(chore_due_ns, keeper->orders_due_ns), requests_save_due_ns(keeper)));
+        if (clock_ns(CLOCK_MONOTONIC) >= keeper->orders_due_ns)
+            obeying_look(keeper);
         if (clock_ns(CLOCK_MONOTONIC) >= schedule.look.due_ns)
             look_at_processes(keeper, &schedule);
         if (clock_ns(CLOCK_MONOTONIC) >= schedule.glance.due_ns)

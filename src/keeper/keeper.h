@@ -99,6 +99,7 @@ struct keeper {
     uint64_t unlisted_count, unlisted_cpu_ns;
     bool unsaved;
     uint64_t save_due_ns;
+    uint64_t orders_done, orders_due_ns;
     char *save_problem;
     bool told_opening, told_unbalanced, told_save_problem;
 };
@@ -131,6 +132,9 @@ void watched_finish(struct keeper *keeper, struct watched *watched, enum process
 /* drhook_files.c */
 void drhook_files_write(struct keeper *keeper, const struct watched *watched,
                         const struct process_info *info);
+
+/* obeying.c */
+void obeying_look(struct keeper *keeper);
 
 /* deaths.c */
 void deaths_examine(const struct watched *watched, struct process_info *info);

@@ -206,6 +206,10 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
     case REQUEST_WARN:
         warn(keeper, connection);
         break;
+    case REQUEST_ORDERS:
+        obeying_look(keeper);
+        hang_up(connection, "", 1);
+        break;
     case REQUEST_SUMMARY:
         take_summary(keeper, connection, &request);
         break;

@@ -35,6 +35,7 @@ enum keeper_request {
     REQUEST_WARN,        /* answered with one byte, once the job's log has the arena's warning */
     REQUEST_TRACEBACK,   /* answered with one byte, 1 once STREAM_TRACEBACK is printed */
     REQUEST_SUMMARY, /* a summary_request; answered with one byte, 1 if the regions were taken */
+    REQUEST_ORDERS,  /* answered with one byte, once those in the run folder are carried out */
 };
 
 enum summary_kind { SUMMARY_TIMERS, SUMMARY_OFT };

@@ -94,3 +94,10 @@ void session_prepare(struct session *session, const struct session_request *requ
     if (!getcwd(session->start_folder, sizeof session->start_folder))
         session->start_folder[0] = '\0';
 }
+
+void session_reach(struct session *session, uint64_t id)
+{
+    launch_node_name(session->node);
+    session->id = id;
+    name_socket(session);
+}

@@ -40,4 +40,7 @@ struct session_request {
 
 void session_prepare(struct session *session, const struct session_request *request);
 
+/* Enough to connect to the keeper that a session has on this node. */
+void session_reach(struct session *session, uint64_t id);
+
 #endif

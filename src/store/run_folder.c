@@ -228,6 +228,33 @@ void run_claim_release(struct run_claim *claim)
     free(claim->problem);
 }
 
+static bool read_owner(const char *folder, struct run_owner *owner)
+{
+    char *path = alloc_format("%s/" RUN_ID_FILE, folder), line[NAME_MAX + 2] = "";
+    struct stat status;
+    bool found = lstat(path, &status) == 0;
+    if (found && read_line(path, 0, line))
+        *owner = (struct run_owner){strtoull(line, NULL, 16), status.st_uid};
+    else if (found)
+        *owner = (struct run_owner){.user = status.st_uid};
+    free(path);
+    return found;
+}
+
+char *run_find_session(const char *folder, struct run_owner *owner)
+{
+    if (read_owner(folder, owner))
+        return alloc_text(folder);
+    char *launch = alloc_format("%s/" LAUNCH_ID_FILE, folder);
+    char *above = alloc_format("%s/..", folder);
+    bool found = access(launch, F_OK) == 0 && read_owner(above, owner);
+    free(launch);
+    if (found)
+        return above;
+    free(above);
+    return NULL;
+}
+
 void run_disown(const char *folder)
 {
     char *path = alloc_format("%s/" RUN_ID_FILE, folder);

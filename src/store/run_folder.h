@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define RUN_ID_FILE "run.id"
 #define LAUNCH_ID_FILE "launch.id"
@@ -28,6 +29,15 @@ struct run_claim {
 /* All nodes of a session get the same folder, and no other session's folder is touched. */
 void run_claim(struct run_claim *claim);
 void run_claim_release(struct run_claim *claim);
+
+struct run_owner {
+    uint64_t session;
+    uid_t user;
+};
+
+/* The folder that a session claimed: this one, or the one above a later launch's. Returns a new
+ * string, or NULL. */
+char *run_find_session(const char *folder, struct run_owner *owner);
 
 /* Frees a folder in which nothing ran for another run. */
 void run_disown(const char *folder);

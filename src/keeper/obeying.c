@@ -1,0 +1,31 @@
+/* Carries out the orders that commands and other nodes leave in the run folder. */
+#include "arch/clock.h"
+#include "keeper/keeper.h"
+#include "store/orders.h"
+
+#define ORDERS_INTERVAL_NS (700 * NS_PER_MS)
+
+static void carry_out(struct keeper *keeper, const struct order *order)
+{
+    (void)keeper;
+    switch (order->kind) {
+    default:
+        break;
+    }
+}
+
+void obeying_look(struct keeper *keeper)
+{
+    keeper->orders_due_ns = clock_ns(CLOCK_MONOTONIC) + ORDERS_INTERVAL_NS;
+    if (!keeper->claim.folder)
+        return;
+    order_list orders = orders_read(keeper->claim.folder, keeper->orders_done);
+    ARRAY_EACH (order, &orders)
+        carry_out(keeper, order);
+    if (orders.count) {
+        keeper->orders_done += orders.count;
+        records_save(keeper, false);
+        orders_answer(keeper->claim.folder, keeper->node, keeper->orders_done);
+    }
+    free(orders.items);
+}

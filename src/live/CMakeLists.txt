@@ -1,0 +1,3 @@
+add_library(hookline_live STATIC running.c)
+hookline_tool_code(hookline_live)
+target_link_libraries(hookline_live PUBLIC hookline_store)
