@@ -159,6 +159,25 @@ static void describe_place(json_t *row, const struct describing *describing,
     json_object_set_new(row, "sampled", json_boolean(!where->exact));
 }
 
+static void set_sample_age(json_t *row, const struct whereabouts *where)
+{
+    json_object_set_new(
+        row, "sample_age_s",
+        where->exact || !where->stack.depth ? json_null() : json_real((double)where->age_ns / 1e9));
+}
+
+static json_t *describe_thread(const struct describing *describing, uint32_t slot,
+                               struct whereabouts *where)
+{
+    locate(where, describing, slot);
+    json_t *frames =
+               stack_name(describing->reader, describing->image, where->modules, &where->stack),
+           *place = json_object();
+    describe_place(place, describing, where, stack_trim(frames, false));
+    json_decref(frames);
+    return place;
+}
+
 static bool agree_in(const json_t *first, const json_t *second, const char *key)
 {
     return json_equal(json_object_get(first, key), json_object_get(second, key));
@@ -168,10 +187,7 @@ static bool agree_in(const json_t *first, const json_t *second, const char *key)
 static void add_other_thread(json_t *others, const struct describing *describing, uint32_t slot)
 {
     struct whereabouts where;
-    locate(&where, describing, slot);
-    json_t *frames = stack_name(describing->reader, describing->image, where.modules, &where.stack),
-           *place = json_object();
-    describe_place(place, describing, &where, stack_trim(frames, false));
+    json_t *place = describe_thread(describing, slot, &where);
     json_t *entry = NULL;
     JSON_EACH (other, others)
         if (agree_in(other, place, "stack") && agree_in(other, place, "regions") &&
@@ -184,7 +200,6 @@ static void add_other_thread(json_t *others, const struct describing *describing
     json_array_append_new(json_object_get(entry, "threads"),
                           json_integer(describing->threads->items[slot].number));
     json_decref(place);
-    json_decref(frames);
 }
 
 /* A signal to the whole process may land on any thread. Then, and where no thread told of the
@@ -218,9 +233,7 @@ static void describe_leading_thread(json_t *ending, const struct describing *des
         fold_fault_into_recursion(stack);
     describe_place(ending, describing, &where, stack);
     set_thread_number(ending, describing, slot);
-    json_object_set_new(ending, "sample_age_s",
-                        where.exact || !where.stack.depth ? json_null()
-                                                          : json_real((double)where.age_ns / 1e9));
+    set_sample_age(ending, &where);
     json_decref(frames);
 }
 
@@ -265,4 +278,18 @@ json_t *ending_describe_request(struct ending_reader *reader, const struct image
         return NULL;
     return describe(&(struct describing){.reader = reader, .image = image, .threads = threads},
                     STREAM_TRACEBACK);
+}
+
+json_t *ending_describe_thread(struct ending_reader *reader, const struct image *image,
+                               uint32_t slot)
+{
+    if (!live_thread(image, slot))
+        return NULL;
+    struct describing describing = {.reader = reader, .image = image};
+    facts_gather(&describing.facts, image, STREAM_ENDING);
+    describing.blame = facts_blame(&describing.facts);
+    struct whereabouts where;
+    json_t *place = describe_thread(&describing, slot, &where);
+    set_sample_age(place, &where);
+    return place;
 }

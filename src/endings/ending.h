@@ -26,4 +26,9 @@ json_t *ending_describe(struct ending_reader *reader, const struct image *image,
 json_t *ending_describe_request(struct ending_reader *reader, const struct image *image,
                                 const thread_numbers *threads);
 
+/* Where the thread in a slot was when the image was taken: `stack`, `regions`, `mpi_call`,
+ * `sampled` and `sample_age_s`. NULL if the slot has no thread. */
+json_t *ending_describe_thread(struct ending_reader *reader, const struct image *image,
+                               uint32_t slot);
+
 #endif
