@@ -1,4 +1,4 @@
-add_executable(hookline_command export.c main.c merge.c options.c printer.c report.c run.c
+add_executable(hookline_command debug.c export.c main.c merge.c options.c printer.c report.c run.c
                                 run_lookup.c)
 hookline_tool_code(hookline_command)
 set_target_properties(hookline_command PROPERTIES OUTPUT_NAME hookline

@@ -17,7 +17,7 @@ static void print_option(const struct option_text *option)
     char *flags = alloc_format("%c%c%c --%s %s", option->letter ? '-' : ' ',
                                option->letter ? option->letter : ' ', option->letter ? ',' : ' ',
                                option->name, option->value ? option->value : "");
-    printf("  %-24s %s\n", flags, option->help);
+    printf("  %-29s %s\n", flags, option->help);
     free(flags);
 }
 

@@ -57,6 +57,9 @@ enum process_flag {
     PROCESS_IO_OFF = 1 << 30,
 };
 
+/* Where a process waits for a debugger. The last two are crashes, by how they will end. */
+enum process_hold { HELD_NOT, HELD_AT_START, HELD_AT_SIGNAL, HELD_AT_EXIT };
+
 #define NO_RANK (-1)
 
 struct process_info {
@@ -81,6 +84,7 @@ struct process_info {
     uint64_t memory_limit_bytes; /* of its control group, after PROCESS_OUT_OF_MEMORY */
     int32_t exit_signal;
     int32_t parent_pid;
+    uint32_t held; /* an enum process_hold; the keeper clears it to let the process go */
 };
 
 static inline uint64_t cpu_time_ns(struct cpu_time time)

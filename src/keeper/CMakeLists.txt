@@ -1,5 +1,5 @@
 add_library(hookline_keeper STATIC 
-  blocked.c deaths.c drhook_files.c job_log.c keeper.c memory_groups.c records.c
+  blocked.c holding.c deaths.c drhook_files.c job_log.c keeper.c memory_groups.c records.c
   obeying.c crowding.c idle_cores.c resident.c resident_history.c
   requests.c summaries.c tracebacks.c watched.c)
 hookline_tool_code(hookline_keeper)

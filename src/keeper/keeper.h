@@ -136,6 +136,11 @@ void drhook_files_write(struct keeper *keeper, const struct watched *watched,
 /* obeying.c */
 void obeying_look(struct keeper *keeper);
 
+/* holding.c. The first returns whether the process is to wait, and then tells the job's log. */
+bool holding_begin(struct keeper *keeper, const struct watched *watched,
+                   enum keeper_request request);
+void holding_release_all(const struct keeper *keeper);
+
 /* deaths.c */
 void deaths_examine(const struct watched *watched, struct process_info *info);
 

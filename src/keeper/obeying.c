@@ -7,8 +7,10 @@
 
 static void carry_out(struct keeper *keeper, const struct order *order)
 {
-    (void)keeper;
     switch (order->kind) {
+    case ORDER_RESUME:
+        holding_release_all(keeper);
+        break;
     default:
         break;
     }

@@ -155,6 +155,12 @@ static void warn(struct keeper *keeper, struct connection *connection)
     hang_up(connection, &known, 1);
 }
 
+static void hold(struct keeper *keeper, struct connection *connection, enum keeper_request request)
+{
+    char agreed = (char)holding_begin(keeper, watched_find(keeper, connection->pid), request);
+    hang_up(connection, &agreed, 1);
+}
+
 static void take_summary(struct keeper *keeper, struct connection *connection,
                          const struct request *request)
 {
@@ -202,6 +208,11 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
         break;
     case REQUEST_SAVE:
         save(keeper, connection);
+        break;
+    case REQUEST_HOLD:
+    case REQUEST_HOLD_PROGRAM:
+    case REQUEST_HOLD_COMMAND:
+        hold(keeper, connection, request.kind);
         break;
     case REQUEST_WARN:
         warn(keeper, connection);

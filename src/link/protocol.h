@@ -36,6 +36,9 @@ enum keeper_request {
     REQUEST_TRACEBACK,   /* answered with one byte, 1 once STREAM_TRACEBACK is printed */
     REQUEST_SUMMARY, /* a summary_request; answered with one byte, 1 if the regions were taken */
     REQUEST_ORDERS,  /* answered with one byte, once those in the run folder are carried out */
+    REQUEST_HOLD,    /* answered with one byte, 1 once the user knows that the sender is held */
+    REQUEST_HOLD_PROGRAM, /* the same, but refused to a program's helper */
+    REQUEST_HOLD_COMMAND, /* the same, but refused to a script's command too */
 };
 
 enum summary_kind { SUMMARY_TIMERS, SUMMARY_OFT };

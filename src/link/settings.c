@@ -7,6 +7,7 @@
 
 #include "arch/clock.h"
 #include "link/counter_list.h"
+#include "link/number_range.h"
 
 #define MEBIBYTE (1024ULL * 1024)
 
@@ -76,6 +77,38 @@ static bool parse_counters(const char *text, struct settings *settings)
 {
     settings->counters = text;
     return text[strspn(text, COUNTER_SEPARATORS)];
+}
+
+/* Returns how many of the list's ranges meet this one, or -1 if the text is no list. */
+static int count_overlaps(const char *list, int first, int last)
+{
+    if (is_word(list, "all"))
+        return 1;
+    for (int count = 0;; list++) {
+        struct number_range range;
+        if (!number_range_read(&list, &range))
+            return -1;
+        count += range.first <= last && first <= range.last;
+        if (*list != ',')
+            return is_word(list, "") ? count : -1;
+    }
+}
+
+static bool parse_awaiting_ranks(const char *text, struct settings *settings)
+{
+    settings->awaiting_ranks = count_overlaps(text, 0, 0) >= 0 ? text : NULL;
+    return settings->awaiting_ranks;
+}
+
+bool settings_await_any(const struct settings *settings, int first, int last)
+{
+    return settings->awaiting_ranks && count_overlaps(settings->awaiting_ranks, first, last) > 0;
+}
+
+static bool parse_debug_on_crash(const char *text, struct settings *settings)
+{
+    settings->debug_on_crash = means_on(text);
+    return true;
 }
 
 static bool parse_clock(const char *text, struct settings *settings)
@@ -188,6 +221,14 @@ const struct setting setting_table[] = {
      "HOOKLINE_TRAP_FPE",
      "1 or 0",
      parse_trap},
+    {{"wait-for-debugger", 0, "RANKS", "hold these ranks at their start, as in 0,4-7 or all"},
+     "HOOKLINE_WAIT_FOR_DEBUGGER",
+     "a list of ranks such as 0,4-7, or all",
+     parse_awaiting_ranks},
+    {{"debug-on-crash", 0, NULL, "hold a rank that crashes, for `hookline debug`"},
+     "HOOKLINE_DEBUG_ON_CRASH",
+     "1 or 0",
+     parse_debug_on_crash},
     {{"quiet", 'q', NULL, "print only what went wrong; leave the merge to `hookline report`"},
      "HOOKLINE_QUIET",
      "1 or 0",

@@ -13,14 +13,16 @@
 enum heap_mode { HEAP_SAMPLED, HEAP_EXACT, HEAP_OFF };
 
 struct settings {
-    const char *output;   /* points into the environment, or is NULL */
-    const char *counters; /* the same */
+    const char *output;         /* points into the environment, or is NULL */
+    const char *counters;       /* the same */
+    const char *awaiting_ranks; /* the same: those that wait for a debugger */
     uint64_t rate_hz;
     uint64_t memory_limit_bytes;
     uint64_t checkpoint_ns;
     uint64_t summary_wait_ns;
     enum heap_mode heap;
     bool without_io;
+    bool debug_on_crash;
     bool timer_only;
     bool quiet;
     bool trap_float_errors;
@@ -46,6 +48,9 @@ extern const size_t setting_count;
 
 /* A variable that cannot be read keeps its default. Returns the first such setting, or NULL. */
 const struct setting *settings_from_environment(struct settings *settings);
+
+/* Whether a rank from `first` to `last` is to wait for a debugger. */
+bool settings_await_any(const struct settings *settings, int first, int last);
 
 /* Whether the variable is set, and to something else than 0, no, off or false. */
 bool settings_switch_is_on(const char *variable);

@@ -1,7 +1,5 @@
 #include "profile/number_list.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,25 +7,11 @@
 
 enum { RANGES_SHOWN = 8 };
 
-static bool parse_number(const char **text, long *number)
-{
-    *text += strspn(*text, " ");
-    if (!isdigit((unsigned char)**text))
-        return false;
-    char *end;
-    *number = strtol(*text, &end, 10);
-    *text = end + strspn(end, " ");
-    return *number <= INT_MAX;
-}
-
 bool number_list_parse(number_list *list, const char *text)
 {
     do {
         struct number_range range;
-        if (!parse_number(&text, &range.first))
-            return false;
-        range.last = range.first;
-        if (*text == '-' && (text++, !parse_number(&text, &range.last) || range.last < range.first))
+        if (!number_range_read(&text, &range))
             return false;
         ARRAY_PUSH(list, range);
     } while (*text++ == ',');

@@ -5,10 +5,7 @@
 #include <stdbool.h>
 
 #include "base/array.h"
-
-struct number_range {
-    long first, last;
-};
+#include "link/number_range.h"
 
 typedef ARRAY(struct number_range) number_list;
 

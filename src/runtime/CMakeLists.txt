@@ -2,6 +2,16 @@ foreach(header hookline.h drhook.h)
   configure_file(${PROJECT_SOURCE_DIR}/include/${header} ${PROJECT_BINARY_DIR}/include/${header} COPYONLY)
 endforeach()
 
+include(CheckIncludeFile)
+check_include_file(sys/sdt.h HOOKLINE_HAS_SDT)
+if(HOOKLINE_HAS_SDT)
+  add_compile_definitions(HOOKLINE_PROBES)
+else()
+  unset(HOOKLINE_HAS_SDT CACHE)
+  message(NOTICE "Hookline is built without USDT probes: they need sys/sdt.h "
+                 "(Debian: systemtap-sdt-dev).")
+endif()
+
 function(hookline_runtime_library target)
   add_library(${target} SHARED ${ARGN})
   hookline_runtime_code(${target})
@@ -24,6 +34,7 @@ set_target_properties(hookline_mpi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_S
 hookline_runtime_library(hookline
   core/bytes.c core/keeper_requests.c core/memory_lock.c core/process.c core/text.c core/thread.c
   core/thread_hooks.c core/tick_scale.c
+  debugger/holds.c debugger/tracer.c
   drhook/entry_points.c drhook/hook.c drhook/lines.c drhook/memory.c drhook/options.c
   drhook/memory_profile.c drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c

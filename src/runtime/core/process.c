@@ -17,6 +17,7 @@
 #include "runtime/core/internal.h"
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
+#include "runtime/debugger/holds.h"
 #include "runtime/endings/endings.h"
 #include "runtime/endings/float_traps.h"
 #include "runtime/io/io.h"
@@ -119,8 +120,11 @@ static bool join_keeper(int arena_descriptor, bool has_standard_error)
     struct keeper_link link = keeper_connect_or_start(&process.session);
     int descriptors[] = {arena_descriptor, STDERR_FILENO};
     bool joined = keeper_send(link, join_request, descriptors, has_standard_error ? 2 : 1);
-    if (joined) /* Yama would otherwise hide our blocked threads' stacks from the keeper. */
-        RAW_CALL(SYS_prctl, PR_SET_PTRACER, link.keeper_pid);
+    /* Yama would otherwise hide our blocked threads' stacks from the keeper. It takes only one
+     * name, so to admit a debugger as well is to admit all of the user's processes. */
+    if (joined)
+        RAW_CALL(SYS_prctl, PR_SET_PTRACER,
+                 holds_expect_debugger() ? (long)PR_SET_PTRACER_ANY : link.keeper_pid);
     keeper_disconnect(link);
     return joined || first_header.run_folder[0];
 }
@@ -238,6 +242,7 @@ static bool prepare(void)
     prepare_session(false);
     constants_find();
     endings_install();
+    holds_prepare();
     pthread_atfork(NULL, NULL, leave_parents_recording);
     return threads_prepare();
 }
@@ -267,6 +272,8 @@ static bool start(bool forked)
         float_traps_set(TRAP_ALL);
     failed = !on;
     process.state = on ? RECORDING_ON : RECORDING_OFF;
+    if (on && !forked)
+        holds_wait_at_start();
     errno = saved_errno;
     return on;
 }

@@ -4,6 +4,7 @@
 #include "link/keeper_link.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
+#include "runtime/debugger/holds.h"
 #include "runtime/drhook/hooks.h"
 #include "runtime/endings/last_words.h"
 #include "runtime/endings/libraries.h"
@@ -44,8 +45,12 @@ bool ending_is_claimed_by_this_thread(void)
 static void wait_for_claimant(void)
 {
     uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + CLAIMANT_PATIENCE_NS;
-    while ((halting || !concluded) && clock_ns(CLOCK_MONOTONIC) < deadline_ns)
+    while ((halting || !concluded) && clock_ns(CLOCK_MONOTONIC) < deadline_ns) {
+        bool held = holds_keep_crashed();
         clock_sleep(halting ? CLAIMANT_PATIENCE_NS / 8 : NS_PER_MS);
+        if (held)
+            deadline_ns = clock_ns(CLOCK_MONOTONIC) + CLAIMANT_PATIENCE_NS;
+    }
     halting = false; /* if we are still here, the process did not end after all */
 }
 
@@ -109,6 +114,11 @@ void ending_conclude(struct ending_item *ending, int exit_code, int exit_signal)
     if (!clean_exit)
         last_words_trace_to_handled_signal(ending);
     last_words_publish(STREAM_ENDING, ending);
+    if (holds_want_ending(ending)) {
+        fatal_signals_set_watchdog(false);
+        holds_wait_at_crash(exit_signal);
+        fatal_signals_set_watchdog(true);
+    }
     hooks_at_ending(ending);
 
     struct process_info *info = &process.arena.header->info;

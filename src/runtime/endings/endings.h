@@ -46,6 +46,7 @@ void ending_conclude(struct ending_item *ending, int exit_code, int exit_signal)
 
 /* fatal_signals.c */
 void fatal_signals_install(void);
+void fatal_signals_set_watchdog(bool running); /* if the ending has one */
 
 /* launcher_abort.c */
 void launcher_abort_install(void);

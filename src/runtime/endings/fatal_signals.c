@@ -8,6 +8,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
+#include "runtime/debugger/holds.h"
 #include "runtime/endings/endings.h"
 #include "runtime/endings/float_traps.h"
 #include "runtime/endings/last_words.h"
@@ -22,7 +23,7 @@ enum { HANDLED_WITHOUT_LIMIT = 100, TIME_LIMIT_MARGIN_S = 90 };
 enum { BELOW_SP_BYTES = 65536 };
 
 static uint64_t job_end_epoch_s;
-static char watchdog_mark;
+static int watchdog_timer = -1;
 
 /* What the claimant will die of, whatever befalls it on the way. */
 static siginfo_t last_signal;
@@ -106,17 +107,22 @@ static void note_handled(siginfo_t *info, ucontext_t *context)
     writer = 0;
 }
 
+void fatal_signals_set_watchdog(bool running)
+{
+    struct itimerspec once = {.it_value = timespec_from_ns(running ? WATCHDOG_NS : 0)};
+    if (watchdog_timer >= 0)
+        RAW_CALL(SYS_timer_settime, watchdog_timer, 0, &once, NULL);
+}
+
 /* If the claimant hangs or faults, this brings it back into our handler, which then lets it die. */
 static void start_watchdog(int number)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = number,
-                             .sigev_value.sival_ptr = &watchdog_mark};
+                             .sigev_value.sival_ptr = &watchdog_timer};
     event._sigev_un._tid = (pid_t)RAW_CALL(SYS_gettid);
-    struct itimerspec once = {.it_value = timespec_from_ns(WATCHDOG_NS)};
-    int timer = -1;
-    if (RAW_CALL(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0)
-        RAW_CALL(SYS_timer_settime, timer, 0, &once, NULL);
+    RAW_CALL(SYS_timer_create, CLOCK_MONOTONIC, &event, &watchdog_timer);
+    fatal_signals_set_watchdog(true);
     signal_mask_change(SIG_SETMASK,
                        ~(signal_bit(number) | signal_bit(SIGSEGV) | signal_bit(SIGBUS)));
 }
@@ -141,9 +147,10 @@ static void die(siginfo_t *info, ucontext_t *context)
 static __attribute__((noinline)) signal_handler *receive(int number, siginfo_t *info,
                                                          ucontext_t *context, void *trampoline)
 {
+    holds_note_signal(number);
     if (last_signal.si_signo && ending_is_claimed_by_this_thread()) {
         /* Launchers send SIGTERM twice. The first is still being told of. */
-        bool watchdog = info->si_code == SI_TIMER && info->si_value.sival_ptr == &watchdog_mark;
+        bool watchdog = info->si_code == SI_TIMER && info->si_value.sival_ptr == &watchdog_timer;
         if (watchdog || (info->si_code > 0 && (number == SIGSEGV || number == SIGBUS)))
             signal_resend_uncovered(last_signal.si_signo, &last_signal, context);
         return NULL;

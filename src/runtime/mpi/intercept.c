@@ -2,6 +2,7 @@
 #include "runtime/core/export.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
+#include "runtime/debugger/probes.h"
 #include "runtime/mpi/call.h"
 
 enum { MOST_NESTED_STACK_BYTES = 1 << 20 };
@@ -120,7 +121,9 @@ static int record(struct mpi_thread *thread, const struct mpi_binding *binding, 
     thread->last.request_count = call.request_count;
     enter(&call, thread, entered_ticks);
     spans_enter(&call, thread->last.site_index);
+    PROBE2(mpi_enter, (word)binding->function->name, words + 1);
     int result = forward(binding, words);
+    PROBE2(mpi_return, (word)binding->function->name, result);
     return is_still_recorded(thread) ? finish(&call, result, process_ticks()) : result;
 }
 
@@ -157,7 +160,9 @@ static int record_tight_poll(struct mpi_thread *thread, const struct mpi_binding
     struct mpi_call call;
     lend_status(&call, binding, words);
     enter(&call, thread, entered_ticks);
+    PROBE2(mpi_enter, (word)binding->function->name, words + 1);
     int result = forward_few(binding, words);
+    PROBE2(mpi_return, (word)binding->function->name, result);
     if (!is_still_recorded(thread))
         return result;
     uint64_t left_ticks = process_ticks();

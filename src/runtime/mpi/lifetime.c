@@ -1,6 +1,7 @@
 /* The start and end of MPI, by MPI_Init or by a session. */
 #include "runtime/core/internal.h"
 #include "runtime/core/process.h"
+#include "runtime/debugger/holds.h"
 #include "runtime/mpi/meetings.h"
 #include "runtime/mpi/world.h"
 
@@ -15,6 +16,7 @@ void lifetime_note(const struct mpi_function *function, const word *words)
     if (function->family == FAMILY_ABORT) {
         hookline_internal_mpi_abort((int)words[2]);
     } else if (function->family == FAMILY_INIT) {
+        holds_wait_before_mpi();
         initialized |= !is_session;
         hookline_internal_set_flag(PROCESS_MPI_STARTED);
     } else if (!is_session || !initialized) {

@@ -1,5 +1,6 @@
 /* Communicators, groups, datatypes, windows, files and messages: made, used and freed. */
 #include "format/hash.h"
+#include "runtime/debugger/probes.h"
 #include "runtime/mpi/call.h"
 #include "runtime/mpi/world.h"
 
@@ -59,6 +60,10 @@ SELDOM void objects_note_new(struct mpi_call *call, int32_t message_source)
     if (value == mpi_library.predefined[NULL_COMMUNICATOR] ||
         value == mpi_library.predefined[EMPTY_GROUP])
         return;
+    const struct last_call *last = &call->thread->last;
+    if (kind == OBJECT_COMMUNICATOR)
+        PROBE2(communicator_new, value,
+               last->outer_slot ? last->outer_word : last->caller.return_address);
     struct handle *object = handles_new(kind, value, call->left_ticks);
     if (!object)
         return;
@@ -77,6 +82,8 @@ SELDOM void objects_note_new(struct mpi_call *call, int32_t message_source)
 
 void objects_note_freed(enum mpi_object kind, word value, uint64_t before_ticks)
 {
+    if (kind == OBJECT_COMMUNICATOR)
+        PROBE1(communicator_free, value);
     struct handle *object = handles_take(kind, value, before_ticks, false);
     if (object)
         handles_release(object);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "arch/arch.h"
+#include "runtime/debugger/probes.h"
 #include "runtime/regions/regions.h"
 
 #define HOT static inline __attribute__((always_inline))
@@ -42,6 +43,7 @@ HOT void region_push(struct regions *regions, struct region_step *step, uint64_t
         name->opened_ticks = now;
     atomic_signal_fence(memory_order_release);
     name->open_calls = open_calls + 1;
+    PROBE1(region_begin, region_step_name(regions, step));
 }
 
 HOT void region_pop(struct regions *regions, uint64_t now)
@@ -56,6 +58,7 @@ HOT void region_pop(struct regions *regions, uint64_t now)
     atomic_signal_fence(memory_order_release);
     if (LIKELY(open_calls == 0))
         name->total_ticks += now - name->opened_ticks;
+    PROBE1(region_end, region_step_name(regions, step));
 }
 
 HOT bool region_step_matches(const struct region_step *step, const char *text, uint32_t length)
