@@ -6,6 +6,7 @@ module hookline
   implicit none
   private
   public :: hookline_begin, hookline_end, hookline_print_timers, hookline_traceback, hookline_abort
+  public :: hookline_pause, hookline_resume
 
   interface
     ! Opens a region on this thread. Its name is copied, without blanks at either end.
@@ -17,6 +18,13 @@ module hookline
     subroutine hookline_end(name)
       character(len=*), intent(in) :: name
     end subroutine hookline_end
+
+    ! Leaves what the whole process does from now on out of its report. Pauses do not nest.
+    subroutine hookline_pause()
+    end subroutine hookline_pause
+
+    subroutine hookline_resume()
+    end subroutine hookline_resume
 
     ! Collective: one thread of every rank calls it, and rank 0 prints each region's statistics
     ! over the ranks on standard output. Only rank 0 waits, for at most HOOKLINE_SUMMARY_WAIT.

@@ -15,6 +15,11 @@ void hookline_begin(const char *name);
 /* Closes the innermost open region of that name, and any that were left open inside it. */
 void hookline_end(const char *name);
 
+/* Leave what the whole process does between them out of its report. They do not nest: pausing twice
+ * needs one resume. Regions may be open across them. */
+void hookline_pause(void);
+void hookline_resume(void);
+
 /* Collective: one thread of every rank calls it, and rank 0 prints each region's statistics over
  * the ranks on standard output. Only rank 0 waits, for at most HOOKLINE_SUMMARY_WAIT. */
 void hookline_print_timers(void);

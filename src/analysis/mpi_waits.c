@@ -127,9 +127,10 @@ static void count_instant(struct search *search, uint32_t player, const struct m
     const struct player *players = search->latecomers.players.items;
     struct trace *trace = &search->traces[player];
     struct finding finding = trace_chain(search, player, call, ns);
-    trace->sites[call->span.what].all++;
-    trace->sites[call->span.what].unknown += finding.state == STATE_UNKNOWN;
-    if (finding.state != STATE_WAITING)
+    uint64_t weight = saturating_difference(SPAN_PARTS, call->paused_parts);
+    trace->sites[call->span.what].all += weight;
+    trace->sites[call->span.what].unknown += finding.state == STATE_UNKNOWN ? weight : 0;
+    if (finding.state != STATE_WAITING || !weight)
         return;
     struct verdict verdict = verdict_on(search, player, call);
     int for_rank = players[finding.culprit].process->rank,
@@ -142,7 +143,7 @@ static void count_instant(struct search *search, uint32_t player, const struct m
                                 .thread = players[player].caller->thread,
                                 .for_thread = players[finding.culprit].caller->thread,
                                 .reason = verdict.reason,
-                                .ns = 1});
+                                .ns = weight});
 }
 
 /* A rank has kept what it did at the instants of its own clock. These are the nearest to ours. */
@@ -171,7 +172,8 @@ static void divide_time(const struct player *player, struct trace *trace)
         struct wait wait = *counted;
         wait.ns = share_of(sites[wait.context].span_ns, wait.ns, trace->sites[wait.context].all);
         wait.context = sites[wait.context].context;
-        wait_sums_add(&player->process->waits, wait);
+        if (wait.ns)
+            wait_sums_add(&player->process->waits, wait);
     }
     for (size_t i = 0; i < player->caller->sites.count; i++)
         player->process->unjudged_ns +=

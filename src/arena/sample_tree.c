@@ -85,8 +85,8 @@ static bool descend(struct sample_tree *tree, struct sample_slot *at, uint64_t f
     return true;
 }
 
-uint32_t sample_tree_add(struct sample_tree *tree, uint32_t region, const struct call_stack *stack,
-                         struct cpu_time weight)
+static struct sample_slot find_leaf(struct sample_tree *tree, uint32_t region,
+                                    const struct call_stack *stack)
 {
     struct sample_slot at = {0};
     bool fits = descend(tree, &at, frame_make(FRAME_MODULE_REGION, region));
@@ -94,12 +94,24 @@ uint32_t sample_tree_add(struct sample_tree *tree, uint32_t region, const struct
         fits = descend(tree, &at, frame_marker(MARKER_CUT_STACK));
     for (uint32_t depth = stack->depth; fits && depth > 0; depth--)
         fits = descend(tree, &at, stack->frames[depth - 1]);
+    return fits ? at : (struct sample_slot){.index = SAMPLE_NODE_DROPPED};
+}
 
-    struct sample_node *leaf = fits ? node_in(tree, at) : tree->dropped;
+uint32_t sample_tree_place(struct sample_tree *tree, uint32_t region,
+                           const struct call_stack *stack)
+{
+    return find_leaf(tree, region, stack).index;
+}
+
+uint32_t sample_tree_add(struct sample_tree *tree, uint32_t region, const struct call_stack *stack,
+                         struct cpu_time weight)
+{
+    struct sample_slot at = find_leaf(tree, region, stack);
+    struct sample_node *leaf = at.offset ? node_in(tree, at) : tree->dropped;
     leaf->samples++;
     leaf->user_ns += weight.user_ns;
     leaf->system_ns += weight.system_ns;
-    return fits ? at.index : SAMPLE_NODE_DROPPED;
+    return at.index;
 }
 
 struct event_sum *sample_tree_sum(struct sample_tree *tree, uint32_t place, uint64_t what)

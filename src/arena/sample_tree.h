@@ -22,6 +22,10 @@ void sample_tree_close(struct sample_tree *tree);
 uint32_t sample_tree_add(struct sample_tree *tree, uint32_t region, const struct call_stack *stack,
                          struct cpu_time weight);
 
+/* The same for a stack that is to count for nothing. */
+uint32_t sample_tree_place(struct sample_tree *tree, uint32_t region,
+                           const struct call_stack *stack);
+
 /* For a tree that serves as a table of sums instead. Without room, it gives that of the dropped. */
 struct event_sum *sample_tree_sum(struct sample_tree *tree, uint32_t place, uint64_t what);
 

@@ -82,7 +82,8 @@ static void print_time(FILE *out, const char *label, const struct drhook_profile
 void drhook_print_times(FILE *out, const struct drhook_profile *profile)
 {
     print_time(out, "started", profile, profile->started_epoch_ns);
-    print_time(out, "  ended", profile, profile->started_epoch_ns + profile->wall_ns);
+    print_time(out, "  ended", profile,
+               profile->started_epoch_ns + profile->wall_ns + profile->paused_ns);
 }
 
 static void print_header(FILE *out, const struct drhook_profile *profile, uint64_t whole_ns,

@@ -21,7 +21,7 @@ struct drhook_row {
 struct drhook_profile {
     const char *program;
     int proc, procs, threads;
-    uint64_t started_epoch_ns, wall_ns, overhead_ns;
+    uint64_t started_epoch_ns, wall_ns, paused_ns, overhead_ns;
     struct drhook_item settings;
     struct text_numbering texts;
     struct pair_numbering keys;

@@ -123,7 +123,9 @@ static uint64_t add_slot(struct slot_source *source)
     find_times(source, count);
     for (size_t i = 1; i < count; i++) {
         const struct region_node *node = image_item(source->slot, STREAM_REGIONS, i);
-        if (!node->calls || node->name >= name_count)
+        if (!(node->calls ||
+              (node->name && image_region_self_ns(source->image, source->slot, i))) ||
+            node->name >= name_count)
             continue;
         char *path = path_of(source, i);
         struct drhook_row *row = drhook_row(profile, path, source->thread);
@@ -158,7 +160,8 @@ void drhook_from_image(struct drhook_profile *profile, const struct image *image
         .procs = info->rank_count > 0 ? info->rank_count : 1,
         .threads = 1,
         .started_epoch_ns = info->started_epoch_ns,
-        .wall_ns = saturating_difference(info->seen.ns, info->started.ns),
+        .wall_ns = saturating_difference(info->seen.ns, info->started.ns + image_paused_ns(image)),
+        .paused_ns = image_paused_ns(image),
         .settings = *settings};
     thread_numbers threads = {0};
     thread_numbers_add(&threads, image);
@@ -189,6 +192,7 @@ void drhook_from_run(struct drhook_profile *profile, struct profile *run,
                                        .threads = 1,
                                        .started_epoch_ns = process->started_epoch_ns,
                                        .wall_ns = process->wall_ns,
+                                       .paused_ns = process->paused_ns,
                                        .settings.memory.peak_resident_bytes =
                                            process->peak_resident_bytes};
     size_t count;

@@ -18,6 +18,7 @@
 #include "format/loader.h"
 #include "format/module.h"
 #include "format/mpi.h"
+#include "format/pause.h"
 #include "format/process.h"
 #include "format/sync.h"
 
@@ -122,6 +123,7 @@ struct thread_item {
     uint32_t openmp_number; /* as Dr.Hook's first call on the thread found it */
     struct sync_position sync;
     struct mpi_position mpi;
+    struct thread_pauses pauses;
 };
 
 /* Node 0 is the root and node 1 is MARKER_DROPPED. A parent precedes its children. The root's other
@@ -146,6 +148,7 @@ struct region_name {
     uint32_t stray_ends;     /* ended while it was not open */
     uint32_t details_offset; /* the writer's own */
     uint32_t unused;
+    uint64_t paused_at_open;
 };
 
 #define UNNAMED_REGION "(unnamed)"

@@ -17,6 +17,7 @@ struct heap_item {
     struct heap_amount unfollowed; /* allocated, but with no room to see whether they are freed */
     uint32_t abandoned;            /* a thread never came back from recording a block */
     uint32_t unused;
+    uint64_t pause_clock; /* at the last change; what is live is a peak only once it is measured */
 };
 
 enum heap_site_flag { HEAP_SITE_MAPS = 1 << 0, HEAP_SITE_ESTIMATED = 1 << 1 };
@@ -30,6 +31,16 @@ struct heap_site {
     struct heap_amount noted;
     uint64_t noted_serial;
 };
+
+static inline void heap_note_peak(struct heap_item *heap)
+{
+    if (heap->live_block_bytes > heap->peak_block_bytes)
+        heap->peak_block_bytes = heap->live_block_bytes;
+    if (heap->live_bytes > heap->peak_bytes) {
+        heap->peak_bytes = heap->live_bytes;
+        heap->peak_serial++;
+    }
+}
 
 static inline struct heap_amount heap_site_at_peak(const struct heap_site *site,
                                                    const struct heap_item *heap)

@@ -20,6 +20,7 @@ struct mpi_item {
     uint32_t unused;
     uint64_t ready_ticks;    /* when MPI_Init returned */
     uint64_t finalize_ticks; /* when MPI_Finalize was called, or 0 */
+    uint64_t paused_at_ready, paused_at_finalize;
 };
 
 /* Where a thread is. The rest is only meaningful inside a call. */
@@ -74,6 +75,11 @@ struct mpi_peer {
     uint64_t sent_messages, sent_bytes, received_messages, received_bytes;
 };
 
+struct mpi_peer_item {
+    struct mpi_peer all;
+    struct mpi_peer paused; /* the part of that which was not measured */
+};
+
 /* A rank that a call depends on, and what it has to do. */
 #define PARTNER_RECEIVES (1U << 31)
 #define PARTNER_RANK(partner) ((int32_t)((partner) & ~PARTNER_RECEIVES))
@@ -95,7 +101,16 @@ struct mpi_span {
     uint64_t addressed; /* whom the thread turned to at its end or soon after, by addressed_bit */
     uint32_t sequence;  /* counts the collective calls on its communicator, from any start */
     int32_t source;     /* the one rank whose data a collective call spreads, or PEER_NONE */
+    uint64_t paused_parts; /* of SPAN_PARTS */
 };
+
+enum { SPAN_PARTS = 1024 };
+
+static inline uint64_t span_parts(uint64_t part, uint64_t whole)
+{
+    return part < whole ? (uint64_t)((unsigned __int128)part * SPAN_PARTS / whole)
+                        : (part ? SPAN_PARTS : 0);
+}
 
 #define ADDRESSED_GROUP (1ULL << 63)
 

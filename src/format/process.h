@@ -81,6 +81,9 @@ struct process_info {
     uint64_t memory_limit_bytes; /* of its control group, after PROCESS_OUT_OF_MEMORY */
     int32_t exit_signal;
     int32_t parent_pid;
+    uint64_t pause_clock;    /* see format/pause.h */
+    uint64_t start_after_ns; /* if not 0, the keeper resumes the run at that age */
+    uint32_t pause_state;    /* 0 while measuring */
 };
 
 static inline uint64_t cpu_time_ns(struct cpu_time time)

@@ -72,6 +72,7 @@ struct sync_site {
     uint64_t team_frame; /* the innermost parallel region's place in the code, or 0 */
     /* Innermost first, up to a 0. The barrier that ends a parallel region has none. */
     uint64_t frames[SYNC_SITE_DEPTH];
+    uint64_t paused_at_open;
 };
 
 /* In `span`, `what` is the site, and `detail` the slot that was waited for most. */

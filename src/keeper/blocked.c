@@ -112,7 +112,6 @@ static void stamp(struct watched *watched, struct blocked_thread *thread, uint32
     uint64_t end_ns = process_epoch_ns(&watched->arena.header->info, now_ns);
     uint64_t start_ns = end_ns - length_ns;
     thread->still_looks = still && leaf == thread->item->last_blocked ? thread->still_looks + 1 : 0;
-    thread->stamped_ns = now_ns;
     struct span *last = timeline_last(&thread->timeline);
     if (thread->still_looks > STILL_LOOKS && last && last->what == leaf &&
         last->end_ns == start_ns) {
@@ -155,9 +154,13 @@ static void sample_thread(struct watched *watched, struct blocked_thread *thread
     uint64_t weight_ns =
         is_glance ? length_ns : saturating_difference(interval_ns, thread->glanced_ns);
     thread->glanced_ns += is_glance ? length_ns : 0;
-    uint32_t leaf =
-        sample_tree_add(&thread->tree, region, &stack, (struct cpu_time){.user_ns = weight_ns});
-    stamp(watched, thread, leaf, now_ns, length_ns);
+    bool paused = pause_is_on(&watched->arena.header->info);
+    uint32_t leaf = paused ? sample_tree_place(&thread->tree, region, &stack)
+                           : sample_tree_add(&thread->tree, region, &stack,
+                                             (struct cpu_time){.user_ns = weight_ns});
+    if (!paused)
+        stamp(watched, thread, leaf, now_ns, length_ns);
+    thread->stamped_ns = now_ns;
     thread->item->last_blocked = leaf;
     thread->item->last_blocked_ticks = clock_moment(watched->arena.header->info.flags).ticks;
 }

@@ -87,7 +87,7 @@ static void add_contenders(contenders *all, struct watched *watched, uint64_t in
     find_new_threads(watched->crowding, &watched->arena);
     ARRAY_EACH (thread, &watched->crowding->threads) {
         struct contender contender = {.watched = watched, .thread = thread};
-        if (measure(&contender, interval_ns))
+        if (measure(&contender, interval_ns) && !pause_is_on(&watched->arena.header->info))
             ARRAY_PUSH(all, contender);
     }
 }

@@ -80,6 +80,12 @@ struct telling {
     int log_descriptor;
 };
 
+/* The run's state, for processes that join later. Times of 0 stand for none. */
+struct pausing {
+    uint64_t first_started_ns, resume_due_ns, decided_ns;
+    bool paused;
+};
+
 struct keeper {
     struct settings settings;
     struct run_claim claim;
@@ -96,6 +102,7 @@ struct keeper {
     struct ending_reader reader;
     memory_groups memory_groups;
     struct idle_cores idle_cores;
+    struct pausing pausing;
     uint64_t unlisted_count, unlisted_cpu_ns;
     bool unsaved;
     uint64_t save_due_ns;
@@ -135,6 +142,11 @@ void drhook_files_write(struct keeper *keeper, const struct watched *watched,
 
 /* obeying.c */
 void obeying_look(struct keeper *keeper);
+
+/* pausing.c */
+void pausing_set(struct keeper *keeper, bool paused);
+void pausing_look(struct keeper *keeper);
+void pausing_welcome(struct keeper *keeper, struct watched *watched);
 
 /* deaths.c */
 void deaths_examine(const struct watched *watched, struct process_info *info);

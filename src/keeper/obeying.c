@@ -7,8 +7,11 @@
 
 static void carry_out(struct keeper *keeper, const struct order *order)
 {
-    (void)keeper;
     switch (order->kind) {
+    case ORDER_PAUSE:
+    case ORDER_RESUME:
+        pausing_set(keeper, order->kind == ORDER_PAUSE);
+        break;
     default:
         break;
     }
@@ -17,6 +20,7 @@ static void carry_out(struct keeper *keeper, const struct order *order)
 void obeying_look(struct keeper *keeper)
 {
     keeper->orders_due_ns = clock_ns(CLOCK_MONOTONIC) + ORDERS_INTERVAL_NS;
+    pausing_look(keeper);
     if (!keeper->claim.folder)
         return;
     order_list orders = orders_read(keeper->claim.folder, keeper->orders_done);

@@ -101,6 +101,7 @@ static void join(struct keeper *keeper, int pid, struct request *request)
     struct watched *watched = watched_add(keeper, pid);
     if (!watched_adopt_arena(keeper, watched, request->descriptors[0]))
         return;
+    pausing_welcome(keeper, watched);
     job_log_adopt(keeper, watched, request->descriptors[1]);
     request->descriptors[1] = -1;
     if (request->kind == REQUEST_JOIN_LINKED)

@@ -119,3 +119,26 @@ void keeper_disconnect(struct keeper_link link)
     if (link.socket >= 0)
         RAW_CALL(SYS_close, link.socket);
 }
+
+/* The flag's name is the keeper's, with a NUL after it. Nothing is ever sent there. */
+static struct keeper_link open_flag(const struct session *session, long call)
+{
+    struct keeper_link flag = {
+        .socket = (int)RAW_CALL(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
+    if (RAW_CALL(call, flag.socket, &session->address, session->address_bytes + 1) == 0)
+        return flag;
+    keeper_disconnect(flag);
+    return (struct keeper_link){.socket = -1};
+}
+
+void keeper_flag_raise(const struct session *session)
+{
+    open_flag(session, SYS_bind);
+}
+
+bool keeper_flag_is_raised(const struct session *session)
+{
+    struct keeper_link flag = open_flag(session, SYS_connect);
+    keeper_disconnect(flag);
+    return flag.socket >= 0;
+}

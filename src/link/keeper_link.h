@@ -28,6 +28,11 @@ bool keeper_receive(struct keeper_link link, void *reply, size_t bytes, uint64_t
 
 void keeper_disconnect(struct keeper_link link);
 
+/* A keeper that has paused or resumed its run holds a second name from then on. Only then need a
+ * new process wait for it, to learn the state. */
+void keeper_flag_raise(const struct session *session);
+bool keeper_flag_is_raised(const struct session *session);
+
 /* Runs a keeper on a bound socket, detached from the caller. Returns whether it was executed. */
 bool keeper_spawn(const struct session *session, int listener);
 

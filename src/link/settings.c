@@ -135,6 +135,17 @@ static bool parse_summary_wait(const char *text, struct settings *settings)
     return parse_time(text, &settings->summary_wait_ns);
 }
 
+static bool parse_start_paused(const char *text, struct settings *settings)
+{
+    settings->start_paused = means_on(text);
+    return true;
+}
+
+static bool parse_start_after(const char *text, struct settings *settings)
+{
+    return parse_time(text, &settings->start_after_ns);
+}
+
 static bool parse_quiet(const char *text, struct settings *settings)
 {
     settings->quiet = means_on(text);
@@ -172,6 +183,14 @@ const struct setting setting_table[] = {
      COUNTERS_VARIABLE,
      "names between commas, such as cycles,instructions",
      parse_counters},
+    {{"start-paused", 0, NULL, "measure nothing until hookline resume or hookline_resume()"},
+     "HOOKLINE_START_PAUSED",
+     "1 or 0",
+     parse_start_paused},
+    {{"start-after", 0, "TIME", "measure nothing until the run is that old"},
+     "HOOKLINE_START_AFTER",
+     "a time from 0.1s to 24h, such as 90s or 5m",
+     parse_start_after},
     {{"memory-limit", 0, "SIZE", "the most that is kept of one process (default: 64M)"},
      "HOOKLINE_MEMORY_LIMIT",
      "a size from 256K to 2G, such as 256M",

@@ -19,7 +19,9 @@ struct settings {
     uint64_t memory_limit_bytes;
     uint64_t checkpoint_ns;
     uint64_t summary_wait_ns;
+    uint64_t start_after_ns;
     enum heap_mode heap;
+    bool start_paused;
     bool without_io;
     bool timer_only;
     bool quiet;

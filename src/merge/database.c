@@ -24,6 +24,7 @@ static const char tables[] =
     " program TEXT, command TEXT, started_epoch_ns INTEGER, wall_ns INTEGER, user_ns INTEGER,"
     " system_ns INTEGER, state INTEGER, exit_code INTEGER, flags INTEGER,"
     " peak_resident_bytes INTEGER, recording_bytes INTEGER, sample_period_ns INTEGER);"
+    "CREATE TABLE pauses(process INTEGER PRIMARY KEY, paused_ns INTEGER);"
     "CREATE TABLE threads(process INTEGER, thread INTEGER, working INTEGER, wall_ns INTEGER,"
     " cpu_ns INTEGER, sampled_ns INTEGER, samples INTEGER, whole_samples INTEGER,"
     " timed_samples INTEGER, PRIMARY KEY(process, thread)) WITHOUT ROWID;"

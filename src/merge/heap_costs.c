@@ -47,7 +47,8 @@ static void add_site(const struct translation *translation, uint32_t context,
     translation_add_cost(translation, context, METRIC_HEAP_ESTIMATED,
                          !!(site->flags & HEAP_SITE_ESTIMATED));
     translation_add_cost(translation, context, METRIC_HEAP_MAPS,
-                         site->flags & HEAP_SITE_MAPS && site->allocated.blocks);
+                         site->flags & HEAP_SITE_MAPS &&
+                             (site->allocated.blocks || site->live.bytes || site->noted.bytes));
     /* Two images of one process never hold memory together, and the last is the program. */
     if (state == PROCESS_REPLACED)
         return;
@@ -75,9 +76,13 @@ static void add_process(const struct translation *translation, const struct heap
 void heap_costs_add(const struct translation *translation, const struct module_map *modules)
 {
     const struct image_owner *slot = translation->slot;
-    const struct heap_item *heap = image_item(&translation->image->process, STREAM_HEAP, 0);
-    if (!heap)
+    const struct heap_item *stored = image_item(&translation->image->process, STREAM_HEAP, 0);
+    if (!stored)
         return;
+    struct heap_item settled = *stored, *heap = &settled;
+    if (heap->pause_clock & PAUSE_BIT &&
+        pause_measured_between(heap->pause_clock, translation->image->info.pause_clock))
+        heap_note_peak(heap);
     if (translation->slot_number == 0)
         add_process(translation, heap);
     uint32_t *map = stack_contexts_map(translation, STREAM_HEAP_PATHS, modules);

@@ -136,6 +136,8 @@ static void add_samples(const struct translation *translation, const struct modu
         translation_add_cost(translation, map[i], METRIC_USER_NS, node->user_ns);
         translation_add_cost(translation, map[i], METRIC_SYSTEM_NS, node->system_ns);
         totals->sampled_ns += node->user_ns + node->system_ns;
+        translation->costs->sampled.user_ns += node->user_ns;
+        translation->costs->sampled.system_ns += node->system_ns;
     }
     add_timeline(translation, STREAM_TIMELINE, STREAM_SAMPLES, map, totals);
     footprints_add_thread(translation, map);
@@ -167,19 +169,26 @@ static void add_slot(const struct translation *translation, const struct module_
     const struct thread_item *thread = translation->thread;
     ARRAY_EXTEND(&translation->costs->slots, (size_t)translation->slot_number + 1);
     struct slot_totals *totals = &translation->costs->slots.items[translation->slot_number];
-    uint64_t live_ticks =
-        thread->tid ? image_ticks_since(translation->image, thread->started_ticks) : 0;
-    uint64_t wall_ns = image_ns(translation->image, thread->finished_ticks + live_ticks);
+    uint64_t live_ticks = thread->tid
+                              ? image_measured_since(translation->image, thread->started_ticks,
+                                                     thread->pauses.at_start)
+                              : 0;
+    uint64_t wall_ns = image_ns(translation->image, thread->finished_ticks -
+                                                        thread->pauses.finished_ticks + live_ticks);
+    uint64_t cpu_ns = saturating_difference(thread->cpu_ns, thread->pauses.cpu_ns);
+    if (translation->image->info.pause_clock && cpu_ns > wall_ns)
+        cpu_ns = wall_ns;
+    translation->costs->paused_cpu_ns += thread->cpu_ns - cpu_ns;
     totals->wall_ns += wall_ns;
-    totals->cpu_ns += thread->cpu_ns;
-    totals->samples += thread->samples;
-    totals->whole_samples += thread->whole_samples;
+    totals->cpu_ns += cpu_ns;
+    totals->samples += saturating_difference(thread->samples, thread->pauses.samples);
+    totals->whole_samples +=
+        saturating_difference(thread->whole_samples, thread->pauses.whole_samples);
     add_regions(translation);
     heap_costs_add(translation, own_modules);
 
     add_samples(translation, own_modules, totals);
-    add_blocked(translation, keeper_modules, saturating_difference(wall_ns, thread->cpu_ns),
-                totals);
+    add_blocked(translation, keeper_modules, saturating_difference(wall_ns, cpu_ns), totals);
     sightings_sort(&totals->seen);
     io_rows_add_thread(translation, own_modules);
     mpi_costs_add_thread(translation, own_modules);
@@ -214,6 +223,7 @@ void image_costs_add(struct process_costs *costs, struct contexts *contexts,
     free(threads.items);
     region_contexts_free(region_maps, image);
     mpi_costs_add_process(costs, image);
+    costs->paused_ns += image_paused_ns(image);
     free(own_modules.merged);
     free(keeper_modules.merged);
 }

@@ -20,6 +20,9 @@ struct process_costs {
     ARRAY(struct io_cost) io;
     struct text_numbering io_names;
     uint64_t started_ns;
+    uint64_t paused_ns;
+    uint64_t paused_cpu_ns; /* of the recorded threads */
+    struct cpu_time sampled;
     ARRAY(struct cost) costs;
     ARRAY(struct timed_sample) timeline;
     ARRAY(struct slot_totals) slots;

@@ -24,6 +24,12 @@ static void add_site_costs(const struct translation *translation, uint32_t conte
                              site->live_objects);
 }
 
+static uint64_t open_call_ticks(const struct translation *translation)
+{
+    const struct thread_item *thread = translation->thread;
+    return image_measured_since(translation->image, thread->mpi.since_ticks, thread->pauses.at_mpi);
+}
+
 static void add_sites(const struct translation *translation, const struct module_map *modules,
                       struct mpi_caller *caller)
 {
@@ -33,15 +39,14 @@ static void add_sites(const struct translation *translation, const struct module
     for (size_t i = 0; (site = image_item(translation->slot, STREAM_MPI_SITES, i)); i++) {
         uint32_t region = translation_context(translation, modules, ROOT_CONTEXT,
                                               frame_make(FRAME_MODULE_REGION, site->region));
-        uint32_t context = !site->calls
+        uint32_t context = !site->calls && !(i && image->info.pause_clock)
                                ? ROOT_CONTEXT
                                : translation_context(
                                      translation, modules,
                                      translation_context(translation, modules, region, site->frame),
                                      frame_make(FRAME_MODULE_MPI, i));
-        uint64_t open_ns = i && i == position->site
-                               ? image_ns(image, image_ticks_since(image, position->since_ticks))
-                               : 0;
+        uint64_t open_ns =
+            i && i == position->site ? image_ns(image, open_call_ticks(translation)) : 0;
         uint64_t span_ns = image_ns(image, site->span_ticks) + open_ns;
         add_site_costs(translation, context, site, open_ns);
         ARRAY_PUSH(&caller->sites, (struct site_time){context, span_ns});
@@ -73,6 +78,8 @@ static void add_last_span(const struct translation *translation, struct mpi_call
     if (!translation->thread->tid || start_ns >= end_ns ||
         (count && caller->spans.items[count - 1].span.end_ns >= end_ns))
         return;
+    uint64_t ticks = image_ticks_since(image, position->since_ticks);
+    uint64_t paused_ticks = saturating_difference(ticks, open_call_ticks(translation));
     enum mpi_span_kind kind = !position->site                                  ? SPAN_OUTSIDE
                               : position->group                                ? SPAN_GROUP
                               : position->peer >= 0 && position->requests <= 1 ? SPAN_PARTNER
@@ -84,7 +91,8 @@ static void add_last_span(const struct translation *translation, struct mpi_call
                                                          (position->sends ? PARTNER_RECEIVES : 0),
                          .posted_ns = start_ns,
                          .sequence = position->sequence,
-                         .source = PEER_NONE});
+                         .source = PEER_NONE,
+                         .paused_parts = span_parts(paused_ticks, ticks)});
     caller->ends_in_call = position->site && caller->spans.count > count;
 }
 
@@ -127,6 +135,26 @@ static void add_sightings(const struct process_costs *costs, const struct image 
     sightings_sort(&caller->seen);
 }
 
+static uint64_t window_ticks(const struct image *image, const struct mpi_item *item)
+{
+    return item->finalize_ticks
+               ? saturating_difference(item->finalize_ticks - item->paused_at_finalize,
+                                       item->ready_ticks - item->paused_at_ready)
+               : image_measured_since(image, item->ready_ticks, item->paused_at_ready);
+}
+
+static void add_peer(struct mpi_process *process, const struct mpi_peer_item *item)
+{
+    struct mpi_peer peer = item->all;
+    peer.sent_messages = saturating_difference(peer.sent_messages, item->paused.sent_messages);
+    peer.sent_bytes = saturating_difference(peer.sent_bytes, item->paused.sent_bytes);
+    peer.received_messages =
+        saturating_difference(peer.received_messages, item->paused.received_messages);
+    peer.received_bytes = saturating_difference(peer.received_bytes, item->paused.received_bytes);
+    if (peer.sent_messages || peer.received_messages)
+        ARRAY_PUSH(&process->peers, peer);
+}
+
 void mpi_costs_add_process(struct process_costs *costs, const struct image *image)
 {
     struct mpi_process *process = costs->mpi;
@@ -138,8 +166,7 @@ void mpi_costs_add_process(struct process_costs *costs, const struct image *imag
             add_sightings(costs, image, caller);
     process->item = *item;
     process->is_present = true;
-    uint64_t end_ticks = item->finalize_ticks ? item->finalize_ticks : image->info.seen.ticks;
-    process->window_ns += item->ready_ticks ? image_ns(image, end_ticks - item->ready_ticks) : 0;
+    process->window_ns += item->ready_ticks ? image_ns(image, window_ticks(image, item)) : 0;
     const uint64_t *group;
     for (size_t i = 0; (group = image_item(&image->process, STREAM_MPI_GROUPS, i)); i++)
         ARRAY_PUSH(&process->groups, *group);
@@ -147,7 +174,7 @@ void mpi_costs_add_process(struct process_costs *costs, const struct image *imag
     for (size_t i = 0; (meeting = image_item(&image->process, STREAM_MPI_MEETINGS, i)); i++)
         if (meeting->number)
             ARRAY_PUSH(&process->meetings, *meeting);
-    const struct mpi_peer *peer;
+    const struct mpi_peer_item *peer;
     for (size_t i = 0; (peer = image_item(&image->process, STREAM_MPI_PEERS, i)); i++)
-        ARRAY_PUSH(&process->peers, *peer);
+        add_peer(process, peer);
 }

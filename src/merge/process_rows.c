@@ -41,6 +41,26 @@ static uint64_t larger(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+static uint64_t share(uint64_t ns, uint64_t part, uint64_t whole)
+{
+    return part < whole ? (uint64_t)((unsigned __int128)ns * part / whole) : (part ? ns : 0);
+}
+
+/* What no recorded thread used is divided like the wall time. The kernel tells user from system
+ * time only for the whole run, so the samples do. */
+static struct cpu_time measured_cpu(const struct process_info *whole,
+                                    const struct process_costs *costs, uint64_t threads_ns)
+{
+    uint64_t wall_ns = saturating_difference(whole->seen.ns, whole->started.ns);
+    uint64_t rest_ns =
+        saturating_difference(cpu_time_ns(whole->cpu), threads_ns + costs->paused_cpu_ns);
+    uint64_t cpu_ns =
+        threads_ns + share(rest_ns, saturating_difference(wall_ns, costs->paused_ns), wall_ns);
+    struct cpu_time model = cpu_time_ns(costs->sampled) ? costs->sampled : whole->cpu;
+    uint64_t system_ns = share(cpu_ns, model.system_ns, cpu_time_ns(model));
+    return (struct cpu_time){cpu_ns - system_ns, system_ns};
+}
+
 /* The whole process, as if it had been one image. */
 static struct process_info combine_images(const struct cast_member *member,
                                           const struct process_costs *costs)
@@ -63,12 +83,17 @@ static struct process_info combine_images(const struct cast_member *member,
     ARRAY_EACH (slot, &costs->slots)
         threads_ns += slot->cpu_ns;
     whole.cpu.user_ns += saturating_difference(threads_ns, cpu_time_ns(whole.cpu));
+    if (costs->paused_ns)
+        whole.cpu = measured_cpu(&whole, costs, threads_ns);
     return whole;
 }
 
 static void write_process(struct database *database, const struct cast_member *member,
-                          const struct process_info *whole, const char *command, size_t id)
+                          const struct process_info *whole, const char *command, uint64_t paused_ns,
+                          size_t id)
 {
+    if (paused_ns)
+        DATABASE_INSERT(database, "pauses", NUMBER(id), NUMBER(paused_ns));
     DATABASE_INSERT(
         database, "processes", NUMBER(id), NUMBER_IF(member->rank >= 0, member->rank),
         TEXT(member->leading->file->header.node), NUMBER(whole->pid),
@@ -108,7 +133,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
     if (readable) {
         struct process_info whole = combine_images(member, &costs);
         whole.flags |= noticed_flags;
-        write_process(database, member, &whole, command, id);
+        write_process(database, member, &whole, command, costs.paused_ns, id);
         write_threads(database, &costs, &threads, id);
         io_rows_write(database, &costs, &threads, id);
         write_costs(database, &costs, &threads, id);

@@ -11,8 +11,10 @@ static uint64_t open_ticks(const struct translation *translation, const struct s
     if (!site->opened_ticks || (position->doubtful && !sync_is_team(site->kind)))
         return 0;
     return position->released_ticks
-               ? saturating_difference(position->released_ticks, site->opened_ticks)
-               : image_ticks_since(translation->image, site->opened_ticks);
+               ? saturating_difference(position->released_ticks -
+                                           translation->thread->pauses.at_release,
+                                       site->opened_ticks - site->paused_at_open)
+               : image_measured_since(translation->image, site->opened_ticks, site->paused_at_open);
 }
 
 static bool is_runtime(const struct module_map *modules, uint64_t frame)

@@ -199,6 +199,17 @@ static bool read_mpi(struct profile *profile, struct row *row)
     return true;
 }
 
+static bool read_pause(struct profile *profile, struct row *row)
+{
+    uint64_t id = number(row), paused_ns = number(row);
+    if (id >= profile->processes.count)
+        return false;
+    struct profile_process *process = &profile->processes.items[id];
+    process->paused_ns = paused_ns < process->wall_ns ? paused_ns : process->wall_ns;
+    process->wall_ns -= process->paused_ns;
+    return true;
+}
+
 static const struct query {
     const char *text;
     bool (*read)(struct profile *profile, struct row *row);
@@ -292,6 +303,10 @@ enum profile_status profile_open(struct profile *profile, const char *path)
     for (size_t i = 0; i < COUNT_OF(queries); i++)
         if (!run_query(profile, &queries[i]))
             return PROFILE_DAMAGED;
+    /* Older profiles lack this table. */
+    if (pragma(profile->database, "SELECT count(*) FROM sqlite_master WHERE name = 'pauses'") &&
+        !run_query(profile, &(struct query){"SELECT process, paused_ns FROM pauses", read_pause}))
+        return PROFILE_DAMAGED;
     overhead_fold(profile);
     build_calls(profile);
     user_code_mark(profile);

@@ -103,7 +103,8 @@ struct profile_process {
     int rank; /* or NO_RANK */
     int pid, exit_code;
     const char *node, *program, *command;
-    uint64_t started_epoch_ns, wall_ns;
+    uint64_t started_epoch_ns;
+    uint64_t wall_ns, paused_ns; /* measured and not; together they are its lifetime */
     struct cpu_time cpu;
     enum process_state state;
     uint32_t flags;

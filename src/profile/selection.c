@@ -134,3 +134,13 @@ uint64_t selection_wall_ns(const struct selection *selection)
         longest_ns = (*process)->wall_ns > longest_ns ? (*process)->wall_ns : longest_ns;
     return longest_ns;
 }
+
+uint64_t selection_lifetime_ns(const struct selection *selection)
+{
+    uint64_t longest_ns = 0;
+    ARRAY_EACH (process, &selection->processes) {
+        uint64_t ns = (*process)->wall_ns + (*process)->paused_ns;
+        longest_ns = ns > longest_ns ? ns : longest_ns;
+    }
+    return longest_ns;
+}

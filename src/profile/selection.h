@@ -47,4 +47,7 @@ struct process_totals selection_sum(const struct selection *selection);
 /* Of the process that ran longest. */
 uint64_t selection_wall_ns(const struct selection *selection);
 
+/* The same with the time that was paused. */
+uint64_t selection_lifetime_ns(const struct selection *selection);
+
 #endif

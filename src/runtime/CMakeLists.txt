@@ -37,6 +37,7 @@ hookline_runtime_library(hookline
   signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c
   summary/print_timers.c summary/relay.c summary/summary.c
   waits/sites.c waits/waits.c)
+target_sources(hookline PRIVATE core/pause.c sample/paused_cpu.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(hookline PRIVATE hookline_link_runtime hookline_mpi)
 # Otherwise the compiler would turn these loops into calls of themselves.

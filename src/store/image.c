@@ -34,7 +34,7 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_BLOCKED_TIMELINE] = sizeof(struct span),
     [STREAM_MPI] = sizeof(struct mpi_item),
     [STREAM_MPI_SITES] = sizeof(struct mpi_site),
-    [STREAM_MPI_PEERS] = sizeof(struct mpi_peer),
+    [STREAM_MPI_PEERS] = sizeof(struct mpi_peer_item),
     [STREAM_MPI_TIMELINE] = sizeof(struct mpi_span),
     [STREAM_MPI_PARTNERS] = sizeof(uint32_t),
     [STREAM_MPI_GROUPS] = sizeof(uint64_t),
@@ -168,6 +168,21 @@ uint64_t image_ticks_since(const struct image *image, uint64_t ticks)
     return saturating_difference(image->info.seen.ticks, ticks);
 }
 
+uint64_t image_measured_since(const struct image *image, uint64_t ticks, uint64_t paused_then)
+{
+    const struct process_info *info = &image->info;
+    return saturating_difference(info->seen.ticks - pause_sum(info->pause_clock, info->seen.ticks),
+                                 ticks - paused_then);
+}
+
+uint64_t image_paused_ns(const struct image *image)
+{
+    const struct process_info *info = &image->info;
+    return image_ns(image,
+                    saturating_difference(image_ticks_since(image, info->started.ticks),
+                                          image_measured_since(image, info->started.ticks, 0)));
+}
+
 uint64_t image_epoch_ns(const struct image *image, uint64_t ticks)
 {
     return image->info.started_epoch_ns + image_ns(image, ticks - image->info.started.ticks);
@@ -193,9 +208,10 @@ uint64_t image_region_total_ns(const struct image *image, const struct image_own
                                size_t name_index)
 {
     const struct region_name *name = image_item(slot, STREAM_REGION_NAMES, name_index);
-    return image_ns(image,
-                    name->total_ticks +
-                        (name->open_calls ? image_ticks_since(image, name->opened_ticks) : 0));
+    return image_ns(image, name->total_ticks +
+                               (name->open_calls ? image_measured_since(image, name->opened_ticks,
+                                                                        name->paused_at_open)
+                                                 : 0));
 }
 
 uint64_t image_region_self_ns(const struct image *image, const struct image_owner *slot,
@@ -203,9 +219,11 @@ uint64_t image_region_self_ns(const struct image *image, const struct image_owne
 {
     const struct thread_item *thread = image_item(slot, STREAM_THREAD, 0);
     const struct region_node *node = image_item(slot, STREAM_REGIONS, node_index);
-    return image_ns(image, node->self_ticks + (thread->region == node_index
-                                                   ? image_ticks_since(image, thread->region_ticks)
-                                                   : 0));
+    return image_ns(image,
+                    node->self_ticks + (thread->region == node_index
+                                            ? image_measured_since(image, thread->region_ticks,
+                                                                   thread->pauses.at_region)
+                                            : 0));
 }
 
 char *image_command(const struct image *image)

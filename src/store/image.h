@@ -37,6 +37,10 @@ uint64_t image_ns(const struct image *image, uint64_t ticks);
 /* Up to the moment at which the process was last seen. */
 uint64_t image_ticks_since(const struct image *image, uint64_t ticks);
 
+/* The same without the pauses, whose sum was `paused_then` at that time. */
+uint64_t image_measured_since(const struct image *image, uint64_t ticks, uint64_t paused_then);
+uint64_t image_paused_ns(const struct image *image);
+
 /* On the clock of timelines. */
 uint64_t image_epoch_ns(const struct image *image, uint64_t ticks);
 

@@ -41,7 +41,7 @@ void headline_print(struct page *page, const struct report *report)
     page_say(page, STYLE_STRONG, "%s: %s, %s%s%s, %s", selection->processes.items[0]->program,
              ending, which_ranks,
              request->pid || request->ranks.count || request->threads.count ? ", " : " x ",
-             which_threads, figure_time((double)selection_wall_ns(selection)).text);
+             which_threads, figure_time((double)selection_lifetime_ns(selection)).text);
     free(chosen.items);
     free(ending);
     free(which_ranks);
@@ -103,7 +103,8 @@ json_t *headline_data(const struct report *report)
     row_set_count(run, "ranks", selection->processes.count);
     row_set_count(run, "expected_ranks", (uint64_t)outcome->expected_ranks);
     row_set_count(run, "threads", (uint64_t)totals->working_threads);
-    row_set_seconds(run, "wall_s", selection_wall_ns(selection));
+    row_set_seconds(run, "wall_s", selection_lifetime_ns(selection));
+    row_set_seconds(run, "measured_s", selection_wall_ns(selection));
     row_set_seconds(run, "user_s", totals->cpu.user_ns);
     row_set_seconds(run, "system_s", totals->cpu.system_ns);
     row_set_seconds(run, "off_cpu_s", totals->off_cpu_ns);

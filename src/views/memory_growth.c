@@ -186,6 +186,16 @@ static bool may_leak(const struct report *report, const struct profile_process *
     return many_left || process->state == PROCESS_VANISHED;
 }
 
+/* Growth while paused has no place. */
+static bool was_mostly_measured(const struct profile_footprint *footprint,
+                                const struct growth *growth)
+{
+    uint64_t bytes = 0;
+    ARRAY_EACH (rise, &footprint->rises)
+        bytes += rise->place && rise->end_ns > growth->from_ns ? rise->bytes : 0;
+    return bytes >= growth->bytes / 2;
+}
+
 static struct growth find_growth(const struct report *report, const struct profile_process *process)
 {
     struct profile_footprint footprint = profile_footprint(report->selection.profile, process);
@@ -196,6 +206,8 @@ static struct growth find_growth(const struct report *report, const struct profi
         growth.final_bytes = footprint.points.items[footprint.points.count - 1].last_bytes;
         if (growth.bytes && levels_off(&footprint, last, &growth) &&
             !may_leak(report, process, &growth))
+            growth.bytes = 0;
+        if (process->paused_ns && !was_mostly_measured(&footprint, &growth))
             growth.bytes = 0;
     }
     profile_footprint_free(&footprint);
@@ -297,8 +309,8 @@ void growth_print_at_death(struct page *page, const struct report *report,
     double peak = row_number(row, "peak_resident_bytes");
     if (peak >= LEAST_GROWTH_BYTES && row_number(row, "last_resident_bytes") > 0) {
         page_say(page, STYLE_PLAIN, "  Memory over its %s: %s peak %s",
-                 figure_time((double)process->wall_ns).text, row_text(row, "sparkline"),
-                 figure_bytes((uint64_t)peak).text);
+                 figure_time((double)(process->wall_ns + process->paused_ns)).text,
+                 row_text(row, "sparkline"), figure_bytes((uint64_t)peak).text);
         json_t *holders = heap_holders(&one, false), *jumps = resident_jumps(&one);
         if (!print_largest(page, "Held by", holders, peak / 20))
             print_largest(page, "It grew in", jumps, peak / 20);

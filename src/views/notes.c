@@ -139,12 +139,18 @@ static void note_flags(json_t *notes, const struct report *report)
     }
 }
 
-/* Each thread ends with a sample or two that it never took. */
+/* Each thread ends with a sample or two that it never took. With pauses, chance decides how many
+ * fall into the measured time. */
 static uint64_t expected_shortfall_ns(const struct report *report)
 {
     uint64_t shortfall_ns = 0;
     ARRAY_EACH (process, &report->selection.processes)
         shortfall_ns += 30 * NS_PER_MS + 2 * (*process)->sample_period_ns;
+    uint64_t deviation = 1;
+    while (deviation * deviation < report->totals.samples && deviation < UINT32_MAX)
+        deviation *= 2;
+    if (selection_lifetime_ns(&report->selection) > selection_wall_ns(&report->selection))
+        shortfall_ns += 4 * deviation * report->selection.processes.items[0]->sample_period_ns;
     return shortfall_ns;
 }
 
@@ -290,6 +296,7 @@ json_t *notes_gather(const struct report *filtered)
     json_t *notes = json_array();
     note_records(notes, &report);
     note_missing_ranks(notes, report.profile);
+    notes_add_pauses(notes, &report);
     note_flags(notes, &report);
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);

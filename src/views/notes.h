@@ -17,5 +17,6 @@ enum { NOTE_LOUD = true, NOTE_QUIET = false };
 void notes_add(json_t *notes, const char *kind, bool loud, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 void notes_add_mpi(json_t *notes, const struct report *report);
+void notes_add_pauses(json_t *notes, const struct report *report);
 
 #endif

@@ -51,8 +51,9 @@ json_t *regions_with_strays(const struct report *report)
 static json_t *make_rows(const struct report *report)
 {
     json_t *rows = regions_with_strays(report);
-    for (size_t i = json_array_size(rows);
-         i > 0 && !row_number(json_array_get(rows, i - 1), "calls");)
+    for (size_t i = json_array_size(rows); i > 0 &&
+                                           !row_number(json_array_get(rows, i - 1), "calls") &&
+                                           !row_number(json_array_get(rows, i - 1), "self_s");)
         json_array_remove(rows, --i);
     return rows;
 }

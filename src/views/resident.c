@@ -12,7 +12,8 @@ static struct time_axis axis_of(const struct report *report)
 {
     uint64_t start_ns = UINT64_MAX, end_ns = 0;
     ARRAY_EACH (process, &report->selection.processes) {
-        uint64_t from_ns = (*process)->started_epoch_ns, to_ns = from_ns + (*process)->wall_ns;
+        uint64_t from_ns = (*process)->started_epoch_ns,
+                 to_ns = from_ns + (*process)->wall_ns + (*process)->paused_ns;
         start_ns = from_ns < start_ns ? from_ns : start_ns;
         end_ns = to_ns > end_ns ? to_ns : end_ns;
     }
@@ -35,7 +36,7 @@ static json_t *make_steps(const struct profile_process *process,
             most = point->most_bytes > most ? point->most_bytes : most;
             last_bytes = point->last_bytes;
         }
-        bool lives = step * axis.step_ns <= offset_ns + process->wall_ns;
+        bool lives = step * axis.step_ns <= offset_ns + process->wall_ns + process->paused_ns;
         json_array_append_new(steps, json_integer((json_int_t)(most    ? most
                                                                : lives ? last_bytes
                                                                        : 0)));

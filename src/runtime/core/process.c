@@ -22,6 +22,8 @@
 #include "runtime/io/io.h"
 #include "runtime/regions/constants.h"
 
+#define STATE_PATIENCE_NS NS_PER_S
+
 enum { TIGHT_ADDRESS_LIMIT_BYTES = 512 << 20, LEAST_SHARE_BYTES = 384 << 10 };
 
 struct process process;
@@ -98,6 +100,7 @@ static void stamp_start(struct process_info *info)
     info->started = info->seen = clock_moment(info->flags);
     info->first_started_ns = info->started.ns;
     info->started_epoch_ns = info->started.ns + epoch_offset_ns;
+    pause_from_start(info, info->pause_state);
 }
 
 static void fill_header(void)
@@ -116,11 +119,15 @@ static void fill_header(void)
 /* Without a keeper, a process that knows its run folder can still write its own record. */
 static bool join_keeper(int arena_descriptor, bool has_standard_error)
 {
+    bool awaits_state =
+        !(first_header.info.flags & PROCESS_FORKED) && keeper_flag_is_raised(&process.session);
     struct keeper_link link = keeper_connect_or_start(&process.session);
     int descriptors[] = {arena_descriptor, STDERR_FILENO};
     bool joined = keeper_send(link, join_request, descriptors, has_standard_error ? 2 : 1);
     if (joined) /* Yama would otherwise hide our blocked threads' stacks from the keeper. */
         RAW_CALL(SYS_prctl, PR_SET_PTRACER, link.keeper_pid);
+    if (joined && awaits_state) /* it hangs up once it has paused or resumed us */
+        keeper_receive(link, &(char){0}, 1, STATE_PATIENCE_NS);
     keeper_disconnect(link);
     return joined || first_header.run_folder[0];
 }
@@ -150,6 +157,7 @@ static void leave_parents_recording(void)
     process.pid = (int)RAW_CALL(SYS_getpid);
     if (process.state == RECORDING_ON) {
         memcpy(first_header.run_folder, process.arena.header->run_folder, PATH_MAX);
+        first_header.info.pause_state = process_is_paused();
         threads_forget();
         io_leave_parent();
         endings_forget();
@@ -194,6 +202,8 @@ static void describe_process(const struct launch *launch)
     info->sample_period_ns = NS_PER_S / process.settings.rate_hz;
     snprintf(info->program, sizeof info->program, "%s", program_invocation_short_name);
     info->cpu = info->cpu_before = process_cpu_time();
+    info->start_after_ns = process.settings.start_after_ns;
+    info->pause_state = process.settings.start_paused || info->start_after_ns;
     epoch_offset_ns = measure_epoch_offset_ns();
     stamp_start(info);
     long length = proc_read(process.pid, "cmdline", command, sizeof command);

@@ -81,6 +81,22 @@ static inline uint64_t process_ticks(void)
                                                       : process_ticks_without_counter();
 }
 
+/* These are for a process that has an arena. */
+static inline uint64_t process_pause_clock(void)
+{
+    return pause_clock_read(&process.arena.header->info);
+}
+
+static inline bool process_is_paused(void)
+{
+    return process_pause_clock() & PAUSE_BIT;
+}
+
+static inline uint64_t process_paused_ticks(uint64_t now)
+{
+    return pause_sum(process_pause_clock(), now);
+}
+
 struct cpu_time process_cpu_time(void);
 
 #endif

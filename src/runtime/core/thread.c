@@ -38,7 +38,10 @@ static void thread_leave(void *unused)
     thread->lock_request = (struct lock_request){0};
     signal_stack_remove();
     thread->item->tid = 0;
-    thread->item->finished_ticks += process_ticks() - thread->item->started_ticks;
+    uint64_t now = process_ticks();
+    thread->item->finished_ticks += now - thread->item->started_ticks;
+    thread->item->pauses.finished_ticks += pause_since(
+        process_pause_clock(), thread->item->pauses.at_start, thread->item->started_ticks, now);
     thread_release(thread);
 }
 
@@ -117,6 +120,7 @@ void thread_release(struct thread *thread)
 static void record_thread(struct thread *thread, uint64_t started_ticks)
 {
     thread->item->started_ticks = started_ticks;
+    thread->item->pauses.at_start = process_paused_ticks(started_ticks);
     thread->item->thread_count++;
     ids[thread->slot] = thread->item->tid = (int32_t)RAW_CALL(SYS_gettid);
     pthread_setspecific(ending_key, thread);

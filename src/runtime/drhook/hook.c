@@ -29,7 +29,7 @@ static void note_file(struct regions *regions, const struct region_step *step,
 static void note_size(struct regions *regions, const struct region_step *step, uint32_t size)
 {
     struct region_details *details = regions_details(regions, step);
-    if (!details)
+    if (!details || process_is_paused())
         return;
     details->least_size =
         details->sized_calls++ && details->least_size < size ? details->least_size : size;

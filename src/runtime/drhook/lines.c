@@ -97,9 +97,17 @@ static void add_fields(struct text *text, const struct thread *thread,
     if (options & DRHOOK_WALL_TIME && thread->regions.timed) {
         struct moment now = clock_moment(process.arena.header->info.flags);
         bool innermost = node == region_node_of(&thread->regions, *thread->regions.top);
-        uint64_t running = innermost ? now.ticks - thread->item->region_ticks : 0;
+        uint64_t measured_ticks = now.ticks - process_paused_ticks(now.ticks);
+        uint64_t running =
+            innermost ? saturating_difference(measured_ticks, thread->item->region_ticks -
+                                                                  thread->item->pauses.at_region)
+                      : 0;
         text_add(text, ",wall=");
-        add_seconds(text, ticks_to_ns(name->total_ticks + now.ticks - name->opened_ticks, now));
+        add_seconds(text,
+                    ticks_to_ns(name->total_ticks +
+                                    saturating_difference(measured_ticks, name->opened_ticks -
+                                                                              name->paused_at_open),
+                                now));
         text_add(text, "s/");
         add_seconds(text, ticks_to_ns(node->self_ticks + running, now));
         text_add(text, "s");

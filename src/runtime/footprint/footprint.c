@@ -106,16 +106,18 @@ void footprint_sample(struct thread *thread, uint64_t stack_pointer, uint64_t no
     if (!footprint->item)
         return;
     struct usage usage = read_usage();
+    bool paused = process_is_paused();
     if (usage.faults > footprint->faults)
         add_touch(thread, (struct touch){.ns = now_ns,
                                          .peak_bytes = usage.peak_bytes > footprint->peak_bytes
                                                            ? usage.peak_bytes
                                                            : 0,
-                                         .leaf = thread->item->last_sample,
+                                         .leaf = paused ? 0 : thread->item->last_sample,
                                          .faults = (usage.faults - footprint->faults) & INT32_MAX,
                                          .in_kernel = in_kernel});
-    footprint->item->preemptions +=
-        saturating_difference(usage.preemptions, footprint->preemptions);
+    if (!paused)
+        footprint->item->preemptions +=
+            saturating_difference(usage.preemptions, footprint->preemptions);
     remember(footprint, usage);
     watch_stack(thread, stack_pointer, now_ns);
 }

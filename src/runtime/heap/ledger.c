@@ -76,7 +76,8 @@ static void add(struct heap_amount *sum, struct heap_amount amount)
 
 void ledger_count_allocation(uint32_t site, struct heap_amount amount)
 {
-    add(&ledger_site(site)->allocated, amount);
+    if (!process_is_paused())
+        add(&ledger_site(site)->allocated, amount);
 }
 
 void ledger_count_unfollowed(struct heap_amount amount)
@@ -89,6 +90,10 @@ void ledger_change(uint32_t offset, int64_t bytes, int64_t blocks)
 {
     struct heap_item *item = ledger->item;
     struct heap_site *site = ledger_site(offset);
+    uint64_t pause_clock = process_pause_clock();
+    if (item->pause_clock & PAUSE_BIT && pause_measured_between(item->pause_clock, pause_clock))
+        heap_note_peak(item);
+    item->pause_clock = pause_clock;
     if (site->noted_serial != item->peak_serial) {
         site->noted = site->live;
         site->noted_serial = item->peak_serial;
@@ -97,12 +102,8 @@ void ledger_change(uint32_t offset, int64_t bytes, int64_t blocks)
     item->live_bytes += (uint64_t)bytes;
     if (!(site->flags & HEAP_SITE_MAPS))
         item->live_block_bytes += (uint64_t)bytes;
-    if (item->live_block_bytes > item->peak_block_bytes)
-        item->peak_block_bytes = item->live_block_bytes;
-    if (item->live_bytes > item->peak_bytes) {
-        item->peak_bytes = item->live_bytes;
-        item->peak_serial++;
-    }
+    if (!(pause_clock & PAUSE_BIT))
+        heap_note_peak(item);
 }
 
 void ledger_add_block(const struct heap_block *block)

@@ -12,6 +12,13 @@ static bool is_wanted(void)
     return process.purpose.files && !process.settings.without_io;
 }
 
+/* A clock that stands still while the process is paused. A forked child may have no arena. */
+static uint64_t measured_ticks(void)
+{
+    uint64_t now = process_ticks();
+    return process.arena.header ? now - process_paused_ticks(now) : now;
+}
+
 static struct thread *recorded_thread(void)
 {
     return is_wanted() ? thread_current : NULL;
@@ -25,20 +32,22 @@ EXPORT bool hookline_internal_io_is_recorded(void)
 EXPORT struct io_call hookline_internal_io_begin(int descriptor)
 {
     uint64_t file = descriptors_file(recorded_thread(), descriptor, NULL);
-    return (struct io_call){file, file ? process_ticks() : 0};
+    return (struct io_call){file, file ? measured_ticks() : 0};
 }
 
 EXPORT struct io_call hookline_internal_io_begin_close(int descriptor)
 {
     uint64_t file = descriptors_file(NULL, descriptor, NULL);
     hookline_internal_io_forget((unsigned)descriptor, (unsigned)descriptor);
-    return (struct io_call){file, file ? process_ticks() : 0};
+    return (struct io_call){file, file ? measured_ticks() : 0};
 }
 
 /* What must be exact is added in one step, which a signal handler's I/O cannot come between. */
 static void count(uint64_t file, unsigned operation, int64_t result, uint64_t ticks,
                   const struct call_site *call)
 {
+    if (!ticks && process.arena.header && process_is_paused())
+        return;
     struct thread *thread = recorded_thread();
     struct io_site *site =
         thread ? io_sites_find(thread, file, operation, call) : strays_find(file, operation);
@@ -60,13 +69,13 @@ static void count(uint64_t file, unsigned operation, int64_t result, uint64_t ti
 EXPORT void hookline_internal_io_end(struct io_call call, unsigned operation, int64_t result,
                                      const struct call_site *site)
 {
-    count(call.file, operation, result, saturating_difference(process_ticks(), call.started_ticks),
+    count(call.file, operation, result, saturating_difference(measured_ticks(), call.started_ticks),
           site);
 }
 
 EXPORT uint64_t hookline_internal_io_opening(void)
 {
-    return recorded_thread() ? process_ticks() : 0;
+    return recorded_thread() ? measured_ticks() : 0;
 }
 
 EXPORT void hookline_internal_io_opened(uint64_t started_ticks, int descriptor, const char *path,
@@ -78,7 +87,7 @@ EXPORT void hookline_internal_io_opened(uint64_t started_ticks, int descriptor, 
     struct thread *thread = started_ticks ? recorded_thread() : NULL;
     if (!thread)
         return;
-    uint64_t ticks = saturating_difference(process_ticks(), started_ticks);
+    uint64_t ticks = saturating_difference(measured_ticks(), started_ticks);
     uint64_t file = descriptors_file(thread, descriptor, path);
     if (file)
         count(file, IO_OPEN, 0, ticks, site);

@@ -70,11 +70,34 @@ static void lend_status(struct mpi_call *call, const struct mpi_binding *binding
         words[status] = (word)call->own_status;
 }
 
+/* The ticks that were paused since the thread entered or left a call. */
+static uint64_t take_paused(struct thread_item *item, uint64_t pause_clock, uint64_t now)
+{
+    uint64_t paused = pause_since(pause_clock, item->pauses.at_mpi, item->mpi.since_ticks, now);
+    item->pauses.at_mpi += paused;
+    return paused;
+}
+
+/* Takes a call's paused ticks out of the sums to which all its ticks are added. */
+static void leave_out_pauses(struct mpi_thread *thread, uint64_t left_ticks)
+{
+    uint64_t pause_clock = process_pause_clock();
+    if (__builtin_expect(!pause_clock, 1))
+        return;
+    uint64_t paused = take_paused(thread->item, pause_clock, left_ticks);
+    thread->last.site->ticks -= paused;
+    thread->spans.run_site->span_ticks -= paused;
+    thread->spans.paused_at_left = thread->item->pauses.at_mpi;
+}
+
 /* A sample or the keeper may look at any moment, so the position's site is set last. */
 static void enter(struct mpi_call *call, struct mpi_thread *thread, uint64_t entered_ticks)
 {
     call->self = outer_call = call;
-    thread->last.site->calls++;
+    uint64_t pause_clock = process_pause_clock();
+    if (__builtin_expect(pause_clock != 0, 0))
+        thread->spans.gap_paused_ticks = take_paused(thread->item, pause_clock, entered_ticks);
+    thread->last.site->calls += !(pause_clock & PAUSE_BIT);
     thread->item->mpi.since_ticks = entered_ticks;
     __atomic_store_n(&thread->item->mpi.site, thread->last.site_index, __ATOMIC_RELEASE);
 }
@@ -96,6 +119,7 @@ static int finish(struct mpi_call *call, int result, uint64_t left_ticks)
 {
     call->left_ticks = left_ticks;
     call->site->ticks += left_ticks - call->entered_ticks;
+    leave_out_pauses(call->thread, left_ticks);
     call->found_nothing = result == 0 && call->traits & POLLS && found_nothing(call);
     if (result != 0)
         completions_fail(call);
@@ -166,6 +190,7 @@ static int record_tight_poll(struct mpi_thread *thread, const struct mpi_binding
         !spans_want_partners(&thread->spans, left_ticks)) {
         thread->last.site->ticks += left_ticks - entered_ticks;
         spans_add_call(&thread->spans, entered_ticks, left_ticks);
+        leave_out_pauses(thread, left_ticks);
         leave(thread, left_ticks);
         return 0;
     }

@@ -59,8 +59,10 @@ SELDOM void lifetime_start(struct mpi_call *call)
     members_describe_world(&mpi_world.communicator->members, group);
     take_rank(&mpi_world.communicator->members);
     spans_fit_to_job(&call->thread->spans);
-    if (!mpi_world.item->ready_ticks)
+    if (!mpi_world.item->ready_ticks) {
+        mpi_world.item->paused_at_ready = call->thread->item->pauses.at_mpi;
         mpi_world.item->ready_ticks = call->left_ticks;
+    }
     mpi_world.item->finalize_ticks = 0;
     if (!(call->traits & SESSION))
         meetings_note_end(call, MEETING_INIT);
@@ -71,7 +73,9 @@ SELDOM void lifetime_prepare_end(struct mpi_call *call)
     if (call->traits & SESSION && (initialized || call->freed != world_session))
         return;
     world_session = 0;
-    mpi_world.item->finalize_ticks = process_ticks();
+    uint64_t now = process_ticks();
+    mpi_world.item->paused_at_finalize = process_paused_ticks(now);
+    mpi_world.item->finalize_ticks = now;
     call->object = call->traits & SESSION ? NULL : mpi_world.communicator;
     handles_forget_members();
 }

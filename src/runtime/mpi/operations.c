@@ -1,11 +1,19 @@
 /* Counts the bytes and peers of operations, whether one call or a request carries them out. */
+#include "runtime/core/process.h"
 #include "runtime/mpi/call.h"
 #include "runtime/mpi/world.h"
 
 static void count_payload(struct mpi_site *site, uint64_t bytes)
 {
+    if (process_is_paused())
+        return;
     world_add(&site->bytes, bytes);
     world_add(&site->sizes[size_class_of(bytes)], 1);
+}
+
+static struct mpi_peer *paused_part(struct mpi_peer *peer)
+{
+    return &((struct mpi_peer_item *)peer)->paused;
 }
 
 static void count_sent(const struct operation *operation)
@@ -15,6 +23,10 @@ static void count_sent(const struct operation *operation)
     if (peer) {
         world_add(&peer->sent_messages, 1);
         world_add(&peer->sent_bytes, operation->sent_bytes);
+    }
+    if (peer && process_is_paused()) {
+        world_add(&paused_part(peer)->sent_messages, 1);
+        world_add(&paused_part(peer)->sent_bytes, operation->sent_bytes);
     }
 }
 
@@ -26,6 +38,10 @@ static void count_received(const struct operation *operation, int32_t source, ui
     if (peer) {
         world_add(&peer->received_messages, 1);
         world_add(&peer->received_bytes, bytes);
+    }
+    if (peer && process_is_paused()) {
+        world_add(&paused_part(peer)->received_messages, 1);
+        world_add(&paused_part(peer)->received_bytes, bytes);
     }
 }
 

@@ -87,6 +87,9 @@ static SELDOM void add_span(struct span_recorder *spans, struct mpi_span *item,
     unsigned level = spans->timeline.level;
     item->span.end_ns = tick_scale_epoch_ns(&spans->scale, end_ticks);
     item->span.start_ns = tick_scale_epoch_ns(&spans->scale, start_ticks);
+    if (item->span.detail != SPAN_OUTSIDE)
+        item->paused_parts =
+            span_parts(spans->paused_at_left - spans->paused_at_run, end_ticks - start_ticks);
     struct mpi_span *kept = timeline_add(&spans->timeline, &item->span);
     if (level != spans->timeline.level)
         spans->recent_until_ticks = 0;
@@ -156,6 +159,7 @@ void spans_enter(struct mpi_call *call, uint32_t site_index)
         add_span(spans, &(struct mpi_span){.source = PEER_NONE}, spans->left_ticks,
                  call->entered_ticks);
     spans->run_ticks = call->entered_ticks;
+    spans->paused_at_run = call->thread->item->pauses.at_mpi;
     spans->run_work_ticks = spans->tight_polls = 0;
     spans->run_site = call->site;
     spans->run_site_index = site_index;

@@ -20,6 +20,9 @@ struct span_recorder {
     uint64_t instant_ticks; /* of the next, or a little before */
     uint64_t left_ticks;    /* of the last call */
 
+    uint64_t gap_paused_ticks; /* since then */
+    uint64_t paused_at_run, paused_at_left;
+
     /* The call or run of polls that is not yet a span. */
     uint64_t run_ticks, run_work_ticks, tight_polls, brief_gap_ticks;
     struct mpi_site *run_site;
@@ -54,7 +57,7 @@ static inline bool spans_gap_is_brief(const struct span_recorder *spans, uint64_
 static inline void spans_bridge_gap(struct span_recorder *spans, uint64_t entered_ticks)
 {
     spans->tight_polls = spans_gap_is_brief(spans, entered_ticks) ? spans->tight_polls + 1 : 0;
-    spans->run_site->span_ticks += entered_ticks - spans->left_ticks;
+    spans->run_site->span_ticks += entered_ticks - spans->left_ticks - spans->gap_paused_ticks;
 }
 
 static inline void spans_add_call(struct span_recorder *spans, uint64_t entered_ticks,

@@ -44,8 +44,8 @@ bool world_open(void)
         struct stream stream =
             stream_open(&process.arena, STREAM_MPI, OWNER_PROCESS, sizeof *mpi_world.item);
         mpi_world.item = stream_append(&stream, &(struct mpi_item){0}, 1, NEED_ESSENTIAL);
-        peer_stream =
-            stream_open(&process.arena, STREAM_MPI_PEERS, OWNER_PROCESS, sizeof(struct mpi_peer));
+        peer_stream = stream_open(&process.arena, STREAM_MPI_PEERS, OWNER_PROCESS,
+                                  sizeof(struct mpi_peer_item));
         group_stream =
             stream_open(&process.arena, STREAM_MPI_GROUPS, OWNER_PROCESS, sizeof(uint64_t));
     }
@@ -64,7 +64,8 @@ static SELDOM struct mpi_peer *add_peer(int32_t rank)
     if (!peers)
         peers = pages_alloc((size_t)mpi_world.item->world_size * sizeof(void *));
     if (peers && !peers[rank])
-        peers[rank] = stream_append(&peer_stream, &(struct mpi_peer){.rank = rank}, 1, NEED_NAMES);
+        peers[rank] =
+            stream_append(&peer_stream, &(struct mpi_peer_item){.all.rank = rank}, 1, NEED_NAMES);
     struct mpi_peer *peer = peers ? peers[rank] : NULL;
     world_unlock(locked);
     if (!peer)

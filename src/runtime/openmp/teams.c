@@ -16,9 +16,9 @@ static struct membership take_part(struct team *team, struct sync_site *site, ui
 {
     struct membership member = {.team = team, .frame = team->frame};
     if (site)
-        site->calls++;
+        site->calls += !process_is_paused();
     if (site && !site->opened_ticks) {
-        site->opened_ticks = ticks;
+        site_open(site, ticks);
         member.site = site;
     }
     return member;
@@ -32,7 +32,7 @@ static void end_part(struct thread *thread, struct membership *member, uint64_t 
     else
         wait_forget(thread);
     if (member->site)
-        site_close(member->site, ticks);
+        site_close(member->site, thread->item, ticks);
     member->team = NULL;
 }
 
@@ -72,6 +72,7 @@ static void release_workers(const struct membership *starter, uint64_t ticks, ui
         if (!worker || worker->sync.team_ticks != team->opened_ticks)
             continue;
         worker->sync.awaited_slot = last_slot;
+        worker->pauses.at_release = process_paused_ticks(ticks);
         __atomic_store_n(&worker->sync.released_ticks, ticks, __ATOMIC_RELEASE);
     }
 }

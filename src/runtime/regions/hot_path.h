@@ -20,34 +20,49 @@ HOT uint64_t region_quick_ticks(const struct regions *regions)
     return LIKELY(regions->timed) ? arch_counter() : regions->item->region_ticks + 1;
 }
 
-HOT void region_charge(struct regions *regions, const struct region_step *step, uint64_t now)
+HOT uint64_t region_pause_clock(const struct regions *regions)
 {
-    region_node_of(regions, step)->self_ticks += now - regions->item->region_ticks;
+    return pause_clock_read(&((const struct arena_header *)regions->base)->info);
+}
+
+HOT void region_charge(struct regions *regions, const struct region_step *step, uint64_t now,
+                       uint64_t pause_clock)
+{
+    struct thread_item *item = regions->item;
+    uint64_t paused = 0;
+    if (pause_clock) {
+        paused = pause_since(pause_clock, item->pauses.at_region, item->region_ticks, now);
+        item->pauses.at_region += paused;
+    }
+    region_node_of(regions, step)->self_ticks += now - item->region_ticks - paused;
     regions->item->region_ticks = now;
 }
 
 /* The order of the stores keeps the totals right for a reader that looks at any moment. */
-HOT void region_push(struct regions *regions, struct region_step *step, uint64_t now)
+HOT void region_push_at(struct regions *regions, struct region_step *step, uint64_t now,
+                        uint64_t pause_clock)
 {
     struct region_step **top = regions->top;
-    region_charge(regions, *top, now);
+    region_charge(regions, *top, now, pause_clock);
     top[1] = step;
     regions->top = top + 1;
     regions->expected = &step->after_begin;
     regions->item->region = step->node;
-    region_node_of(regions, step)->calls++;
+    region_node_of(regions, step)->calls += !(pause_clock & PAUSE_BIT);
     struct region_name *name = region_name_at(regions, step->name_offset);
     uint32_t open_calls = name->open_calls;
     if (LIKELY(open_calls == 0))
         name->opened_ticks = now;
+    if (pause_clock && open_calls == 0)
+        name->paused_at_open = regions->item->pauses.at_region;
     atomic_signal_fence(memory_order_release);
     name->open_calls = open_calls + 1;
 }
 
-HOT void region_pop(struct regions *regions, uint64_t now)
+HOT void region_pop_at(struct regions *regions, uint64_t now, uint64_t pause_clock)
 {
     struct region_step **top = regions->top, *step = *top;
-    region_charge(regions, step, now);
+    region_charge(regions, step, now, pause_clock);
     regions->top = top - 1;
     regions->expected = &step->after_end;
     regions->item->region = top[-1]->node;
@@ -55,7 +70,28 @@ HOT void region_pop(struct regions *regions, uint64_t now)
     uint32_t open_calls = --name->open_calls;
     atomic_signal_fence(memory_order_release);
     if (LIKELY(open_calls == 0))
-        name->total_ticks += now - name->opened_ticks;
+        name->total_ticks +=
+            now - name->opened_ticks -
+            (pause_clock ? regions->item->pauses.at_region - name->paused_at_open : 0);
+}
+
+/* A process that has never paused gets its own copy of each, with nothing of pauses left in it. */
+HOT void region_push(struct regions *regions, struct region_step *step, uint64_t now)
+{
+    uint64_t pause_clock = region_pause_clock(regions);
+    if (LIKELY(!pause_clock))
+        region_push_at(regions, step, now, 0);
+    else
+        region_push_at(regions, step, now, pause_clock);
+}
+
+HOT void region_pop(struct regions *regions, uint64_t now)
+{
+    uint64_t pause_clock = region_pause_clock(regions);
+    if (LIKELY(!pause_clock))
+        region_pop_at(regions, now, 0);
+    else
+        region_pop_at(regions, now, pause_clock);
 }
 
 HOT bool region_step_matches(const struct region_step *step, const char *text, uint32_t length)

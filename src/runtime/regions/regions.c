@@ -38,6 +38,7 @@ struct regions *regions_of_thread(void)
         return NULL;
     arena_set_flag(&process.arena, PROCESS_HAS_REGIONS);
     thread->item->region_ticks = process_ticks();
+    thread->item->pauses.at_region = process_paused_ticks(thread->item->region_ticks);
     current = &thread->regions;
     current->timed = process.purpose.timed;
     choose_path();
@@ -74,7 +75,7 @@ const struct region_step *regions_begin(const char *text, uint32_t length)
         return step;
     }
     arena_set_flag(&process.arena, PROCESS_REGIONS_TOO_DEEP);
-    region_node_of(regions, step)->calls++;
+    region_node_of(regions, step)->calls += !process_is_paused();
     regions->unstacked_calls++;
     choose_path();
     return step;

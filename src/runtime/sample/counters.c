@@ -112,6 +112,8 @@ static void collect_ring(struct counters *counters, uint32_t place, struct unwin
     if (!read_sample(ring, &at, end, &sample))
         return;
     ring->last = sample;
+    if (process_is_paused())
+        return;
     item->enabled_ns += saturating_difference(sample.enabled_ns, before.enabled_ns);
     item->running_ns += saturating_difference(sample.running_ns, before.running_ns);
     for (bool more = true; more; sample = older) {

@@ -67,7 +67,10 @@ static uint64_t count_new(struct faults *faults, struct fault_reading now)
 {
     uint64_t count = saturating_difference(now.faults, faults->seen);
     faults->seen += count;
-    faults->unplaced->count += count;
+    if (process_is_paused())
+        faults->placed = (struct fault_reading){faults->placed.faults + count, now.peak_bytes};
+    else
+        faults->unplaced->count += count;
     return count;
 }
 
@@ -78,7 +81,7 @@ void faults_sample(struct faults *faults, const ucontext_t *context, uint32_t no
         return;
     struct fault_reading now = read_faults();
     uint64_t recent = count_new(faults, now);
-    if (!system_ns)
+    if (!system_ns || process_is_paused())
         return;
     struct finished_call call = arch_finished_call(context);
     if (call.number == NO_SYSTEM_CALL && recent) {

@@ -85,16 +85,22 @@ static void take_sample(struct thread *thread, const ucontext_t *context, struct
     unwind_context(sampler->unwinder, context, &stack);
     mpi_frames_fold(&stack, sampler->unwinder, &item->mpi);
     uint32_t region = sync_frames_add(&stack, sampler->unwinder, item, find_thread, NULL);
-    item->last_sample = sample_tree_add(&sampler->tree, region, &stack, weight);
+    /* While paused, a sample only tells where the thread is now. */
+    bool paused = process_is_paused();
+    item->last_sample = paused ? sample_tree_place(&sampler->tree, region, &stack)
+                               : sample_tree_add(&sampler->tree, region, &stack, weight);
     faults_sample(&sampler->faults, context, item->last_sample, weight.system_ns);
     item->samples++;
     item->whole_samples += stack.whole;
+    item->pauses.samples += paused;
+    item->pauses.whole_samples += paused && stack.whole;
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     item->last_sample_ticks = process.cycle_counter ? arch_counter() : now_ns;
     uint64_t end_ns = process_epoch_ns(&process.arena.header->info, now_ns);
-    timeline_add(&sampler->timeline, &(struct span){.start_ns = end_ns - cpu_time_ns(weight),
-                                                    .end_ns = end_ns,
-                                                    .what = item->last_sample});
+    if (!paused)
+        timeline_add(&sampler->timeline, &(struct span){.start_ns = end_ns - cpu_time_ns(weight),
+                                                        .end_ns = end_ns,
+                                                        .what = item->last_sample});
     footprint_sample(thread, arch_context_sp(context), now_ns, weight.system_ns > 0);
 }
 
@@ -143,6 +149,7 @@ static void on_sample_signal(int number, siginfo_t *info, void *context)
         struct cpu_time weight = {0};
         uint64_t own_ns = read_clock(THREAD_CPU);
         thread->item->cpu_ns = sampler->cpu_offset_ns + own_ns;
+        paused_cpu_update(&sampler->paused_cpu, thread->item);
         if (weigh(sampler, source, thread->item->cpu_ns, &weight))
             take_sample(thread, context, weight);
         counters_collect(&sampler->counters, thread->item, sampler->unwinder);
@@ -202,6 +209,7 @@ void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t s
     sampler->task_clock_tried = false;
     sampler->cpu_offset_ns = item->cpu_ns - read_clock(THREAD_CPU);
     sampler->system_seen_ns = system_ticks_ns();
+    paused_cpu_start(&sampler->paused_cpu, item);
     sampler->cpu_timer = -1;
     if (!process_takes_samples())
         return;
@@ -216,11 +224,12 @@ void sampler_start(struct sampler *sampler, struct thread_item *item, uint64_t s
     }
 }
 
-static void settle_cpu_time(const struct sampler *sampler, struct thread_item *item)
+static void settle_cpu_time(struct sampler *sampler, struct thread_item *item)
 {
     uint64_t own_ns = clock_ns(thread_clock_id(item->tid, THREAD_CPU));
     if (own_ns)
         item->cpu_ns = sampler->cpu_offset_ns + own_ns;
+    paused_cpu_update(&sampler->paused_cpu, item);
 }
 
 void sampler_stop(struct sampler *sampler, struct thread_item *item)

@@ -7,6 +7,7 @@
 #include "arena/timeline.h"
 #include "runtime/sample/counters.h"
 #include "runtime/sample/faults.h"
+#include "runtime/sample/paused_cpu.h"
 
 struct sampler {
     void *task_clock;
@@ -20,6 +21,7 @@ struct sampler {
     struct timeline timeline;
     struct faults faults;
     struct counters counters;
+    struct paused_cpu paused_cpu;
     uint64_t frames[SAMPLE_DEPTH_LIMIT];
 };
 

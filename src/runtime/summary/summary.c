@@ -54,17 +54,21 @@ static bool hand_in_and_print(const struct summary_request *request)
 }
 
 /* Stops the clocks of this thread's open regions for that span. */
-static void leave_out_of_regions(uint64_t from_ticks, uint64_t to_ticks)
+static void leave_out_of_regions(uint64_t from_ticks, uint64_t from_clock, uint64_t to_ticks)
 {
     struct regions *regions = thread_current ? &thread_current->regions : NULL;
     if (!regions || !regions->stack || !regions->timed || regions->item->region_ticks > from_ticks)
         return;
-    region_charge(regions, *regions->top, from_ticks);
+    region_charge(regions, *regions->top, from_ticks, from_clock);
+    uint64_t measured_ticks = from_ticks - regions->item->pauses.at_region;
     regions->item->region_ticks = to_ticks;
+    regions->item->pauses.at_region = process_paused_ticks(to_ticks);
     for (struct region_step **open = regions->top; open > regions->stack; open--) {
         struct region_name *name = region_name_at(regions, (*open)->name_offset);
-        uint64_t before_ticks = saturating_difference(from_ticks, name->opened_ticks);
+        uint64_t before_ticks =
+            saturating_difference(measured_ticks, name->opened_ticks - name->paused_at_open);
         name->opened_ticks = to_ticks;
+        name->paused_at_open = regions->item->pauses.at_region;
         name->total_ticks += before_ticks; /* 0 when recursion brings the name again */
     }
 }
@@ -78,6 +82,7 @@ void summary_print(enum summary_kind kind, enum summary_occasion occasion)
                                             .number = ++summary_count,
                                             .asked = clock_moment(info->flags),
                                             .spent = {spent_ns, spent_ticks}};
+    uint64_t pause_clock = process_pause_clock();
     fflush(stdout);
     if (occasion == SUMMARY_ON_REQUEST)
         flush_fortran_output();
@@ -89,7 +94,7 @@ void summary_print(enum summary_kind kind, enum summary_occasion occasion)
                                                     : "no table of timers, as the keeper is gone "
                                                       "or cannot write in a run folder");
     struct moment done = clock_moment(info->flags);
-    leave_out_of_regions(request.asked.ticks, done.ticks);
+    leave_out_of_regions(request.asked.ticks, pause_clock, done.ticks);
     spent_ns += done.ns - request.asked.ns;
     spent_ticks += done.ticks - request.asked.ticks;
     errno = saved_errno;

@@ -50,7 +50,7 @@ void wait_begin(struct thread *thread, struct known_site site, uint64_t ticks)
     if (!site.site)
         return;
     thread->waits.open = site;
-    site.site->opened_ticks = ticks;
+    site_open(site.site, ticks);
     thread->item->sync.waiting = site.site->kind;
 }
 
@@ -60,8 +60,7 @@ void wait_end_for_lock(struct thread *thread, uint64_t ticks, uint16_t awaited_s
     struct sync_site *site = thread->waits.open.site;
     if (!site)
         return;
-    uint64_t start_ticks = site->opened_ticks;
-    site_close(site, ticks);
+    uint64_t start_ticks = ticks - site_close(site, thread->item, ticks);
     if (ticks >= thread->waits.next_instant_ticks && ticks > start_ticks)
         stamp(thread, start_ticks, ticks,
               (struct sync_span){{.what = thread->waits.open.index, .detail = awaited_slot},

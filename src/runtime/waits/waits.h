@@ -4,6 +4,7 @@
 #define HOOKLINE_RUNTIME_WAITS_H
 
 #include "arena/timeline.h"
+#include "runtime/core/process.h"
 #include "runtime/waits/sites.h"
 
 struct waits {
@@ -24,12 +25,25 @@ static inline void wait_end(struct thread *thread, uint64_t ticks, uint16_t awai
     wait_end_for_lock(thread, ticks, awaited_slot, NULL, NOBODY);
 }
 
-/* In this order a reader may miss a call for a moment, but never counts it twice. */
-static inline void site_close(struct sync_site *site, uint64_t ticks)
+static inline void site_open(struct sync_site *site, uint64_t ticks)
 {
-    uint64_t length = saturating_difference(ticks, site->opened_ticks);
+    site->paused_at_open = process_paused_ticks(ticks);
+    site->opened_ticks = ticks;
+}
+
+/* Returns the measured ticks. In this order a reader may miss a call for a moment, but never counts
+ * it twice. */
+static inline uint64_t site_close(struct sync_site *site, const struct thread_item *item,
+                                  uint64_t ticks)
+{
+    /* A worker hears late of its region's end, and pauses may have come since. */
+    uint64_t paused =
+        ticks == item->sync.released_ticks ? item->pauses.at_release : process_paused_ticks(ticks);
+    uint64_t length =
+        saturating_difference(ticks - paused, site->opened_ticks - site->paused_at_open);
     site->opened_ticks = 0;
     __atomic_store_n(&site->ticks, site->ticks + length, __ATOMIC_RELEASE);
+    return length;
 }
 
 #endif
