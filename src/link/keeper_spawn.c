@@ -19,7 +19,7 @@ struct spawn {
     const struct session *session;
     int listener;
     char *stacks;
-    volatile bool executed;
+    volatile bool failed; /* never set under Valgrind, whose children share no memory */
 };
 
 static void arrange_descriptors(int listener)
@@ -50,9 +50,8 @@ __attribute__((no_sanitize_address)) static int become_keeper(void *argument)
     arrange_descriptors(spawn->listener);
     /* Whoever listens is the peer that clients see, and they need the keeper's own pid. */
     RAW_CALL(SYS_listen, KEEPER_LISTENER_DESCRIPTOR, BACKLOG);
-    spawn->executed = true;
     RAW_CALL(SYS_execve, session->executable, arguments, session->environment);
-    spawn->executed = false;
+    spawn->failed = true;
     return 1;
 }
 
@@ -60,7 +59,9 @@ __attribute__((no_sanitize_address)) static int become_keeper(void *argument)
 static int go_between(void *argument)
 {
     struct spawn *spawn = argument;
-    __clone(become_keeper, spawn->stacks + STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD, spawn);
+    if (__clone(become_keeper, spawn->stacks + STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                spawn) < 0)
+        spawn->failed = true;
     return 0;
 }
 
@@ -79,5 +80,5 @@ bool keeper_spawn(const struct session *session, int listener)
     RAW_CALL(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof all);
     errno = saved_errno;
     pages_free(spawn.stacks, 2 * STACK_BYTES);
-    return spawn.executed;
+    return child > 0 && !spawn.failed;
 }
