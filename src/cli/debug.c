@@ -102,7 +102,7 @@ static char *become_gdb(const struct rank_process *target, char **gdb_options)
     const char *opening[] = {"gdb", "-q", "-p", pid};
     for (size_t i = 0; i < COUNT_OF(opening); i++)
         ARRAY_PUSH(&words, opening[i]);
-    add_command(&words, "eval \"" HIDE_SAMPLES "\""); /* which prints no table */
+    add_command(&words, "pipe " HIDE_SAMPLES " | cat >/dev/null"); /* it prints a table */
     if (target->info.held)
         add_command(&words, LET_GO);
     if (target->info.held == HELD_AT_EXIT)
