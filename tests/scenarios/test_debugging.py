@@ -162,11 +162,21 @@ def test_a_list_that_is_none_or_names_no_rank_is_pointed_out(build):
 
 
 @pytest.mark.runtime
-@pytest.mark.parametrize("switch", ["0", "1"])
-@pytest.mark.parametrize("tool", [["--leak-check=full"], ["--tool=callgrind"]], ids=lambda t: t[0])
+def test_valgrind_reports_a_crash_and_nothing_of_hookline(build):
+    harness.require("valgrind")
+    result = harness.run("valgrind", "-q", "--read-inline-info=no", jobs.rank_program(build),
+                         "segv", env={"HOOKLINE": "1", "HOOKLINE_OUTPUT": "run"})
+    assert result.returncode == -signal.SIGSEGV
+    assert re.findall(r"== (Invalid \w+|Syscall|Conditional)", result.stderr) == ["Invalid write"]
+    assert jobs.causes(jobs.endings()) == [([0], "segfault")]
+
+
+@pytest.mark.runtime
+@pytest.mark.parametrize("tool, switch", [("--leak-check=full", "0"), ("--leak-check=full", "1"),
+                                          ("--tool=callgrind", "1")])
 def test_a_linked_program_is_clean_under_valgrind(build, tool, switch):
     harness.require("valgrind")
-    result = harness.run("valgrind", "-q", "--error-exitcode=9", "--read-inline-info=no", *tool,
+    result = harness.run("valgrind", "-q", "--error-exitcode=9", "--read-inline-info=no", tool,
                          jobs.rank_program(build), "work", "return",
                          env={"HOOKLINE": switch, "HOOKLINE_OUTPUT": "run", "HOOKLINE_QUIET": "1"})
     assert (result.returncode, result.stderr) == (0, "")

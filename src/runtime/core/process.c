@@ -219,9 +219,10 @@ static void describe_process(const struct launch *launch)
 static void prepare_session(bool only_tracebacks)
 {
     const struct setting *unreadable = settings_from_environment(&process.settings);
-    /* Valgrind gives up at the kind of thread that opens a task clock. */
     const char *preloaded = getenv("LD_PRELOAD");
-    process.settings.timer_only |= preloaded && strstr(preloaded, "vgpreload");
+    process.under_valgrind = preloaded && strstr(preloaded, "vgpreload");
+    /* Valgrind gives up at the kind of thread that opens a task clock. */
+    process.settings.timer_only |= process.under_valgrind;
     struct launch launch = launch_detect();
     describe_process(&launch);
     if (only_tracebacks)

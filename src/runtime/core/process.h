@@ -31,6 +31,7 @@ struct process {
     _Atomic enum recording_state state;
     int pid;
     bool cycle_counter;
+    bool under_valgrind;
     struct purpose purpose;
     struct settings settings;
     struct arena arena;

@@ -180,6 +180,12 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
         next(number, info, context);
 }
 
+/* Under Valgrind, the program's handler could not be moved back from our stack to its own. */
+static enum signal_cover adapted(enum signal_cover cover)
+{
+    return cover == COVER_FAULT && process.under_valgrind ? COVER_HANDLER_TOO : cover;
+}
+
 void fatal_signals_install(void)
 {
     static const enum signal_cover covers[] = {
@@ -196,7 +202,7 @@ void fatal_signals_install(void)
     for (int number = 1; process.pid != 1 && number < (int)(sizeof covers / sizeof *covers);
          number++)
         if (covers[number] != COVER_NONE)
-            signal_cover(number, covers[number], on_fatal_signal);
+            signal_cover(number, adapted(covers[number]), on_fatal_signal);
 }
 
 void fatal_signals_add(int number)

@@ -116,7 +116,8 @@ void signal_resend_uncovered(int number, siginfo_t *info, void *context)
     __sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     signal_set_store(&((ucontext_t *)context)->uc_sigmask, ~signal_bit(number));
     long pid = RAW_CALL(SYS_getpid), tid = RAW_CALL(SYS_gettid);
-    if (RAW_CALL(SYS_rt_tgsigqueueinfo, pid, tid, number, info) != 0)
+    /* Valgrind would take a fault that is sent this way for one in its own code. */
+    if (process.under_valgrind || RAW_CALL(SYS_rt_tgsigqueueinfo, pid, tid, number, info) != 0)
         RAW_CALL(SYS_tgkill, pid, tid, number);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "arch/arch.h"
+#include "runtime/core/process.h"
 #include "runtime/signals/signals.h"
 
 enum { RED_ZONE_BYTES = 128, FRAME_ALIGNMENT = 64 };
@@ -27,12 +28,14 @@ static bool is_writable(uint64_t address)
     return true;
 }
 
-/* Of the signal frame, if the kernel switched to an alternate stack for it; otherwise 0. */
+/* Of the signal frame, if the kernel switched to an alternate stack for it; otherwise 0. Valgrind's
+ * frames cannot be moved, and it reports any look below the stack pointer. */
 static size_t switched_frame_bytes(siginfo_t *info, ucontext_t *context)
 {
     const stack_t *stack = &context->uc_stack;
     char *frame = arch_signal_frame(info, context);
-    return holds(stack, (uintptr_t)frame) && !holds(stack, arch_context_sp(context))
+    return !process.under_valgrind && holds(stack, (uintptr_t)frame) &&
+                   !holds(stack, arch_context_sp(context))
                ? (size_t)((char *)stack->ss_sp + stack->ss_size - frame)
                : 0;
 }
