@@ -87,7 +87,7 @@ struct process_info {
     uint64_t pause_clock;    /* see format/pause.h */
     uint64_t start_after_ns; /* if not 0, the keeper resumes the run at that age */
     uint32_t pause_state;    /* 0 while measuring */
-    uint32_t held; /* an enum process_hold; the keeper clears it to let the process go */
+    uint32_t held;           /* an enum process_hold; the keeper clears it to let the process go */
 };
 
 static inline uint64_t cpu_time_ns(struct cpu_time time)

@@ -89,7 +89,8 @@ def test_a_linked_program_reads_the_variable_and_can_be_terminated(build):
     program = jobs.rank_program(build)
     with holding(1, program, "exit", "0", env=variables) as (job, pids):
         configuration, = json.loads(hookline("debug", "--vscode").stdout)["configurations"]
-        assert (configuration["program"], configuration["processId"]) == (str(program), str(job.pid))
+        assert configuration["program"] == str(program)
+        assert configuration["processId"] == str(job.pid)
         job.terminate()
         assert finish(job)[0] == -signal.SIGTERM
 
@@ -109,7 +110,7 @@ def test_yama_is_told_to_admit_a_debugger_only_when_one_is_expected(build):
         result = harness.run("strace", "-e", "prctl", jobs.rank_program(build), "exit", "0",
                              env={"HOOKLINE": "1", "HOOKLINE_DEBUG_ON_CRASH": value})
         assert "PR_SET_PTRACER" in result.stderr
-        assert bool(re.search(r"PR_SET_PTRACER, (-1|PR_SET_PTRACER_ANY)", result.stderr)) == admitted
+        assert bool(re.search(r"PR_SET_PTRACER(, -1|_ANY)", result.stderr)) == admitted
 
 
 def test_a_crash_is_shown_at_its_fault_while_the_other_threads_stand_still(build):
