@@ -123,9 +123,7 @@ static uint64_t add_slot(struct slot_source *source)
     find_times(source, count);
     for (size_t i = 1; i < count; i++) {
         const struct region_node *node = image_item(source->slot, STREAM_REGIONS, i);
-        if (!(node->calls ||
-              (node->name && image_region_self_ns(source->image, source->slot, i))) ||
-            node->name >= name_count)
+        if (!(node->calls || (node->name && source->times[i].total_ns)) || node->name >= name_count)
             continue;
         char *path = path_of(source, i);
         struct drhook_row *row = drhook_row(profile, path, source->thread);

@@ -38,7 +38,7 @@ json_t *regions_with_strays(const struct report *report)
     struct tally tally;
     tally_run(&tally, &report->selection, report->profile->functions.count, COLUMN_COUNT, add_cost,
               report);
-    key_list ranking = TALLY_RANKING(&tally, SELF, CALLS, STRAY_ENDS);
+    key_list ranking = TALLY_RANKING(&tally, SELF, CALLS, TOTAL, STRAY_ENDS);
     json_t *rows = json_array();
     ARRAY_EACH (key, &ranking)
         if (report_wants_function(report, *key))
@@ -53,7 +53,7 @@ static json_t *make_rows(const struct report *report)
     json_t *rows = regions_with_strays(report);
     for (size_t i = json_array_size(rows); i > 0 &&
                                            !row_number(json_array_get(rows, i - 1), "calls") &&
-                                           !row_number(json_array_get(rows, i - 1), "self_s");)
+                                           !row_number(json_array_get(rows, i - 1), "total_s");)
         json_array_remove(rows, --i);
     return rows;
 }

@@ -85,7 +85,8 @@ static void add_flat_rows(json_t *rows, const struct report *report, const struc
     const struct profile *profile = report->profile;
     key_list timers = {0};
     for (uint32_t function = 0; function < profile->functions.count; function++)
-        if (tally_at(tally, function, CALLS)->sum && report_wants_function(report, function))
+        if ((tally_at(tally, function, CALLS)->sum || tally_at(tally, function, TOTAL)->sum) &&
+            report_wants_function(report, function))
             ARRAY_PUSH(&timers, function);
     if (timers.count)
         qsort_r(timers.items, timers.count, sizeof *timers.items, by_name,

@@ -45,10 +45,11 @@ def test_what_is_paused_is_in_no_figure(build):
     assert named(document["regions"], "across")["total_s"] == pytest.approx(wall_s, abs=0.02)
     assert run["user_s"] + run["system_s"] == pytest.approx(cpu_s, abs=0.03)
     assert run["sampled_s"] == pytest.approx(cpu_s, abs=0.07)
-    assert 1000 <= sum(row["count"] for row in document["memory"]["faults"]) < 2000
+    placed = sum(row["count"] for row in document["memory"]["faults"])
+    assert 1000 <= placed + document["memory"]["unplaced_faults"] < 2000
     assert [row for row in document["memory"]["leaks"] if row["bytes"] >= 1 << 20] == []
     assert 4e6 < sum(row["bytes"] for row in holders) < 15e6
-    assert [row["calls"] for row in document["openmp"]["regions"]] == [1]
+    assert [row["calls"] for row in document["openmp"]] == [1]
     assert not note_kinds(document) & {"unbalanced-region", "open-region", "low-coverage"}
     assert "the rest was paused" in harness.unwrapped(result.stderr)
 
