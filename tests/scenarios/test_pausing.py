@@ -84,7 +84,8 @@ def test_a_crash_is_told_though_nothing_was_measured(lines):
     document = report("run")
     assert document["endings"][0]["cause"] == "segfault"
     assert "crash" in json.dumps(document["endings"])
-    assert (document["run"]["measured_s"], document["regions"], document["functions"]) == (0, [], [])
+    assert document["run"]["measured_s"] == 0
+    assert document["regions"] == document["functions"] == []
     assert "Nothing was measured" in report_text("run")
 
 

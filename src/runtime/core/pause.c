@@ -31,7 +31,11 @@ static void settle_if_affordable(struct thread *thread, uint64_t ticks)
 
 static void set_paused(bool paused)
 {
-    if (!process_ensure_started() || process_is_paused() == paused)
+    if (!process_ensure_started()) {
+        atomic_store_explicit(&process.paused_before_start, paused, memory_order_relaxed);
+        return;
+    }
+    if (process_is_paused() == paused)
         return;
     if (thread_current)
         settle_if_affordable(thread_current, process_ticks());

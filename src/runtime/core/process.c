@@ -203,7 +203,8 @@ static void describe_process(const struct launch *launch)
     snprintf(info->program, sizeof info->program, "%s", program_invocation_short_name);
     info->cpu = info->cpu_before = process_cpu_time();
     info->start_after_ns = process.settings.start_after_ns;
-    info->pause_state = process.settings.start_paused || info->start_after_ns;
+    info->pause_state =
+        process.settings.start_paused || info->start_after_ns || process.paused_before_start;
     epoch_offset_ns = measure_epoch_offset_ns();
     stamp_start(info);
     long length = proc_read(process.pid, "cmdline", command, sizeof command);

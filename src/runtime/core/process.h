@@ -31,6 +31,7 @@ struct process {
     _Atomic enum recording_state state;
     int pid;
     bool cycle_counter;
+    atomic_bool paused_before_start; /* by any thread; Dr.Hook's first call may start it later */
     struct purpose purpose;
     struct settings settings;
     struct arena arena;

@@ -117,10 +117,10 @@ void thread_release(struct thread *thread)
     thread->taken = false;
 }
 
-static void record_thread(struct thread *thread, uint64_t started_ticks)
+static void record_thread(struct thread *thread, uint64_t started_ticks, uint64_t paused_ticks)
 {
     thread->item->started_ticks = started_ticks;
-    thread->item->pauses.at_start = process_paused_ticks(started_ticks);
+    thread->item->pauses.at_start = paused_ticks;
     thread->item->thread_count++;
     ids[thread->slot] = thread->item->tid = (int32_t)RAW_CALL(SYS_gettid);
     pthread_setspecific(ending_key, thread);
@@ -135,19 +135,25 @@ static void record_thread(struct thread *thread, uint64_t started_ticks)
         sample_signal_unblock();
 }
 
+static void record_from_now(struct thread *thread)
+{
+    uint64_t now = process_ticks();
+    record_thread(thread, now, process_paused_ticks(now));
+}
+
 void thread_enter(struct thread *thread)
 {
     /* glibc keeps the thread's descriptor at the top of its stack, within the size asked for. */
     stack = (struct stack_extent){(uint64_t)pthread_self(), thread->start.stack_bytes};
     sample_signal_inherit(thread->start.blocks_sample_signal);
-    record_thread(thread, process_ticks());
+    record_from_now(thread);
 }
 
 void thread_adopt_first(void)
 {
     struct thread *thread = thread_reserve();
     if (thread)
-        record_thread(thread, process.arena.header->info.started.ticks);
+        record_thread(thread, process.arena.header->info.started.ticks, 0);
     heap_open();
 }
 
@@ -163,7 +169,7 @@ struct thread *thread_adopt(void)
         pthread_attr_destroy(&attributes);
     }
     if (thread)
-        record_thread(thread, process_ticks());
+        record_from_now(thread);
     refused = !thread;
     return thread;
 }
