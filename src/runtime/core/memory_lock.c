@@ -11,13 +11,13 @@
 INTERPOSED(mlockall)
 
 /* Returns false if it is over the limit. Like mlockall, it passes over what cannot be made
- * resident. */
+ * resident. Our own libraries are left out too, so that they take none of the program's limit. */
 static bool lock_mapping(const char *line, int flags)
 {
     char *next;
     uint64_t start = strtoull(line, &next, 16), end = strtoull(next + 1, &next, 16);
     if (start == (uintptr_t)process.arena.header || strncmp(next + 1, "---", 3) == 0 ||
-        strstr(next, " [v"))
+        strstr(next, " [v") || strstr(next, "/libhookline"))
         return true;
     if (RAW_CALL(SYS_mlock2, start, end - start, MLOCK_ONFAULT) != 0)
         return false;
