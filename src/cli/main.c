@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/printer.h"
+#include "cli/watchdog.h"
 #include "keeper/keeper.h"
 #include "run/refusal.h"
 
@@ -61,6 +62,8 @@ int main(int argument_count, char **arguments)
         return keeper_main(argument_count, arguments);
     if (argument_count && strcmp(arguments[0], PRINTER_NAME) == 0)
         return printer_main(argument_count, arguments);
+    if (argument_count && strcmp(arguments[0], WATCHDOG_NAME) == 0)
+        return watchdog_main(argument_count, arguments);
     int status = choose_command(argument_count ? argument_count - 1 : 0, arguments + 1);
     if (status == 0 && (fflush(stdout) != 0 || ferror(stdout))) {
         complain("cannot write the output: %m");

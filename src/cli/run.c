@@ -20,6 +20,7 @@
 #include "run/environment.h"
 #include "run/refusal.h"
 #include "run/supervisor.h"
+#include "store/orders.h"
 #include "store/record_reader.h"
 #include "store/run_folder.h"
 #include "store/run_notice.h"
@@ -140,6 +141,19 @@ static int print_summaries(void *unused)
     return 0;
 }
 
+/* A launcher makes a status of its own from those of its ranks. */
+static void notice_hang(void)
+{
+    order_list orders = orders_read(run.opening.folder, 0);
+    ARRAY_EACH (order, &orders) {
+        if (order->kind != ORDER_END_HUNG)
+            continue;
+        run.outcome.exit_code = HUNG_EXIT_CODE;
+        run.outcome.signal = 0;
+    }
+    free(orders.items);
+}
+
 static int supervise(void)
 {
     bool *failed = mmap(NULL, sizeof *failed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
@@ -160,6 +174,7 @@ static int supervise(void)
                           : saving.problem[0] ? saving.problem
                                               : NULL;
     outcome_write(run.opening.folder, &run.outcome);
+    notice_hang();
     /* In a child, so that nothing that befalls the merge changes the command's exit status. */
     if (!run.settings.quiet && !obstructed)
         supervisor_run(print_summaries, NULL, &(struct outcome){0});

@@ -95,6 +95,8 @@ static struct verdict judge(const struct facts *facts, const json_t *frames)
                                 NULL};
     if (ending->kind == ENDING_TRACEBACK)
         return (struct verdict){NULL, alloc_text("Traceback, as the program asked"), NULL};
+    if (facts_ended_as_hung(facts))
+        return (struct verdict){"hang", alloc_text("Ended by --kill-on-hang"), NULL};
     if (facts->info->flags & PROCESS_OUT_OF_MEMORY)
         return of_out_of_memory(facts->info);
     if (ending->flags & ENDING_EXCEPTION ||
@@ -133,6 +135,7 @@ static char *label_of(const char *cause, const struct ending_item *ending)
                                             {"error-stop", "ERROR STOP"},
                                             {"mpi-abort", "MPI abort"},
                                             {"abort", "aborted"},
+                                            {"hang", "ended as hung"},
                                             {"unknown", "ending unknown"}};
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         if (strcmp(cause, labels[i][0]) == 0)

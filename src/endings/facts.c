@@ -58,12 +58,20 @@ void facts_gather(struct facts *facts, const struct image *image, enum stream_ki
     ending->message[sizeof ending->message - 1] = '\0';
 }
 
+bool facts_ended_as_hung(const struct facts *facts)
+{
+    return facts->info->flags & PROCESS_HUNG && facts->info->state != PROCESS_RUNNING &&
+           (facts->ending.kind != ENDING_EXIT || facts->ending.exit_code);
+}
+
 enum blame facts_blame(const struct facts *facts)
 {
     const struct ending_item *ending = &facts->ending;
     uint32_t flags = facts->info->flags;
     if (flags & PROCESS_OUT_OF_MEMORY)
         return BLAME_OWN;
+    if (facts_ended_as_hung(facts))
+        return BLAME_RECEIVED;
     if (ending->kind == ENDING_NONE)
         return facts->info->state == PROCESS_VANISHED ? BLAME_RECEIVED : BLAME_NOT_ENDED;
     if (ending->kind == ENDING_EXIT && ending->exit_code == 0)

@@ -16,6 +16,9 @@ struct facts {
 /* `kind` is STREAM_ENDING or STREAM_TRACEBACK. All texts in the result are NUL-terminated. */
 void facts_gather(struct facts *facts, const struct image *image, enum stream_kind kind);
 
+/* By --kill-on-hang, or by the launcher after that. */
+bool facts_ended_as_hung(const struct facts *facts);
+
 enum blame facts_blame(const struct facts *facts);
 
 #endif

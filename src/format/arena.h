@@ -19,6 +19,7 @@
 #include "format/module.h"
 #include "format/mpi.h"
 #include "format/process.h"
+#include "format/stall.h"
 #include "format/sync.h"
 
 /* The header is not stored. It changes with KEEPER_PROTOCOL. */
@@ -28,6 +29,7 @@ struct arena_header {
     uint64_t
         executable;     /* as proc_executable gives it; another means that the process has exec'd */
     uint64_t free_hint; /* the offset of a chunk, or of the free space after the last */
+    uint32_t must_end;  /* the keeper sets it, for --kill-on-hang */
     char warning[1024]; /* for REQUEST_WARN */
     char run_folder[PATH_MAX]; /* where the process writes its own record if the keeper is lost */
 };
@@ -93,6 +95,8 @@ enum stream_kind {
     STREAM_FAULTS = 43,
     STREAM_COUNTERS = 44,
     STREAM_COUNTS = 45,
+    STREAM_MPI_AWAITED = 46, /* at most one item, as in the next */
+    STREAM_STILLNESS = 47,   /* the keeper writes it */
     STREAM_KIND_COUNT
 };
 
@@ -122,6 +126,7 @@ struct thread_item {
     uint32_t openmp_number; /* as Dr.Hook's first call on the thread found it */
     struct sync_position sync;
     struct mpi_position mpi;
+    struct wait_position wait;
 };
 
 /* Node 0 is the root and node 1 is MARKER_DROPPED. A parent precedes its children. The root's other

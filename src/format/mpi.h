@@ -12,6 +12,7 @@ enum mpi_flag {
     MPI_FLAG_HANDLES_DROPPED = 1 << 1, /* more requests and objects were alive than can be held */
     MPI_FLAG_PEERS_DROPPED = 1 << 2,
     MPI_FLAG_CALLS_DROPPED = 1 << 3, /* all of some thread's */
+    MPI_FLAG_THREAD_MULTIPLE = 1 << 4,
 };
 
 struct mpi_item {
@@ -72,6 +73,12 @@ struct mpi_peer {
     int32_t rank;
     uint32_t unused;
     uint64_t sent_messages, sent_bytes, received_messages, received_bytes;
+};
+
+/* The same ranks may have several items, whose counts add up. */
+struct mpi_group {
+    uint64_t identity;
+    uint64_t collectives; /* that have returned, on any communicator of these ranks */
 };
 
 /* A rank that a call depends on, and what it has to do. */

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "format/hash.h"
+
 /* One instant on two clocks. Two of them give the length of a tick. */
 struct moment {
     uint64_t ns; /* CLOCK_MONOTONIC */
@@ -52,12 +54,14 @@ enum process_flag {
     PROCESS_LAUNCHED = 1 << 23,       /* by an MPI launcher */
     PROCESS_TOLD_UNBALANCED = 1 << 24,
     PROCESS_HEAP_INCOMPLETE = 1 << 25, /* its item says how; without one, malloc is its own */
+    PROCESS_HUNG = 1 << 26,            /* --kill-on-hang has ended its job */
     PROCESS_IO_MISSED = 1 << 27,
     PROCESS_HAS_COUNTERS = 1 << 28,
     PROCESS_IO_OFF = 1 << 30,
 };
 
 #define NO_RANK (-1)
+#define HUNG_EXIT_CODE 124 /* as timeout has it */
 
 struct process_info {
     uint64_t launch;           /* the launcher's job, or 0 */
@@ -81,6 +85,10 @@ struct process_info {
     uint64_t memory_limit_bytes; /* of its control group, after PROCESS_OUT_OF_MEMORY */
     int32_t exit_signal;
     int32_t parent_pid;
+    uint64_t hang_after_ns;
+    uint64_t continued_ticks; /* when it was last seen stopped, or 0 */
+    uint32_t is_stopped;      /* by a signal or a debugger */
+    uint32_t unused;
 };
 
 static inline uint64_t cpu_time_ns(struct cpu_time time)
@@ -102,6 +110,14 @@ static inline uint64_t process_cpu_ns(const struct process_info *info)
 static inline uint64_t process_epoch_ns(const struct process_info *info, uint64_t monotonic_ns)
 {
     return info->started_epoch_ns + (monotonic_ns - info->started.ns);
+}
+
+/* Names the processes that can wait for each other: the ranks of a launch, or this one alone. */
+static inline uint64_t process_job(const struct process_info *info)
+{
+    return info->launch && info->flags & PROCESS_MPI_STARTED
+               ? info->launch
+               : hash_word(hash_word(1, info->started_epoch_ns), (uint64_t)info->pid);
 }
 
 static inline void process_set_status(struct process_info *info, int exit_code, int exit_signal)

@@ -222,6 +222,16 @@ bool blocked_glance(struct watched *watched)
     return true;
 }
 
+bool blocked_list_thread(struct watched *watched, size_t index, struct listed_thread *listed)
+{
+    const struct blocked_sampler *blocked = sampler_of(watched);
+    if (!blocked || index >= blocked->threads.count)
+        return false;
+    *listed = (struct listed_thread){blocked->threads.items[index].item,
+                                     blocked->threads.items[index].slot};
+    return true;
+}
+
 void blocked_free(struct blocked_sampler *blocked)
 {
     if (!blocked)

@@ -178,7 +178,8 @@ static void serve(struct keeper *keeper, int listener, int signals)
             least(least(schedule.look.due_ns, schedule.glance.due_ns), schedule.checkpoint_due_ns);
         wait_and_serve(
             keeper, listener, signals,
-            least(least(chore_due_ns, keeper->orders_due_ns), requests_save_due_ns(keeper)));
+            least(least(chore_due_ns, least(keeper->orders_due_ns, keeper->stalls_due_ns)),
+                  requests_save_due_ns(keeper)));
         if (clock_ns(CLOCK_MONOTONIC) >= keeper->orders_due_ns)
             obeying_look(keeper);
         if (clock_ns(CLOCK_MONOTONIC) >= schedule.look.due_ns)
@@ -187,6 +188,8 @@ static void serve(struct keeper *keeper, int listener, int signals)
             glance_at_processes(keeper, &schedule);
         if (clock_ns(CLOCK_MONOTONIC) >= schedule.cores.due_ns)
             look_at_cores(keeper, &schedule);
+        if (clock_ns(CLOCK_MONOTONIC) >= keeper->stalls_due_ns)
+            stalls_look(keeper);
         save_if_due(keeper, &schedule);
         /* Those who have already connected are still served; any later one starts a new keeper. */
         if (is_idle(keeper) && listener >= 0) {

@@ -58,6 +58,7 @@ struct watched {
     struct blocked_sampler *blocked;
     struct resident_watch *resident;
     struct crowding_watch *crowding;
+    struct stall_watch *stalls;
 };
 
 struct connection {
@@ -100,6 +101,7 @@ struct keeper {
     bool unsaved;
     uint64_t save_due_ns;
     uint64_t orders_done, orders_due_ns;
+    uint64_t stalls_due_ns;
     char *save_problem;
     bool told_opening, told_unbalanced, told_save_problem;
 };
@@ -154,7 +156,24 @@ void blocked_sample(struct watched *watched);
  * the process can have such threads. */
 bool blocked_glance(struct watched *watched);
 
+struct listed_thread {
+    const struct thread_item *item;
+    uint32_t slot;
+};
+
+/* Each slot keeps its index. Returns false past the last. */
+bool blocked_list_thread(struct watched *watched, size_t index, struct listed_thread *listed);
+
 void blocked_free(struct blocked_sampler *blocked);
+
+/* stalls.c */
+void stalls_look(struct keeper *keeper);
+void stalls_postpone(struct keeper *keeper, uint64_t job, bool for_good);
+void stalls_end_job(struct keeper *keeper, uint64_t job);
+void stalls_free(struct stall_watch *watch);
+
+/* assistant.c. The arguments begin with a name that main knows. A descriptor may be -1. */
+bool assistant_start(const char *const *arguments, int output, int errors);
 
 /* crowding.c */
 void crowding_look(struct keeper *keeper);

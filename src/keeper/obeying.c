@@ -7,8 +7,14 @@
 
 static void carry_out(struct keeper *keeper, const struct order *order)
 {
-    (void)keeper;
     switch (order->kind) {
+    case ORDER_EXAMINE:
+    case ORDER_DIAGNOSED:
+        stalls_postpone(keeper, order->job, order->kind == ORDER_DIAGNOSED);
+        break;
+    case ORDER_END_HUNG:
+        stalls_end_job(keeper, order->job);
+        break;
     default:
         break;
     }

@@ -1,9 +1,6 @@
 /* The keeper's part in a table that a running program prints: it saves each rank's regions as they
  * were at the rank's call, and for rank 0 starts the process that makes the table. */
 #include <inttypes.h>
-#include <signal.h>
-#include <spawn.h>
-#include <unistd.h>
 
 #include "arch/clock.h"
 #include "base/alloc.h"
@@ -88,7 +85,6 @@ bool summaries_save(struct keeper *keeper)
     return saved;
 }
 
-/* As our child it raises no SIGCHLD in the program, and its CPU time is not the program's. */
 static bool start_printer(const struct keeper *keeper, const struct process_info *info,
                           const char *folder, enum summary_kind kind, const int *streams)
 {
@@ -103,16 +99,7 @@ static bool start_printer(const struct keeper *keeper, const struct process_info
         [PRINTER_RANK_COUNT] = rank_count,
         [PRINTER_OFT] = kind == SUMMARY_OFT ? "oft" : "",
     };
-    signal(SIGCHLD, SIG_IGN); /* no one waits for it */
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    pid_t printer;
-    bool started =
-        posix_spawn_file_actions_adddup2(&actions, streams[0], STDOUT_FILENO) == 0 &&
-        posix_spawn_file_actions_adddup2(&actions, streams[1], STDERR_FILENO) == 0 &&
-        posix_spawn(&printer, "/proc/self/exe", &actions, NULL, (char **)arguments, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    return started;
+    return assistant_start(arguments, streams[0], streams[1]);
 }
 
 bool summaries_take(struct keeper *keeper, struct watched *watched,

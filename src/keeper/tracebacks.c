@@ -19,7 +19,7 @@ static bool is_worth_telling(const struct watched *watched, const struct image *
 {
     const struct process_info *info = &image->info;
     const struct ending_item *ending = image_item(&image->process, STREAM_ENDING, 0);
-    if (watched->log_descriptor < 0 || info->flags & PROCESS_ONLY_TRACEBACKS ||
+    if (watched->log_descriptor < 0 || info->flags & (PROCESS_ONLY_TRACEBACKS | PROCESS_HUNG) ||
         info->exit_signal == SIGPIPE || info->state == PROCESS_REPLACED ||
         plumbing_includes(info->program))
         return false;

@@ -87,6 +87,7 @@ bool watched_adopt_arena(struct keeper *keeper, struct watched *watched, int des
         hand_over(keeper, watched, &header->info);
     watched->arena = arena;
     watched->done = false;
+    header->info.hang_after_ns = keeper->settings.hang_after_ns;
     watched->first_started_ns = header->info.first_started_ns;
     watched->seen = header->info.started;
     watched->seen_cpu = header->info.cpu_before;
@@ -196,6 +197,8 @@ void watched_finish(struct keeper *keeper, struct watched *watched, enum process
     blocked_free(watched->blocked);
     resident_free(watched->resident);
     crowding_free(watched->crowding);
+    stalls_free(watched->stalls);
+    watched->stalls = NULL;
     watched->blocked = NULL;
     watched->resident = NULL;
     watched->crowding = NULL;

@@ -63,6 +63,7 @@ bool proc_status(int pid, struct proc_status *status)
     uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
     *status = (struct proc_status){
         .ended = (state == 'Z' || state == 'X') && fields[FIELD_THREADS] <= 1,
+        .stopped = state == 'T' || state == 't',
         .wait_status = state == 'Z' && fields[FIELD_THREADS] <= 1 ? (int)fields[FIELD_STATUS] : -1,
         .resident_bytes = fields[FIELD_RESIDENT] * (uint64_t)sysconf(_SC_PAGESIZE),
         .parent_pid = (int)fields[FIELD_PARENT],

@@ -14,7 +14,8 @@ long proc_read(int pid, const char *name, char *text, size_t capacity);
 uint64_t proc_executable(int pid);
 
 struct proc_status {
-    bool ended;      /* all of its threads have, though its parent may not know yet */
+    bool ended; /* all of its threads have, though its parent may not know yet */
+    bool stopped;
     int wait_status; /* once it has ended; -1 before */
     uint64_t resident_bytes;
     int parent_pid;

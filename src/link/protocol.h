@@ -61,6 +61,16 @@ enum printer_argument {
     PRINTER_ARGUMENT_COUNT
 };
 
+#define WATCHDOG_NAME "hookline-watch"
+
+/* The arguments of the process that examines a stalled job, after its name. */
+enum watchdog_argument {
+    WATCHDOG_FOLDER = 1,
+    WATCHDOG_JOB, /* in hexadecimal */
+    WATCHDOG_START_FOLDER,
+    WATCHDOG_ARGUMENT_COUNT
+};
+
 enum opening_status {
     OPENING_RECORDING,
     OPENING_REFUSED,    /* the folder that the user named cannot be used */

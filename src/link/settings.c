@@ -135,6 +135,17 @@ static bool parse_summary_wait(const char *text, struct settings *settings)
     return parse_time(text, &settings->summary_wait_ns);
 }
 
+static bool parse_hang_after(const char *text, struct settings *settings)
+{
+    return parse_time(text, &settings->hang_after_ns);
+}
+
+static bool parse_kill_on_hang(const char *text, struct settings *settings)
+{
+    settings->kill_on_hang = means_on(text);
+    return true;
+}
+
 static bool parse_quiet(const char *text, struct settings *settings)
 {
     settings->quiet = means_on(text);
@@ -184,6 +195,14 @@ const struct setting setting_table[] = {
      "HOOKLINE_SUMMARY_WAIT",
      "a time from 0.1s to 24h, such as 90s or 5m",
      parse_summary_wait},
+    {{"hang-after", 0, "TIME", "say why a rank has waited this long in one call (default: 10m)"},
+     "HOOKLINE_HANG_AFTER",
+     "a time from 0.1s to 24h, such as 90s or 5m",
+     parse_hang_after},
+    {{"kill-on-hang", 0, NULL, "end a job that has hung, with exit status 124"},
+     "HOOKLINE_KILL_ON_HANG",
+     "1 or 0",
+     parse_kill_on_hang},
     {{"trap-fpe", 0, NULL, "stop at an invalid operation, a division by zero or an overflow"},
      "HOOKLINE_TRAP_FPE",
      "1 or 0",
@@ -203,6 +222,7 @@ const struct setting *settings_from_environment(struct settings *settings)
         .memory_limit_bytes = 64 * MEBIBYTE,
         .checkpoint_ns = 30 * NS_PER_S,
         .summary_wait_ns = 60 * NS_PER_S,
+        .hang_after_ns = 600 * NS_PER_S,
     };
     const struct setting *unreadable = NULL;
     for (const struct setting *each = setting_table; each < setting_table + setting_count; each++) {

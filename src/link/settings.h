@@ -19,6 +19,8 @@ struct settings {
     uint64_t memory_limit_bytes;
     uint64_t checkpoint_ns;
     uint64_t summary_wait_ns;
+    uint64_t hang_after_ns;
+    bool kill_on_hang;
     enum heap_mode heap;
     bool without_io;
     bool timer_only;

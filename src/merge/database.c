@@ -30,6 +30,7 @@ static const char tables[] =
     "CREATE TABLE endings(process INTEGER PRIMARY KEY, cause TEXT, label TEXT, blame INTEGER,"
     " epoch_ns INTEGER, facts INTEGER, stack INTEGER, other_threads INTEGER);"
     "CREATE TABLE ending_parts(id INTEGER PRIMARY KEY, json TEXT);"
+    "CREATE TABLE hang(json TEXT);"
     "CREATE TABLE process_data(process INTEGER PRIMARY KEY, costs BLOB, timeline BLOB);"
     "CREATE TABLE resident(process INTEGER PRIMARY KEY, points BLOB, rises BLOB, threads BLOB);"
     "CREATE TABLE io(process INTEGER PRIMARY KEY, costs BLOB, names BLOB);"

@@ -1,6 +1,7 @@
 #include "merge/ending_rows.h"
 
 #include "base/alloc.h"
+#include "hangs/diagnosis.h"
 
 static uint32_t write_part(struct ending_writer *writer, struct database *database,
                            const json_t *part)
@@ -26,8 +27,10 @@ static uint32_t write_key(struct ending_writer *writer, struct database *databas
 }
 
 void ending_rows_write(struct ending_writer *writer, struct database *database,
-                       const struct image *image, const thread_numbers *threads, size_t process)
+                       const struct image *image, const thread_numbers *threads, size_t process,
+                       int rank)
 {
+    standstill_add(&writer->standstill, &writer->reader, image, threads, rank);
     json_t *ending = ending_describe(&writer->reader, image, threads);
     json_int_t epoch_ns = json_integer_value(json_object_get(ending, "epoch_ns"));
     json_int_t blame = json_integer_value(json_object_get(ending, "blame"));
@@ -42,8 +45,20 @@ void ending_rows_write(struct ending_writer *writer, struct database *database,
     json_decref(ending);
 }
 
+void ending_rows_write_hang(struct ending_writer *writer, struct database *database,
+                            int expected_ranks)
+{
+    json_t *hang = diagnosis_make(&writer->standstill, expected_ranks, DIAGNOSIS_ASKED);
+    char *text = hang ? alloc_checked(json_dumps(hang, JSON_COMPACT)) : NULL;
+    if (text)
+        DATABASE_INSERT(database, "hang", TEXT(text));
+    free(text);
+    json_decref(hang);
+}
+
 void ending_writer_free(struct ending_writer *writer)
 {
+    standstill_free(&writer->standstill);
     ending_reader_free(&writer->reader);
     text_numbering_free(&writer->parts);
 }

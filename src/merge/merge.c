@@ -80,6 +80,7 @@ static void merge_records(struct database *database, const char *folder, record_
                       cast.members.count);
         written += process_rows_write(database, &contexts, &endings, &job, member, written);
     }
+    ending_rows_write_hang(&endings, database, cast.expected_ranks);
     mpi_rows_write(&job, database);
     mpi_job_free(&job);
     contexts_write(&contexts, database);

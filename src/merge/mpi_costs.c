@@ -140,9 +140,9 @@ void mpi_costs_add_process(struct process_costs *costs, const struct image *imag
     process->is_present = true;
     uint64_t end_ticks = item->finalize_ticks ? item->finalize_ticks : image->info.seen.ticks;
     process->window_ns += item->ready_ticks ? image_ns(image, end_ticks - item->ready_ticks) : 0;
-    const uint64_t *group;
+    const struct mpi_group *group;
     for (size_t i = 0; (group = image_item(&image->process, STREAM_MPI_GROUPS, i)); i++)
-        ARRAY_PUSH(&process->groups, *group);
+        ARRAY_PUSH(&process->groups, group->identity);
     const struct mpi_meeting *meeting;
     for (size_t i = 0; (meeting = image_item(&image->process, STREAM_MPI_MEETINGS, i)); i++)
         if (meeting->number)

@@ -101,7 +101,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
             command = image_command(&image);
         thread_numbers_add(&threads, &image);
         if (command && place == member->images + member->image_count - 1)
-            ending_rows_write(endings, database, &image, &threads, id);
+            ending_rows_write(endings, database, &image, &threads, id, member->rank);
         image_free(&image);
     }
     bool readable = command;

@@ -348,3 +348,14 @@ json_t *profile_ending(const struct profile *profile, const struct profile_proce
     json_decref(unknown);
     return ending;
 }
+
+json_t *profile_hang(const struct profile *profile)
+{
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(profile->database, "SELECT json FROM hang", -1, &statement, NULL);
+    json_t *hang = statement && sqlite3_step(statement) == SQLITE_ROW
+                       ? json_loads((const char *)sqlite3_column_text(statement, 0), 0, NULL)
+                       : NULL;
+    sqlite3_finalize(statement);
+    return hang;
+}

@@ -156,6 +156,9 @@ void profile_io_free(struct profile_io *io);
 /* A new object, as docs/endings.md describes it. Damage may leave any key out. */
 json_t *profile_ending(const struct profile *profile, const struct profile_process *process);
 
+/* A new object, as docs/hangs.md describes it, or NULL. */
+json_t *profile_hang(const struct profile *profile);
+
 static inline const struct profile_function *profile_function_of(const struct profile *profile,
                                                                  uint32_t call)
 {

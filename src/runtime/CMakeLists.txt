@@ -14,7 +14,7 @@ endfunction()
 
 # Compiled as one, so that the path of an MPI call can be inlined across these files.
 add_library(hookline_mpi OBJECT
-  mpi/call.c mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c
+  mpi/awaited.c mpi/call.c mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c
   mpi/lifetime.c mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c mpi/sites.c mpi/spans.c
   mpi/threads.c mpi/transfers.c mpi/world.c)
 hookline_runtime_code(hookline_mpi)
@@ -27,7 +27,7 @@ hookline_runtime_library(hookline
   drhook/entry_points.c drhook/hook.c drhook/lines.c drhook/memory.c drhook/options.c
   drhook/memory_profile.c drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
-  endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
+  endings/hung.c endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
   footprint/footprint.c footprint/stack_depth.c
   io/descriptors.c io/io.c io/io_sites.c io/io_thread.c io/strays.c

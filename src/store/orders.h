@@ -13,12 +13,15 @@ enum order_kind {
     ORDER_SAVE = 1,
     ORDER_PAUSE = 2,
     ORDER_RESUME = 3,
-    ORDER_END_HUNG = 4, /* the processes of the launch */
+    /* The rest are about one job. */
+    ORDER_EXAMINE = 4,   /* a watchdog is at work, so no other need start soon */
+    ORDER_DIAGNOSED = 5, /* nor ever */
+    ORDER_END_HUNG = 6,
 };
 
 struct order {
     uint64_t kind;
-    uint64_t launch;
+    uint64_t job; /* see process_job */
 };
 
 typedef ARRAY(struct order) order_list;

@@ -4,11 +4,12 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "format/hash.h"
+#include "views/hang.h"
 #include "views/resident.h"
 #include "views/traceback.h"
 #include "views/view.h"
 
-enum { BRIEF_ENTRIES = 3 };
+enum { BRIEF_ENTRIES = 3, BRIEF_HANG_GROUPS = 5 };
 
 /* A silent death is timed only when its keeper notices it, and on that node's clock. */
 #define CERTAIN_LEAD_NS (NS_PER_S / 2)
@@ -210,7 +211,9 @@ static void print_growth(struct page *page, const struct report *report, const j
 static void print(struct page *page, const struct report *report, json_t *unused)
 {
     (void)unused;
-    json_t *rows = group(report, true);
+    json_t *hang = profile_hang(report->profile), *rows = group(report, true);
+    hang_print(page, hang, "", SIZE_MAX);
+    json_decref(hang);
     JSON_EACH (entry, rows) {
         page_gap(page);
         say_cause(page, report, entry, has_failed(entry) ? STYLE_WARNING : STYLE_STRONG);
@@ -262,8 +265,25 @@ static bool is_worth_telling(const json_t *rows)
             json_array_size(json_object_get(first, "stack")));
 }
 
+/* The endings of a deadlocked job would only say the same again. Returns whether it was one. */
+static bool print_hang(struct page *page, const struct report *report)
+{
+    json_t *hang = profile_hang(report->profile);
+    bool explains = hang && !row_text_is(hang, "kind", "waiting");
+    bool was_told = report->just_recorded && endings_most_telling(report)->flags & PROCESS_HUNG;
+    page_gap(page);
+    if (was_told)
+        page_say(page, STYLE_WARNING, "It hung, as told above.");
+    else
+        hang_print(page, hang, "", BRIEF_HANG_GROUPS);
+    json_decref(hang);
+    return explains;
+}
+
 void endings_print_brief(struct page *page, const struct report *report)
 {
+    if (print_hang(page, report) && endings_most_telling(report)->ending.blame != BLAME_OWN)
+        return;
     json_t *rows = group(report, true);
     if (is_worth_telling(rows)) {
         page_gap(page);

@@ -71,6 +71,10 @@ static void print_json(FILE *out, const struct report *report, const struct view
     json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
     if (report->findings)
         json_object_set(document, "findings", report->findings);
+    if (view == &summary_view || view == &endings_view) {
+        json_t *hang = profile_hang(report->profile);
+        json_object_set_new(document, "hang", hang ? hang : json_null());
+    }
     if (view == &summary_view || view == &mpi_view)
         json_object_set_new(document, "efficiency", mpi_efficiency(&report->selection));
     for (size_t i = 0; view == &summary_view && sections[i]; i++) {

@@ -28,6 +28,9 @@ void endings_forget(void);
  * stands still, as it would have died at once. Returns false at any other time. */
 bool endings_halt_if_asked(const ucontext_t *context);
 
+/* For the sample handler. It does not return if the keeper has asked for the end. */
+void endings_end_if_hung(const ucontext_t *context);
+
 /* The rest is shared by the files of this folder. */
 
 enum ending_manner {

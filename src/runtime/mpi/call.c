@@ -13,8 +13,10 @@ static void describe_position(const struct mpi_call *call, struct mpi_position *
         position->peer =
             members_world_rank(members, call_int(call, receives ? ARG_SOURCE : ARG_DESTINATION));
         position->sends = !receives;
-        if (family == FAMILY_MESSAGE)
+        if (family == FAMILY_MESSAGE) {
             position->tag = call_int(call, receives ? ARG_RECEIVE_TAG : ARG_SEND_TAG);
+            awaited_add_transfer(call, position, members);
+        }
     } else if (members && (family == FAMILY_COLLECTIVE || family == FAMILY_FINALIZE ||
                            call->traits & COLLECTIVE)) {
         position->group = members->identity;
@@ -29,6 +31,7 @@ static void prepare(struct mpi_call *call, enum family family, struct mpi_positi
     position->peer = PEER_NONE;
     position->tag = TAG_NONE;
     position->group = 0;
+    call->thread->awaited->count = call->thread->awaited->incomplete = 0;
     position->requests = (uint32_t)call->request_count;
     if (family == FAMILY_COMPLETION) {
         completions_describe_position(call, position);

@@ -25,6 +25,7 @@ struct last_call {
 /* Of one slot; only its thread writes it. */
 struct mpi_thread {
     struct thread_item *item;
+    struct awaited_messages *awaited;
     struct last_call last;
     struct site_table sites;
     struct span_recorder spans;
@@ -126,6 +127,11 @@ void transfers_describe_message(const struct mpi_call *call, struct operation *o
 void transfers_describe_access(const struct mpi_call *call, struct operation *operation);
 void transfers_describe_file(const struct mpi_call *call, struct operation *operation);
 void collectives_describe(const struct mpi_call *call, struct operation *operation);
+
+/* awaited.c */
+void awaited_add_operation(struct awaited_messages *awaited, const struct operation *operation);
+void awaited_add_transfer(const struct mpi_call *call, const struct mpi_position *position,
+                          struct members *members);
 
 /* completions.c */
 void completions_prepare(struct mpi_call *call);

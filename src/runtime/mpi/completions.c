@@ -2,7 +2,7 @@
 #include "runtime/core/process.h"
 #include "runtime/mpi/call.h"
 
-enum { MOST_REQUESTS = 1 << 20, REQUESTS_TRIED_FOR_POSITION = 4 };
+enum { MOST_REQUESTS = 1 << 20 };
 
 static char *scratch_of(struct mpi_thread *thread, size_t bytes)
 {
@@ -29,21 +29,25 @@ static struct operation *active_operation(word value)
 /* Of several, a receive is the likeliest to be still pending. */
 void completions_describe_position(const struct mpi_call *call, struct mpi_position *position)
 {
-    for (size_t i = 0; i < call->request_count && i < REQUESTS_TRIED_FOR_POSITION; i++) {
+    struct awaited_messages *awaited = call->thread->awaited;
+    bool found_receive = false;
+    awaited->incomplete = call->request_count > MOST_AWAITED_MESSAGES;
+    for (size_t i = 0; i < call->request_count && i < MOST_AWAITED_MESSAGES; i++) {
         const struct operation *operation = active_operation(call->requests[i]);
         if (!operation)
             continue;
+        awaited_add_operation(awaited, operation);
         bool receives = operation->flags & OPERATION_RECEIVES;
-        if (receives || (operation->flags & OPERATION_SENDS && position->peer == PEER_NONE)) {
+        if (operation->flags & OPERATION_COLLECTIVE && operation->object) {
+            position->group = operation->object->members.identity;
+            position->sequence = operation->sequence;
+        } else if (!found_receive && (receives || (operation->flags & OPERATION_SENDS &&
+                                                   position->peer == PEER_NONE))) {
             position->peer = receives ? operation->source : operation->destination;
             position->tag = operation->tag;
             position->sends = !receives;
-        } else if (operation->flags & OPERATION_COLLECTIVE && operation->object) {
-            position->group = operation->object->members.identity;
-            position->sequence = operation->sequence;
+            found_receive = receives;
         }
-        if (receives)
-            return;
     }
 }
 

@@ -49,8 +49,10 @@ SELDOM void lifetime_start(struct mpi_call *call)
 {
     int level = THREAD_MULTIPLE;
     if (call->traits & SESSION || !LIBRARY_ASK(QUERY_THREAD_LEVEL, &level) ||
-        level == THREAD_MULTIPLE)
+        level == THREAD_MULTIPLE) {
         mpi_world.threaded = mpi_world.allows_threads = true;
+        world_set_flag(MPI_FLAG_THREAD_MULTIPLE);
+    }
     word group = ask_world_group(call);
     if (group && !mpi_world.communicator)
         mpi_world.communicator = handles_new(OBJECT_COMMUNICATOR, mpi_library.predefined[WORLD], 0);

@@ -44,8 +44,8 @@ static void take_own_group(struct members *members, word group)
 
 static void publish(struct members *members, uint64_t identity)
 {
+    members->counts = world_note_group(identity | 1);
     __atomic_store_n(&members->identity, identity | 1, __ATOMIC_RELEASE);
-    world_note_group(members->identity);
 }
 
 static void free_group(word group)

@@ -5,10 +5,11 @@
 #include "runtime/mpi/function.h"
 
 struct members {
-    word group;           /* of the peers, which we hold; 0 once it is freed */
-    int32_t *world_ranks; /* those that were needed so far */
-    uint64_t identity;    /* the same on all its ranks; 0 until it is described, and set last */
-    int size;             /* of the peers' group */
+    word group;               /* of the peers, which we hold; 0 once it is freed */
+    int32_t *world_ranks;     /* those that were needed so far */
+    struct mpi_group *counts; /* in the arena, or NULL */
+    uint64_t identity;        /* the same on all its ranks; 0 until it is described, and set last */
+    int size;                 /* of the peers' group */
     int own_size, own_rank;
     uint32_t sequence; /* of its last collective call */
     bool is_inter, is_world;

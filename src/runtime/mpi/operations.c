@@ -46,6 +46,8 @@ void operation_begin(struct mpi_call *call, struct operation *operation)
     if (flags & OPERATION_COLLECTIVE && operation->object) {
         operation->sequence =
             flags & OPERATION_UNNUMBERED ? 0 : ++operation->object->members.sequence;
+        if (!(flags & OPERATION_UNNUMBERED) && operation->object->members.counts)
+            world_add(&operation->object->members.counts->collectives, 1);
         call->addressed |= ADDRESSED_GROUP;
     }
 }

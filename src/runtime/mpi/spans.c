@@ -160,6 +160,7 @@ void spans_enter(struct mpi_call *call, uint32_t site_index)
     spans->run_site = call->site;
     spans->run_site_index = site_index;
     spans->is_polling = spans->is_described = false;
+    call->thread->item->wait.polling_ticks = 0;
 }
 
 void spans_leave(struct mpi_call *call)
@@ -167,6 +168,8 @@ void spans_leave(struct mpi_call *call)
     struct span_recorder *spans = &call->thread->spans;
     spans_add_call(spans, call->entered_ticks, call->left_ticks);
     spans->is_polling = call->found_nothing;
+    call->thread->item->wait.polling_site = spans->run_site_index;
+    call->thread->item->wait.polling_ticks = spans->is_polling ? spans->run_ticks : 0;
     if (call->addressed && call->entered_ticks <= spans->recent_until_ticks)
         spans->recent->addressed |= call->addressed;
     if (spans->is_polling ? !spans_want_partners(spans, call->left_ticks)

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "arena/stream.h"
 #include "runtime/core/process.h"
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
@@ -37,7 +38,11 @@ static struct mpi_thread *open_thread(void)
     if (!thread || thread->mpi)
         return thread ? thread->mpi : NULL;
     struct mpi_thread *mpi = pages_alloc(sizeof *mpi);
-    if (!mpi || !sites_open(&mpi->sites, thread->slot)) {
+    struct stream stream =
+        stream_open(&process.arena, STREAM_MPI_AWAITED, thread->slot, sizeof *mpi->awaited);
+    if (mpi)
+        mpi->awaited = stream_append(&stream, &(struct awaited_messages){0}, 1, NEED_ESSENTIAL);
+    if (!mpi || !mpi->awaited || !sites_open(&mpi->sites, thread->slot)) {
         pages_free(mpi, sizeof *mpi);
         world_set_flag(MPI_FLAG_CALLS_DROPPED);
         return NULL;

@@ -12,7 +12,7 @@ static void *_Atomic lock_holder;
 /* Under the lock. */
 static struct stream peer_stream, group_stream;
 static struct mpi_peer **peers; /* by rank */
-static uint64_t recent_groups[RECENT_GROUPS];
+static struct mpi_group *recent_groups[RECENT_GROUPS];
 
 /* A signal handler that calls MPI may have interrupted the holder, and then goes on without. */
 SELDOM bool world_lock_threads(void)
@@ -47,7 +47,7 @@ bool world_open(void)
         peer_stream =
             stream_open(&process.arena, STREAM_MPI_PEERS, OWNER_PROCESS, sizeof(struct mpi_peer));
         group_stream =
-            stream_open(&process.arena, STREAM_MPI_GROUPS, OWNER_PROCESS, sizeof(uint64_t));
+            stream_open(&process.arena, STREAM_MPI_GROUPS, OWNER_PROCESS, sizeof(struct mpi_group));
     }
     world_unlock(locked);
     return mpi_world.item;
@@ -79,12 +79,16 @@ struct mpi_peer *world_peer(int32_t rank)
     return peers && peers[rank] ? peers[rank] : add_peer(rank);
 }
 
-void world_note_group(uint64_t group)
+struct mpi_group *world_note_group(uint64_t identity)
 {
     bool locked = world_lock();
-    uint64_t *recent = &recent_groups[group / 2 % RECENT_GROUPS];
-    if (*recent != group && group_stream.count < MOST_GROUPS)
-        stream_append(&group_stream, &group, 1, NEED_NAMES);
-    *recent = group;
+    struct mpi_group **recent = &recent_groups[identity / 2 % RECENT_GROUPS];
+    if (!*recent || (*recent)->identity != identity)
+        *recent =
+            group_stream.count < MOST_GROUPS
+                ? stream_append(&group_stream, &(struct mpi_group){identity, 0}, 1, NEED_NAMES)
+                : NULL;
+    struct mpi_group *group = *recent;
     world_unlock(locked);
+    return group;
 }

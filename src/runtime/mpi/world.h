@@ -50,6 +50,7 @@ void world_set_flag(enum mpi_flag flag);
 /* NULL for a rank that is none, or if there is no room. */
 struct mpi_peer *world_peer(int32_t rank);
 
-void world_note_group(uint64_t group);
+/* NULL if there is no room. */
+struct mpi_group *world_note_group(uint64_t identity);
 
 #endif

@@ -134,6 +134,7 @@ static void on_sample_signal(int number, siginfo_t *info, void *context)
     (void)number;
     if (endings_halt_if_asked(context))
         return;
+    endings_end_if_hung(context);
     enum signal_source source = signal_source_of(info);
     struct thread *thread = thread_current;
     if (source == SOURCE_FOREIGN) {

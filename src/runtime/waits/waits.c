@@ -50,7 +50,7 @@ void wait_begin(struct thread *thread, struct known_site site, uint64_t ticks)
     if (!site.site)
         return;
     thread->waits.open = site;
-    site.site->opened_ticks = ticks;
+    thread->item->wait.sync_ticks = site.site->opened_ticks = ticks;
     thread->item->sync.waiting = site.site->kind;
 }
 
