@@ -185,7 +185,7 @@ static enum presence presence_of(const struct standstill *job, const struct memb
     return reached < call->number ? ABSENT : PAST;
 }
 
-static const struct membership *first_member(const struct traffic *traffic, uint64_t group)
+static size_t first_member(const struct traffic *traffic, uint64_t group)
 {
     size_t low = 0, high = traffic->memberships.count;
     while (low < high) {
@@ -195,7 +195,7 @@ static const struct membership *first_member(const struct traffic *traffic, uint
         else
             high = middle;
     }
-    return traffic->memberships.items + low;
+    return low;
 }
 
 /* A rank that seems to be past the call may have made another in its place. That is certain only
@@ -205,10 +205,11 @@ struct awaited_ranks awaiting_collective(const struct traffic *traffic, const st
     const struct standstill *job = traffic->job;
     rank_list by_presence[ABSENT + 1] = {0};
     uint64_t key = awaiting_collective_key(job, party), group = party->collective.group;
-    const struct membership *end = traffic->memberships.items + traffic->memberships.count;
-    for (const struct membership *member = end ? first_member(traffic, group) : NULL;
-         member < end && member->group == group; member++)
+    for (size_t i = first_member(traffic, group);
+         i < traffic->memberships.count && traffic->memberships.items[i].group == group; i++) {
+        const struct membership *member = &traffic->memberships.items[i];
         ARRAY_PUSH(&by_presence[presence_of(job, member, party, key)], member->rank);
+    }
     enum presence awaited = by_presence[ABSENT].count ? ABSENT : PAST;
     bool holds_all = fnmatch("MPI_@(Barrier|Allreduce|Allgather|Alltoall|Finalize)?(_c)",
                              party_call(job, party), FNM_EXTMATCH) == 0;

@@ -176,12 +176,12 @@ static enum circle circle_of(const struct hang_case *hang, const struct party *p
     if (node->is_reached && node->is_end && party->posture.kind != POSTURE_IDLE)
         return CIRCLE_KNOT;
     bool waits = posture_waits(party->posture.kind) && node->own != OUTLOOK_GOES_ON;
-    bool is_pooled = party->posture.kind == POSTURE_FOR_THREAD && party->thread;
-    return waits && !is_pooled &&
-                   (node->is_reached || case_of(hang, party)->is_stalled ||
-                    (posture_is_in_mpi(party->posture.kind) && node->outlook <= hang->verdict))
-               ? CIRCLE_WAITING
-               : CIRCLE_NONE;
+    bool matters =
+        posture_is_in_mpi(party->posture.kind) ? node->is_reached || node->outlook <= hang->verdict
+        : party->posture.kind == POSTURE_FOR_THREAD && party->thread
+            ? false
+            : node->is_reached && hang->job->ranks.items[party->rank].threads_may_call_mpi;
+    return waits && matters ? CIRCLE_WAITING : CIRCLE_NONE;
 }
 
 static json_t *describe_groups(const struct hang_case *hang)
@@ -198,12 +198,14 @@ static json_t *describe_groups(const struct hang_case *hang)
                 continue;
             bool apart =
                 circle < CIRCLE_WAITING && party->messages.count && firsts.count < SUSPECTS_APART;
+            bool is_shared = hang->parties[i].meeting != NO_MEETING;
             uint64_t partner =
                 (uint64_t)hang->parties[i].meeting << 32 | (apart ? i : party->holder);
-            grouping.group_of[i] = pair_number(&keys,
-                                               (uint64_t)party->place << 32 |
-                                                   party->posture.kind << 8 | circle << 1 | apart,
-                                               partner);
+            grouping.group_of[i] =
+                pair_number(&keys,
+                            (uint64_t)party->place << 32 | party->posture.kind << 8 |
+                                (circle == CIRCLE_SUSPECTS && !is_shared) << 1 | apart,
+                            partner);
             if (grouping.group_of[i] == firsts.count)
                 ARRAY_PUSH(&firsts, i);
         }

@@ -50,7 +50,7 @@ static void keep_smallest_sides(const struct hang_case *hang)
             continue;
         bool meets = case_of(hang, party)->meeting != NO_MEETING;
         uint32_t side = side_of(&keys, hang, party);
-        if (side == sides.count)
+        if (side >= sides.count)
             ARRAY_PUSH(&sides, (struct side){node_of(hang, party)->knot, 1,
                                              meets && has_skipped(hang, party)});
         else

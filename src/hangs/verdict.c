@@ -133,6 +133,10 @@ static char *of_collective(const struct hang_case *hang, const struct party *sus
         text = alloc_format(
             "%s and %s wait for each other, in collective calls on different communicators",
             few.who, rest.who);
+    else if (suspect->messages.count && !meets)
+        text = alloc_format("%s %s still in %s, but %s %s gone on to %s", few.who,
+                            either(few, "is", "are"), own, rest.who, either(rest, "has", "have"),
+                            theirs);
     else if (!meets || has_finished(hang, suspect))
         text = alloc_format("%s %s the %s that %s %s in", few.who,
                             has_finished(hang, suspect)

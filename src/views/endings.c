@@ -280,10 +280,11 @@ static bool print_hang(struct page *page, const struct report *report)
     return explains;
 }
 
-void endings_print_brief(struct page *page, const struct report *report)
+bool endings_print_brief(struct page *page, const struct report *report)
 {
-    if (print_hang(page, report) && endings_most_telling(report)->ending.blame != BLAME_OWN)
-        return;
+    bool hung = print_hang(page, report);
+    if (hung && endings_most_telling(report)->ending.blame != BLAME_OWN)
+        return true;
     json_t *rows = group(report, true);
     if (is_worth_telling(rows)) {
         page_gap(page);
@@ -297,6 +298,7 @@ void endings_print_brief(struct page *page, const struct report *report)
                      json_array_size(rows) - shown, plural(json_array_size(rows) - shown));
     }
     json_decref(rows);
+    return hung;
 }
 
 const struct profile_process *endings_most_telling(const struct report *report)

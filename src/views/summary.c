@@ -163,9 +163,10 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
 {
     struct report whole = *filtered, *report = &whole;
     whole.functions = NULL;
-    endings_print_brief(page, report);
-    findings_print(page, report, FINDING_LINES);
-    answer_print(page, report, rows);
+    if (!endings_print_brief(page, report)) {
+        findings_print(page, report, FINDING_LINES);
+        answer_print(page, report, rows);
+    }
     json_t *regions = regions_view.rows(report);
     size_t rows_left = saturating_difference(
         SUMMARY_LINES - CLOSING_LINES,

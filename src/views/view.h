@@ -70,8 +70,8 @@ void view_print_titled(struct page *page, const struct report *report, const jso
 /* The summary's lines on MPI. */
 void mpi_print_brief(struct page *page, const struct report *report);
 
-/* The summary's lines on a job that failed. */
-void endings_print_brief(struct page *page, const struct report *report);
+/* The summary's lines on a job that failed. Returns whether it had hung. */
+bool endings_print_brief(struct page *page, const struct report *report);
 
 /* The process whose ending stands for the job's: the first to fail, if any did. */
 const struct profile_process *endings_most_telling(const struct report *report);
