@@ -12,6 +12,13 @@ static void carry_out(struct keeper *keeper, const struct order *order)
     case ORDER_RESUME:
         pausing_set(keeper, order->kind == ORDER_PAUSE);
         break;
+    case ORDER_EXAMINE:
+    case ORDER_DIAGNOSED:
+        stalls_postpone(keeper, order->job, order->kind == ORDER_DIAGNOSED);
+        break;
+    case ORDER_END_HUNG:
+        stalls_end_job(keeper, order->job);
+        break;
     default:
         break;
     }
