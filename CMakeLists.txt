@@ -20,7 +20,7 @@ if(NOT HOOKLINE_RUNTIME_ONLY)
   include(cmake/Dependencies.cmake)
   add_subdirectory(fortran)
   add_subdirectory(probes)
-  foreach(part base store keeper symbols analysis merge profile views endings exchange run live cli)
+  foreach(part base store keeper symbols analysis merge profile views endings hangs exchange run live cli)
     add_subdirectory(src/${part})
   endforeach()
   install(TARGETS hookline_command hookline hookline-preload

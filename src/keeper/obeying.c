@@ -14,6 +14,13 @@ static void carry_out(struct keeper *keeper, const struct order *order)
         if (order->kind == ORDER_RESUME)
             holding_release_all(keeper);
         break;
+    case ORDER_EXAMINE:
+    case ORDER_DIAGNOSED:
+        stalls_postpone(keeper, order->job, order->kind == ORDER_DIAGNOSED);
+        break;
+    case ORDER_END_HUNG:
+        stalls_end_job(keeper, order->job);
+        break;
     default:
         break;
     }

@@ -20,6 +20,8 @@ struct settings {
     uint64_t memory_limit_bytes;
     uint64_t checkpoint_ns;
     uint64_t summary_wait_ns;
+    uint64_t hang_after_ns;
+    bool kill_on_hang;
     uint64_t start_after_ns;
     enum heap_mode heap;
     bool start_paused;

@@ -32,6 +32,7 @@ struct process {
     int pid;
     bool cycle_counter;
     bool under_valgrind;
+    atomic_bool paused_before_start; /* by any thread; Dr.Hook's first call may start it later */
     struct purpose purpose;
     struct settings settings;
     struct arena arena;

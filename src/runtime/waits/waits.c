@@ -51,6 +51,7 @@ void wait_begin(struct thread *thread, struct known_site site, uint64_t ticks)
         return;
     thread->waits.open = site;
     site_open(site.site, ticks);
+    thread->item->wait.sync_ticks = ticks;
     thread->item->sync.waiting = site.site->kind;
 }
 
