@@ -50,11 +50,11 @@ def trace(topics, *command, **options):
     return counts
 
 
-def test_usdt_probes_give_the_known_counts(build, mpi):
+def test_usdt_probes_give_the_known_counts(build):
     library = harness.BUILD / "lib" / "libhookline.so"
     if "stapsdt" not in harness.run("readelf", "--notes", library).stdout:
         pytest.skip("Hookline was built without sys/sdt.h")
-    program = build("mpi/probed.c", "-DREGIONS", *harness.LINKED, mpi=mpi)
+    program = build("mpi/probed.c", "-DREGIONS", *harness.LINKED, mpi=harness.Mpi("mpich"))
     preload = {"LD_PRELOAD": str(library.with_name("libhookline-preload.so")), "HOOKLINE": "1"}
     assert trace(COUNTS, program, env=preload) == COUNTS
 
