@@ -42,7 +42,7 @@ static struct posture posture_of_sleep(const struct process_info *info,
 struct posture posture_of(const struct process_info *info, const struct thread_item *thread,
                           const struct stillness *stillness)
 {
-    if (info->is_stopped)
+    if (info->is_stopped || info->held)
         return (struct posture){POSTURE_STOPPED, 0};
     if (still_polls(info, thread))
         return (struct posture){POSTURE_POLLING, ns_since(info, thread->wait.polling_ticks)};
