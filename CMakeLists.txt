@@ -19,7 +19,7 @@ add_subdirectory(src/runtime)
 if(NOT HOOKLINE_RUNTIME_ONLY)
   include(cmake/Dependencies.cmake)
   add_subdirectory(fortran)
-  foreach(part base store keeper symbols analysis merge profile views endings exchange run live cli)
+  foreach(part base store keeper symbols analysis merge profile views endings exchange run live attach cli)
     add_subdirectory(src/${part})
   endforeach()
   install(TARGETS hookline_command hookline hookline-preload

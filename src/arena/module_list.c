@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static uint32_t add_module(void *context, const char *path, const struct module_identity *identity)
+uint32_t module_list_add(void *context, const char *path, const struct module_identity *identity)
 {
     struct module_list *list = context;
     struct module_item item = {.identity = *identity};
@@ -32,7 +32,7 @@ bool module_list_open(struct module_list *list, const struct arena *arena, uint3
     };
     list->space = pages_alloc(address_space_bytes(list->slot_limit));
     if (list->space)
-        address_space_init(list->space, list->slot_limit, pid, &arena->header->anchors, add_module,
+        address_space_init(list->space, list->slot_limit, pid, &arena->header->anchors, module_list_add,
                            list);
     return list->space;
 }

@@ -16,4 +16,7 @@ struct module_list {
 bool module_list_open(struct module_list *list, const struct arena *arena, uint32_t owner, int pid);
 void module_list_close(struct module_list *list);
 
+/* Its context is the list. */
+module_registrar module_list_add;
+
 #endif

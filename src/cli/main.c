@@ -9,7 +9,7 @@
 #include "run/refusal.h"
 
 static const struct command *const commands[] = {&run_command, &report_command, &merge_command,
-                                                 &export_command, NULL};
+                                                 &export_command, &attach_command, NULL};
 
 static void print_help(void)
 {

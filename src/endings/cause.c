@@ -77,6 +77,9 @@ static struct verdict of_out_of_memory(const struct process_info *info)
 static struct verdict of_silence(const struct process_info *info)
 {
     const char *text =
+        info->state == PROCESS_LEFT_RUNNING ? "The process was left running when the sampling ended"
+        : info->state == PROCESS_VANISHED && info->flags & PROCESS_ATTACHED
+            ? "It ended while it was sampled, and only its parent was told how" :
         info->state == PROCESS_RUNNING
             ? "No ending was recorded: it still runs, or was killed together with its keeper"
         : info->state == PROCESS_REPLACED
@@ -151,7 +154,7 @@ void cause_explain(json_t *ending, const struct facts *facts, const json_t *fram
                               after ? cause_signal_name(facts->earlier_signal) : "",
                               facts->handler_failed ? "; it then died in its own handler" : "");
     row_set_text(ending, "cause", verdict.cause);
-    char *label = label_of(verdict.cause, &facts->ending);
+    char *label = facts->info->state == PROCESS_LEFT_RUNNING ? alloc_text("left running") : label_of(verdict.cause, &facts->ending);
     row_set_text(ending, "label", label);
     free(label);
     row_set_text(ending, "text", text);

@@ -65,7 +65,7 @@ enum blame facts_blame(const struct facts *facts)
     if (flags & PROCESS_OUT_OF_MEMORY)
         return BLAME_OWN;
     if (ending->kind == ENDING_NONE)
-        return facts->info->state == PROCESS_VANISHED ? BLAME_RECEIVED : BLAME_NOT_ENDED;
+        return facts->info->state == PROCESS_VANISHED && !(flags & PROCESS_ATTACHED) ? BLAME_RECEIVED : BLAME_NOT_ENDED;
     if (ending->kind == ENDING_EXIT && ending->exit_code == 0)
         return flags & PROCESS_MPI_STARTED && !(flags & PROCESS_MPI_FINALIZED) ? BLAME_LEFT_EARLY
                                                                                : BLAME_NONE;

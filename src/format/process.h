@@ -23,6 +23,7 @@ enum process_state {
     PROCESS_REPLACED = 2, /* by exec */
     PROCESS_VANISHED = 3, /* it ended without a word */
     PROCESS_SIGNALLED = 4,
+    PROCESS_LEFT_RUNNING = 5, /* by hookline attach */
 };
 
 enum process_flag {
@@ -54,6 +55,7 @@ enum process_flag {
     PROCESS_HEAP_INCOMPLETE = 1 << 25, /* its item says how; without one, malloc is its own */
     PROCESS_IO_MISSED = 1 << 27,
     PROCESS_HAS_COUNTERS = 1 << 28,
+    PROCESS_ATTACHED = 1 << 29, /* only sampled, from outside, for a part of its life */
     PROCESS_IO_OFF = 1 << 30,
 };
 

@@ -213,6 +213,11 @@ const struct setting *settings_from_environment(struct settings *settings)
     return unreadable;
 }
 
+bool settings_parse_time(const char *text, uint64_t *ns)
+{
+    return parse_time(text, ns);
+}
+
 bool settings_switch_is_on(const char *variable)
 {
     const char *text = getenv(variable);

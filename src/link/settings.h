@@ -47,6 +47,9 @@ extern const size_t setting_count;
 /* A variable that cannot be read keeps its default. Returns the first such setting, or NULL. */
 const struct setting *settings_from_environment(struct settings *settings);
 
+/* A time from 0.1s to 24h, such as 90s or 5m. */
+bool settings_parse_time(const char *text, uint64_t *ns);
+
 /* Whether the variable is set, and to something else than 0, no, off or false. */
 bool settings_switch_is_on(const char *variable);
 

@@ -60,7 +60,7 @@ static uint8_t address_encoding(const struct table *table, Dwarf_Off cie_offset)
     return DW_EH_PE_omit;
 }
 
-static void add_range(span_list *ranges, const struct table *table, const Dwarf_FDE *fde)
+static void add_range(span_list *ranges, const struct table *table, const Dwarf_FDE *fde, Dwarf_Off offset)
 {
     uint8_t encoding = address_encoding(table, fde->CIE_pointer);
     size_t bytes = encoded_bytes(encoding);
@@ -71,7 +71,7 @@ static void add_range(span_list *ranges, const struct table *table, const Dwarf_
         start += table->address + (uint64_t)(fde->start - (const uint8_t *)table->data->d_buf);
     else if (encoding & BASE_BITS)
         return;
-    spans_add(ranges, start, start + decode(fde->start + bytes, encoding), 0);
+    spans_add(ranges, start, start + decode(fde->start + bytes, encoding), offset);
 }
 
 span_list unwind_ranges_read(Elf *elf)
@@ -86,7 +86,7 @@ span_list unwind_ranges_read(Elf *elf)
     for (Dwarf_Off offset = 0, next;
          dwarf_next_cfi(table.file_ident, data, true, offset, &next, &entry) == 0; offset = next)
         if (!dwarf_cfi_cie_p(&entry))
-            add_range(&ranges, &table, &entry.fde);
+            add_range(&ranges, &table, &entry.fde, offset);
     spans_sort(&ranges);
     return ranges;
 }

@@ -6,7 +6,7 @@
 
 #include "symbols/spans.h"
 
-/* Sorted, and empty if `elf` is NULL or has no such table. */
+/* Sorted, and empty if `elf` is NULL or has no such table. A value is its entry's offset there. */
 span_list unwind_ranges_read(Elf *elf);
 
 #endif

@@ -23,6 +23,7 @@ enum {
 struct module {
     struct image image;
     uint64_t link;
+    const char *path; /* only of a mapped file, which has no link */
     struct range name_end; /* the last bytes of the link's name */
     uint64_t fingerprint;
     uint32_t serial; /* never 0, and never used again */

@@ -97,23 +97,40 @@ static uint64_t open_search_table(struct memory *memory, struct range header, ui
     return !stream.failed && fits ? count : 0;
 }
 
+/* Gives run-time addresses. */
+static bool read_row(struct memory *memory, const struct image *image, uint64_t rows, uint64_t index,
+                     struct unwind_row *row)
+{
+    if (image->rows != NULL) {
+        *row = (struct unwind_row){image->bias + image->rows[index].code,
+                                   image->bias + image->rows[index].entry};
+        return true;
+    }
+    struct search_row stored;
+    if (!memory_read(memory, rows + index * sizeof stored, &stored, sizeof stored))
+        return false;
+    uint64_t base = image->search_table.low;
+    *row = (struct unwind_row){base + (uint64_t)(int64_t)stored.code,
+                               base + (uint64_t)(int64_t)stored.entry};
+    return true;
+}
+
 bool eh_frame_find(struct memory *memory, const struct image *image, uint64_t address,
                    struct frame_entry *entry)
 {
-    uint64_t base = image->search_table.low, rows = 0, nearest = 0;
+    uint64_t rows = 0, nearest = 0;
     struct range uncovered = image->code;
-    uint64_t low = 0, high = open_search_table(memory, image->search_table, &rows);
+    uint64_t low = 0, high = image->rows != NULL ? image->row_count : open_search_table(memory, image->search_table, &rows);
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
-        struct search_row row;
-        if (!memory_read(memory, rows + middle * sizeof row, &row, sizeof row))
+        struct unwind_row row;
+        if (!read_row(memory, image, rows, middle, &row))
             break;
-        uint64_t start = base + (uint64_t)(int64_t)row.code;
-        if (start <= address) {
-            nearest = base + (uint64_t)(int64_t)row.entry;
+        if (row.code <= address) {
+            nearest = row.entry;
             low = middle + 1;
         } else {
-            uncovered.high = start;
+            uncovered.high = row.code;
             high = middle;
         }
     }

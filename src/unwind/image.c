@@ -72,7 +72,7 @@ static bool read_segments(struct memory *memory, const struct link *link, struct
                           struct image *image)
 {
     *image = (struct image){.bias = link->bias};
-    bool agrees = false;
+    bool agrees = link->dynamic == 0; /* as in a static program */
     Elf64_Phdr header;
     for (uint64_t i = 0; read_header(memory, headers, i, &header); i++) {
         if (header.p_type == PT_DYNAMIC)
@@ -103,6 +103,8 @@ static bool read_from_start(struct memory *memory, const struct link *link, uint
 bool image_read(struct memory *memory, const struct link *link,
                 const struct loader_anchors *anchors, struct image *image)
 {
+    if (link->dynamic == 0)
+        return false;
     if (link->bias != 0 && read_from_start(memory, link, link->bias, image))
         return true;
     struct headers program = {anchors->program_headers, anchors->program_header_count};
@@ -117,4 +119,23 @@ bool image_read(struct memory *memory, const struct link *link,
         if (read_from_start(memory, link, page, image))
             return true;
     return false;
+}
+
+bool image_read_mapped(struct memory *memory, uint64_t start, struct image *image)
+{
+    Elf64_Ehdr file;
+    if (!memory_read(memory, start, &file, sizeof file))
+        return false;
+    struct headers headers = {start + file.e_phoff, file.e_phnum};
+    uint64_t linked_start = UINT64_MAX, linked_dynamic = 0;
+    Elf64_Phdr header;
+    for (uint64_t i = 0; read_header(memory, headers, i, &header); i++) {
+        if (header.p_type == PT_LOAD && linked_start == UINT64_MAX)
+            linked_start = header.p_vaddr - header.p_offset;
+        else if (header.p_type == PT_DYNAMIC)
+            linked_dynamic = header.p_vaddr;
+    }
+    uint64_t bias = start - linked_start;
+    struct link link = {.bias = bias, .dynamic = linked_dynamic != 0 ? bias + linked_dynamic : 0};
+    return read_from_start(memory, &link, start, image);
 }

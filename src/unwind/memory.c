@@ -119,6 +119,10 @@ const uint8_t *memory_view(struct memory *memory, uint64_t address, uint64_t *by
         *bytes = direct->high - address;
         return (const uint8_t *)address;
     }
+    if (range_holds(memory->copied, address)) {
+        *bytes = memory->copied.high - address;
+        return memory->copy + (address - memory->copied.low);
+    }
     uint64_t offset = address % MEMORY_BLOCK_BYTES;
     const uint8_t *block = fetch_block(memory, address - offset);
     *bytes = MEMORY_BLOCK_BYTES - offset;

@@ -17,6 +17,8 @@ enum {
 struct memory {
     struct range stack;                     /* read directly in this unwinding */
     struct range segments[MEMORY_SEGMENTS]; /* read directly: a module that is never unloaded */
+    struct range copied;                    /* of another process's stack, as it was earlier */
+    const uint8_t *copy;
     struct range promised_stack;
     uint64_t proven_stack_low; /* the promised stack is known to be mapped from here upwards */
     int pid;                   /* 0 for the calling process */

@@ -109,21 +109,33 @@ static void stamp_identity(const char *path, struct module_identity *identity)
         (uint64_t)file.st_mtim.tv_sec * 1000000000 + (uint64_t)file.st_mtim.tv_nsec;
 }
 
+static bool find_listed_path(struct address_space *space, struct memory *memory,
+                             const struct module *module)
+{
+    struct link link;
+    if (!link_map_read(memory, module->link, &link) ||
+        memory_read_string(memory, link.name, space->name, sizeof space->name) < 0)
+        return false;
+    if (module->image.first_mapping.low == space->anchors.vdso_base)
+        append_text(space->path, MODULE_VDSO_PATH);
+    else
+        find_path(space, &module->image);
+    return true;
+}
+
 static bool identify(struct address_space *space, struct memory *memory,
                      const struct module *module, struct module_identity *identity)
 {
     const struct image *image = &module->image;
-    struct link link;
     identity->build_id_bytes = (uint32_t)(image->build_id.high - image->build_id.low);
-    if (!memory_read(memory, image->build_id.low, identity->build_id, identity->build_id_bytes) ||
-        !link_map_read(memory, module->link, &link) ||
-        memory_read_string(memory, link.name, space->name, sizeof space->name) < 0)
+    if (!memory_read(memory, image->build_id.low, identity->build_id, identity->build_id_bytes))
         return false;
-    if (image->first_mapping.low == space->anchors.vdso_base) {
-        append_text(space->path, MODULE_VDSO_PATH);
+    if (module->path != NULL && strlen(module->path) < sizeof space->path)
+        append_text(space->path, module->path);
+    else if (!find_listed_path(space, memory, module))
+        return false;
+    if (memcmp(space->path, MODULE_VDSO_PATH, sizeof MODULE_VDSO_PATH) == 0)
         return true;
-    }
-    find_path(space, image);
     if (!strip_deletion_mark(space->path) && identity->build_id_bytes == 0)
         stamp_identity(space->path, identity);
     return module_is_loaded(memory, module);

@@ -20,7 +20,7 @@ static uint64_t take_fingerprint(struct memory *memory, const struct module *mod
     const struct image *image = &module->image;
     bool has_id = image->build_id.high != 0;
     struct range pieces[MEMORY_PIECES] = {
-        {module->link, module->link + offsetof(struct link, next)},
+        {module->link, module->link != 0 ? module->link + offsetof(struct link, next) : 0},
         module->name_end,
         has_id ? image->build_id : first_bytes(image->first_mapping),
         has_id ? (struct range){0, 0} : first_bytes(image->search_table),
@@ -215,4 +215,23 @@ void module_table_extend(struct address_space *space, struct memory *memory)
 void module_table_rebuild(struct address_space *space, struct memory *memory)
 {
     walk_namespaces(space, memory, true);
+}
+
+bool module_table_add_file(struct address_space *space, struct memory *memory,
+                           const struct mapped_file *file)
+{
+    for (uint32_t i = 0; i < space->slot_count; i++) {
+        const struct module *known = &space->slots[i].module;
+        if (space->slots[i].serial != 0 && known->image.first_mapping.low == file->start &&
+            module_is_loaded(memory, known))
+            return false;
+    }
+    struct module *module = &space->draft;
+    *module = (struct module){.path = file->path};
+    if (!image_read_mapped(memory, file->start, &module->image))
+        return false;
+    module->image.rows = file->rows;
+    module->image.row_count = file->row_count;
+    module->fingerprint = take_fingerprint(memory, module);
+    return module->fingerprint != 0 && insert(space, memory, module) != MODULE_NONE;
 }

@@ -12,4 +12,8 @@ bool module_is_loaded(struct memory *memory, const struct module *module);
 void module_table_extend(struct address_space *space, struct memory *memory);
 void module_table_rebuild(struct address_space *space, struct memory *memory);
 
+/* The caller holds the lock. Returns whether the file is new. */
+bool module_table_add_file(struct address_space *space, struct memory *memory,
+                           const struct mapped_file *file);
+
 #endif

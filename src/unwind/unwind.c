@@ -1,5 +1,6 @@
 #include "unwind/unwind.h"
 
+#include "unwind/module_table.h"
 #include "unwind/walk.h"
 
 enum { STACK_SWITCHES = 4, BATCH_LIMIT = 2048 };
@@ -47,6 +48,33 @@ void unwind_blocked(struct unwinder *unwinder, uint64_t pc, uint64_t sp, struct 
     unwinder->registers = (struct registers){.pc = pc, .interrupted = true};
     registers_set(&unwinder->registers, REGISTER_SP, sp);
     unwind(unwinder, stack);
+}
+
+void unwind_copy(struct unwinder *unwinder, const ucontext_t *context, const void *copy,
+                 size_t copy_bytes, struct call_stack *stack)
+{
+    processor_load_context(&unwinder->registers, context);
+    uint64_t sp = unwinder->registers.value[REGISTER_SP];
+    unwinder->memory.copied = (struct range){sp, sp + copy_bytes};
+    unwinder->memory.copy = copy;
+    unwind(unwinder, stack);
+    unwinder->memory.copied = (struct range){0, 0};
+}
+
+void unwinder_read_through(struct unwinder *unwinder, int tid)
+{
+    unwinder->memory.pid = tid;
+}
+
+bool unwinder_add_file(struct unwinder *unwinder, const struct mapped_file *file)
+{
+    struct address_space *space = unwinder->modules.space;
+    if (!address_space_try_lock(space))
+        return false;
+    memory_begin(&unwinder->memory);
+    bool added = module_table_add_file(space, &unwinder->memory, file);
+    address_space_unlock(space);
+    return added;
 }
 
 void unwind_call(struct unwinder *unwinder, const struct call_site *site, struct call_stack *stack)

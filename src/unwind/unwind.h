@@ -64,6 +64,31 @@ void unwind_context(struct unwinder *unwinder, const ucontext_t *context, struct
 /* From all that the kernel tells of a thread that is blocked in another process. */
 void unwind_blocked(struct unwinder *unwinder, uint64_t pc, uint64_t sp, struct call_stack *stack);
 
+/* From a thread of another process that has gone on since its registers and the inner end of its
+ * stack were copied. What lies beyond the copy is read as it is now. */
+void unwind_copy(struct unwinder *unwinder, const ucontext_t *context, const void *copy,
+                 size_t copy_bytes, struct call_stack *stack);
+
+/* Reads the other process through this thread from now on. */
+void unwinder_read_through(struct unwinder *unwinder, int tid);
+
+/* The link-time addresses of a function, and of its entry in .eh_frame. */
+struct unwind_row {
+    uint64_t code, entry;
+};
+
+/* An ELF file in another process. All that it points to must outlast the address space. */
+struct mapped_file {
+    uint64_t start; /* of its header */
+    const char *path;
+    const struct unwind_row *rows; /* sorted; for a file without .eh_frame_hdr, or else NULL */
+    size_t row_count;
+};
+
+/* For an address space with zeroed anchors, whose modules no loader lists. A file that has been
+ * unmapped is noticed, and one that is known already is passed over. Returns whether it was new. */
+bool unwinder_add_file(struct unwinder *unwinder, const struct mapped_file *file);
+
 /* A call that is still in progress, maybe on another thread. */
 struct call_site {
     uint64_t return_address, sp, frame_pointer;

@@ -1,5 +1,5 @@
 add_library(hookline_views STATIC
-  answer.c callers.c endings.c function_match.c functions.c headline.c libraries.c lines.c notes.c overall.c
+  answer.c attached.c callers.c endings.c function_match.c functions.c headline.c libraries.c lines.c notes.c overall.c
   page.c ranks.c regions.c summary.c table.c table_text.c timers.c traceback.c tree.c tree_outline.c view.c
   findings.c mpi.c mpi_lists.c mpi_notes.c mpi_totals.c wait_findings.c wait_rows.c waits.c)
 target_sources(hookline_views PRIVATE counter_sums.c counters.c fault_findings.c faults.c)

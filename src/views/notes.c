@@ -5,6 +5,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/attached.h"
 #include "views/counters.h"
 #include "views/heap.h"
 #include "views/heap_rows.h"
@@ -119,9 +120,9 @@ static void note_flags(json_t *notes, const struct report *report)
         {PROCESS_SITES_UNNAMED, -1, true, NOTE_QUIET, "unnamed-sites", "Some regions of ",
          " are shown as file:line, because their code was built without -g or merged with other "
          "code."},
-        {PROCESS_TIMER_REFUSED, -1, true, NOTE_QUIET, "timer-refused",
+        {PROCESS_TIMER_REFUSED, -1, !report_is_attached(report), NOTE_QUIET, "timer-refused",
          "CPU timers were refused to ", " (see ulimit -i), so system time is not sampled."},
-        {PROCESS_PERF_REFUSED, -1, true, NOTE_QUIET, "perf-refused", "Perf events were refused to ",
+        {PROCESS_PERF_REFUSED, -1, !report_is_attached(report), NOTE_QUIET, "perf-refused", "Perf events were refused to ",
          ", so samples came at most once per scheduler tick."},
         {PROCESS_SYSTEM_TIME_BLURRED, -1, totals->cpu.system_ns > cpu_ns / 20, NOTE_QUIET,
          "system-time", "On this old kernel, the system time of ",
@@ -148,12 +149,19 @@ static uint64_t expected_shortfall_ns(const struct report *report)
     return shortfall_ns;
 }
 
+bool notes_coverage_is_low(const struct report *report)
+{
+    uint64_t cpu_ns = cpu_time_ns(report->totals.cpu);
+    return saturating_difference(cpu_ns, report->totals.sampled_ns) >
+           cpu_ns / 20 + expected_shortfall_ns(report);
+}
+
 static void note_sampling(json_t *notes, const struct report *report)
 {
     const struct process_totals *totals = &report->totals;
     uint64_t cpu_ns = cpu_time_ns(totals->cpu);
     uint64_t missed_ns = saturating_difference(cpu_ns, totals->sampled_ns);
-    if (missed_ns > cpu_ns / 20 + expected_shortfall_ns(report))
+    if (notes_coverage_is_low(report) && !report_is_attached(report))
         notes_add(notes, "low-coverage", NOTE_LOUD,
                   "Samples cover only %s of the CPU time used: %s is in no function below. Threads "
                   "may be very brief, or have been started or had their signals blocked without "
@@ -291,6 +299,7 @@ json_t *notes_gather(const struct report *filtered)
     note_records(notes, &report);
     note_missing_ranks(notes, report.profile);
     note_flags(notes, &report);
+    notes_add_attached(notes, &report);
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
     notes_add_counters(notes, &report);

@@ -1,6 +1,7 @@
 #include "views/view.h"
 
 #include "base/text.h"
+#include "views/attached.h"
 #include "views/counters.h"
 #include "views/findings.h"
 #include "views/headline.h"
@@ -99,7 +100,7 @@ static void print_text(FILE *out, const struct report *report, const struct view
         page_gap(&page);
     }
     notes_print(&page, notes, true);
-    if (!recorded)
+    if (!recorded || attached_print_gap(&page, report, view))
         return;
     view->print(&page, report, rows);
     if (view != &summary_view)
