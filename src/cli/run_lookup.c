@@ -74,6 +74,22 @@ char *run_lookup(char **words, const char *command_name)
     return run;
 }
 
+bool run_lookup_running(struct running *running, char **words, const char *command_name)
+{
+    char *run = run_lookup(words, command_name);
+    if (!run)
+        return false;
+    char *problem = running_open(running, run);
+    bool opened = !problem;
+    if (problem) {
+        complain("%s", problem);
+        running_close(running);
+    }
+    free(problem);
+    free(run);
+    return opened;
+}
+
 bool run_is_folder(const char *path)
 {
     struct stat status;

@@ -2,10 +2,14 @@
 #ifndef HOOKLINE_CLI_RUN_LOOKUP_H
 #define HOOKLINE_CLI_RUN_LOOKUP_H
 
+#include "live/running.h"
 #include "profile/profile.h"
 
 /* The one word that may name a run, or else the newest run here. Returns a new string, or NULL. */
 char *run_lookup(char **words, const char *command_name);
+
+/* The same for a run that must be in progress. After success, running_close must follow. */
+bool run_lookup_running(struct running *running, char **words, const char *command_name);
 
 bool run_is_folder(const char *path);
 

@@ -179,7 +179,7 @@ static struct blocked_sampler *sampler_of(struct watched *watched)
     return watched->blocked;
 }
 
-void blocked_sample(struct watched *watched)
+static void sample_process(struct watched *watched)
 {
     struct blocked_sampler *blocked = sampler_of(watched);
     if (!blocked)
@@ -193,6 +193,14 @@ void blocked_sample(struct watched *watched)
             sample_thread(watched, thread, weight_ns, false);
         thread->glanced_ns = 0;
     }
+}
+
+void blocked_sample_all(struct keeper *keeper)
+{
+    watched_observe_all(keeper);
+    ARRAY_EACH (watched, &keeper->watched)
+        if (!(*watched)->done)
+            sample_process(*watched);
 }
 
 /* A thread that computes has its samples, and one that waits for another thread is timed. One that

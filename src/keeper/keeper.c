@@ -131,10 +131,7 @@ static void look_at_cores(struct keeper *keeper, struct schedule *schedule)
 static void look_at_processes(struct keeper *keeper, struct schedule *schedule)
 {
     uint64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    watched_observe_all(keeper);
-    ARRAY_EACH (watched, &keeper->watched)
-        if (!(*watched)->done)
-            blocked_sample(*watched);
+    blocked_sample_all(keeper);
     memory_groups_watch(&keeper->memory_groups);
     plan_next(schedule, &schedule->look, cpu_before_ns);
 }

@@ -148,7 +148,7 @@ void tracebacks_tell_queued(struct keeper *keeper);
 bool tracebacks_print_requested(struct keeper *keeper, const struct watched *watched);
 
 /* blocked.c */
-void blocked_sample(struct watched *watched);
+void blocked_sample_all(struct keeper *keeper);
 
 /* Between those looks, sees where the threads are that others may be waiting for.  Returns whether
  * the process can have such threads. */
@@ -172,6 +172,9 @@ struct packed_image records_pack(const struct process_info *info, const void *bo
 bool records_write(const struct keeper *keeper, const char *path, const packed_images *images);
 void records_keep(struct keeper *keeper, struct packed_image image);
 void records_save(struct keeper *keeper, bool durably);
+
+/* Writes all of the node's images, as they are now, to a file that someone sent. */
+bool records_hand_over(struct keeper *keeper, int descriptor);
 const char *records_folder(const struct keeper *keeper, const struct process_info *info);
 
 /* job_log.c. A message is one line, without "hookline: " or a newline. */

@@ -24,6 +24,7 @@ void obeying_look(struct keeper *keeper)
         carry_out(keeper, order);
     if (orders.count) {
         keeper->orders_done += orders.count;
+        blocked_sample_all(keeper);
         records_save(keeper, false);
         orders_answer(keeper->claim.folder, keeper->node, keeper->orders_done);
     }

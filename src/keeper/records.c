@@ -120,20 +120,25 @@ static struct record_header make_header(const struct keeper *keeper, const packe
     return header;
 }
 
+static void put_record(FILE *out, struct record_header header, const packed_images *images)
+{
+    fwrite(&header, sizeof header, 1, out);
+    ARRAY_EACH (image, images) {
+        struct record_entry entry = image->entry;
+        entry.checksum = record_entry_checksum(&entry, &image->info);
+        fwrite(&entry, sizeof entry, 1, out);
+        fwrite(&image->info, sizeof image->info, 1, out);
+        fwrite(image->stored, 1, entry.stored_bytes, out);
+    }
+}
+
 static bool write_file(const char *path, struct record_header header, const packed_images *images,
                        bool durably)
 {
     char *draft_path = file_draft_path(path);
     FILE *draft = fopen(draft_path, "wxe");
     if (draft) {
-        fwrite(&header, sizeof header, 1, draft);
-        ARRAY_EACH (image, images) {
-            struct record_entry entry = image->entry;
-            entry.checksum = record_entry_checksum(&entry, &image->info);
-            fwrite(&entry, sizeof entry, 1, draft);
-            fwrite(&image->info, sizeof image->info, 1, draft);
-            fwrite(image->stored, 1, entry.stored_bytes, draft);
-        }
+        put_record(draft, header, images);
         if (durably && fflush(draft) == 0)
             fdatasync(fileno(draft));
     }
@@ -190,6 +195,25 @@ static void add_live_images(struct keeper *keeper, packed_images *images)
     ARRAY_EACH (watched, &keeper->watched)
         if (!(*watched)->done)
             ARRAY_PUSH(images, watched_pack(*watched));
+}
+
+bool records_hand_over(struct keeper *keeper, int descriptor)
+{
+    FILE *out = fdopen(dup(descriptor), "w");
+    if (!out)
+        return false;
+    packed_images images = {0};
+    blocked_sample_all(keeper);
+    add_live_images(keeper, &images);
+    size_t live_count = images.count;
+    ARRAY_EACH (image, &keeper->finished)
+        ARRAY_PUSH(&images, *image);
+    put_record(out, make_header(keeper, &images, false), &images);
+    for (size_t i = 0; i < live_count; i++)
+        free(images.items[i].stored);
+    free(images.items);
+    bool written = !ferror(out);
+    return fclose(out) == 0 && written;
 }
 
 void records_save(struct keeper *keeper, bool durably)

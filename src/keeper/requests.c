@@ -210,6 +210,9 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
         obeying_look(keeper);
         hang_up(connection, "", 1);
         break;
+    case REQUEST_RECORD:
+        hang_up(connection, &(char){(char)records_hand_over(keeper, request.descriptors[0])}, 1);
+        break;
     case REQUEST_SUMMARY:
         take_summary(keeper, connection, &request);
         break;

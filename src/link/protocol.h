@@ -36,6 +36,7 @@ enum keeper_request {
     REQUEST_TRACEBACK,   /* answered with one byte, 1 once STREAM_TRACEBACK is printed */
     REQUEST_SUMMARY, /* a summary_request; answered with one byte, 1 if the regions were taken */
     REQUEST_ORDERS,  /* answered with one byte, once those in the run folder are carried out */
+    REQUEST_RECORD,  /* carries a file; answered with one byte, 1 if a fresh record is in it */
 };
 
 enum summary_kind { SUMMARY_TIMERS, SUMMARY_OFT };

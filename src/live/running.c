@@ -8,7 +8,6 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "link/keeper_link.h"
-#include "store/record_reader.h"
 #include "store/run_folder.h"
 
 #define ANSWER_INTERVAL_NS (50 * NS_PER_MS)
@@ -27,16 +26,63 @@ static void forget_silent_nodes(struct running *running)
     running->silent_nodes.count = 0;
 }
 
+bool running_is_whole_session(const struct running *running)
+{
+    char *path = alloc_format("%s/" RUN_ID_FILE, running->folder);
+    bool whole = access(path, F_OK) == 0;
+    free(path);
+    return whole;
+}
+
+record_files running_records(const struct running *running)
+{
+    record_files files = record_list(running->folder);
+    bool more = running_is_whole_session(running);
+    for (int number = 2; more; number++) {
+        char *folder = alloc_format(LATER_LAUNCH_FORMAT, running->folder, number);
+        more = access(folder, F_OK) == 0;
+        record_files later = record_list(folder);
+        ARRAY_EACH (file, &later)
+            ARRAY_PUSH(&files, *file);
+        free(later.items);
+        free(folder);
+    }
+    return files;
+}
+
+static bool is_silent(const struct running *running, const char *node)
+{
+    ARRAY_EACH (silent, &running->silent_nodes)
+        if (strcmp(*silent, node) == 0)
+            return true;
+    return false;
+}
+
 /* Those whose last record still had a running process. */
 static void list_other_nodes(struct running *running)
 {
     forget_silent_nodes(running);
-    record_files files = record_list(running->folder);
+    record_files files = running_records(running);
     ARRAY_EACH (file, &files)
         if (!file->damage && !(file->header.flags & RECORD_FINAL) &&
-            strcmp(file->header.node, running->session->node) != 0)
+            strcmp(file->header.node, running->session->node) != 0 &&
+            !is_silent(running, file->header.node))
             ARRAY_PUSH(&running->silent_nodes, alloc_text(file->header.node));
     record_list_free(&files);
+}
+
+bool running_has_other_nodes(struct running *running)
+{
+    list_other_nodes(running);
+    bool any = running->silent_nodes.count;
+    forget_silent_nodes(running);
+    return any;
+}
+
+bool running_answered(const struct running *running, const char *node)
+{
+    return running->has_ordered && !is_silent(running, node) &&
+           (running->has_keeper_here || strcmp(node, running->session->node) != 0);
 }
 
 static char *refuse_foreign(const char *folder, uid_t owner)
@@ -59,9 +105,7 @@ char *running_open(struct running *running, const char *folder)
         return refuse_foreign(folder, owner.user);
     session_reach(running->session, owner.session);
     running->has_keeper_here = keeper_is_here(running->session);
-    list_other_nodes(running);
-    bool runs = running->has_keeper_here || running->silent_nodes.count;
-    forget_silent_nodes(running);
+    bool runs = running->has_keeper_here || running_has_other_nodes(running);
     return runs ? NULL : alloc_format("%s has ended; hookline report %s shows how", folder, folder);
 }
 
@@ -106,6 +150,7 @@ char *running_order(struct running *running, struct order order, uint64_t patien
     if (!number)
         return alloc_format("cannot leave word for the keepers in %s: %s", running->session_folder,
                             strerror(errno));
+    running->has_ordered = true;
     bool answered_here = hurry_keeper_here(running, deadline_ns);
     list_other_nodes(running);
     for (;; clock_sleep(ANSWER_INTERVAL_NS)) {

@@ -1,0 +1,64 @@
+#include <strings.h>
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/run_lookup.h"
+#include "live/stacks_report.h"
+
+enum { RANK, FORMAT, OPTION_COUNT };
+
+static const struct option_text options[OPTION_COUNT] = {
+    [RANK] = {"rank", 0, "LIST", "only these ranks, such as 0,4-7"},
+    [FORMAT] = {"format", 0, "FORMAT", "text (the default) or json"},
+};
+
+static int print_run_stacks(char **words, const number_list *ranks, bool as_json)
+{
+    struct running running;
+    if (!run_lookup_running(&running, words, stacks_command.name))
+        return STATUS_ERROR;
+    struct snapshot snapshot;
+    snapshot_take(&snapshot, &running, REACH_ALL_NODES);
+    char *problem = stacks_report_print(&running, &snapshot, ranks, as_json);
+    int status = problem ? STATUS_ERROR : 0;
+    if (problem)
+        complain("%s", problem);
+    free(problem);
+    snapshot_free(&snapshot);
+    running_close(&running);
+    return status;
+}
+
+static int stacks_main(char **words, const char *const *values)
+{
+    const char *format = values[FORMAT] ? values[FORMAT] : "text";
+    bool as_json = strcasecmp(format, "json") == 0;
+    number_list ranks = {0};
+    int status = STATUS_ERROR;
+    if (!as_json && strcasecmp(format, "text") != 0)
+        complain("unknown format %s; choose text or json", format);
+    else if (values[RANK] && !number_list_parse(&ranks, values[RANK]))
+        complain("--rank takes a list such as 0,4-7, not '%s'", values[RANK]);
+    else
+        status = print_run_stacks(words, &ranks, as_json);
+    free(ranks.items);
+    return status;
+}
+
+static const struct option_text *option_at(size_t index)
+{
+    return index < OPTION_COUNT ? &options[index] : NULL;
+}
+
+const struct command stacks_command = {
+    .name = "stacks",
+    .arguments = "[RUN] [OPTIONS]",
+    .purpose = "show where all ranks and threads of a running job are now",
+    .description = "Merges the stacks of a running job into one tree, blocked threads too. RUN is "
+                   "its\nfolder, or else the newest run in this folder. The job goes on.",
+    .examples = "  hookline stacks\n"
+                "  hookline stacks hookline-lmp-1 --rank 0,4-7\n",
+    .option = option_at,
+    .error_status = STATUS_ERROR,
+    .main = stacks_main,
+};
