@@ -32,8 +32,8 @@ bool module_list_open(struct module_list *list, const struct arena *arena, uint3
     };
     list->space = pages_alloc(address_space_bytes(list->slot_limit));
     if (list->space)
-        address_space_init(list->space, list->slot_limit, pid, &arena->header->anchors, module_list_add,
-                           list);
+        address_space_init(list->space, list->slot_limit, pid, &arena->header->anchors,
+                           module_list_add, list);
     return list->space;
 }
 

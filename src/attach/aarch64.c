@@ -17,7 +17,8 @@ void thread_copy_load_perf(struct thread_copy *snapshot, const uint64_t *words)
     context->pc = words[WORD_PC];
 }
 
-uint64_t thread_copy_load_traced(struct thread_copy *snapshot, const struct user_regs_struct *registers)
+uint64_t thread_copy_load_traced(struct thread_copy *snapshot,
+                                 const struct user_regs_struct *registers)
 {
     uint64_t words[WORD_PC + 1];
     memcpy(words, registers, sizeof words);

@@ -51,10 +51,11 @@ static bool sample_and_save(struct attachment *attachment, uint64_t length_ns,
     if (isatty(STDERR_FILENO))
         complain("sampling %s (process %d) for %s; Ctrl-C ends it early, and the process goes on",
                  info->program, info->pid, figure_time((double)length_ns).text);
-    char *problem = sampler_run(recording, &(struct sampler_plan){.length_ns = length_ns,
-                                                                  .save_ns = settings->checkpoint_ns,
-                                                                  .save = save,
-                                                                  .context = attachment});
+    char *problem =
+        sampler_run(recording, &(struct sampler_plan){.length_ns = length_ns,
+                                                      .save_ns = settings->checkpoint_ns,
+                                                      .save = save,
+                                                      .context = attachment});
     if (problem) {
         complain("%s", problem);
         free(problem);

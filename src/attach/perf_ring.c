@@ -71,7 +71,8 @@ static bool take_record(struct perf_ring *ring, struct perf_event_header *header
         return false;
     const char *data = (const char *)ring->page + getpagesize();
     memcpy(header, data + tail % ring->data_bytes, sizeof *header);
-    size_t start = (tail + sizeof *header) % ring->data_bytes, bytes = header->size - sizeof *header;
+    size_t start = (tail + sizeof *header) % ring->data_bytes,
+           bytes = header->size - sizeof *header;
     size_t first = bytes < ring->data_bytes - start ? bytes : ring->data_bytes - start;
     memcpy(words, data + start, first);
     memcpy((char *)words + first, data, bytes - first);

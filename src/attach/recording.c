@@ -249,7 +249,8 @@ void *recording_body(struct recording *recording, size_t *bytes)
     /* Written late, so that it is that of the program which a script went on to exec. */
     struct stream command = stream_open(&recording->arena, STREAM_COMMAND, OWNER_PROCESS, 1);
     if (recording->command.count && !recording->has_command)
-        recording->has_command = stream_append(&command, recording->command.items, recording->command.count, NEED_ESSENTIAL);
+        recording->has_command = stream_append(&command, recording->command.items,
+                                               recording->command.count, NEED_ESSENTIAL);
     size_t capacity = arena_used_bytes(&recording->arena);
     void *body = alloc_zeroed(capacity, 1);
     *bytes = arena_snapshot(&recording->arena, body, capacity);

@@ -6,8 +6,8 @@
 #include "arena/sample_tree.h"
 #include "arena/timeline.h"
 #include "attach/mapped_files.h"
-#include "attach/thread_copy.h"
 #include "attach/target.h"
+#include "attach/thread_copy.h"
 #include "link/settings.h"
 
 struct recorded_slot {

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <string.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -68,7 +68,8 @@ static void collect_stopped(struct sampler *sampler)
         ARRAY_EACH (thread, &sampler->threads) {
             if (thread->tid != tid)
                 continue;
-            recording_add_running(sampler->recording, thread->slot, &snapshot, thread->uncharged_ns);
+            recording_add_running(sampler->recording, thread->slot, &snapshot,
+                                  thread->uncharged_ns);
             thread->uncharged_ns = 0;
             thread->was_sampled = true;
         }
@@ -205,7 +206,9 @@ static uint64_t rest_ns(const struct sampler *sampler, uint64_t look_ns)
 {
     uint64_t period_ns = recording_info(sampler->recording)->sample_period_ns;
     period_ns = period_ns < LONGEST_PERIOD_NS ? period_ns : LONGEST_PERIOD_NS;
-    return sampler->looks > 1 && !sampler->plan->once && REST_FACTOR * look_ns > period_ns ? REST_FACTOR * look_ns : period_ns;
+    return sampler->looks > 1 && !sampler->plan->once && REST_FACTOR * look_ns > period_ns
+               ? REST_FACTOR * look_ns
+               : period_ns;
 }
 
 static void save_if_due(struct sampler *sampler, uint64_t now_ns)
@@ -224,6 +227,8 @@ static void *sample(void *context)
     struct sampler *sampler = context;
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), end_ns = now_ns + sampler->plan->length_ns;
     sampler->save_due_ns = now_ns + sampler->plan->save_ns;
+    /* The main thread gets the first slot, though IDs wrap around. */
+    begin_thread(sampler, &sampler->threads, sampler->recording->target.reader_tid);
     for (uint64_t due_ns = 0; now_ns < end_ns; now_ns = clock_ns(CLOCK_MONOTONIC)) {
         if (now_ns >= due_ns) {
             save_if_due(sampler, now_ns);

@@ -22,7 +22,8 @@ uint64_t target_field(const char *text, const char *label)
     return found ? strtoull(found + strlen(label), NULL, 10) : 0;
 }
 
-/* 0 if the thread's memory may be read. Nothing lies at address 0, but the right is checked first. */
+/* 0 if the thread's memory may be read. Nothing lies at address 0, but the right is checked first.
+ */
 static int memory_error(int tid)
 {
     char byte;
@@ -102,21 +103,26 @@ static char *explain_unreadable(const struct target *target, const char *status)
     uid_t owner = (uid_t)target_field(status, "\nUid:");
     if (owner != getuid() && geteuid() != 0)
         return alloc_format("process %d belongs to another user (ID %u); run this as that user, or "
-                            "as root", target->pid, owner);
+                            "as root",
+                            target->pid, owner);
     char path[32];
     struct stat file;
     snprintf(path, sizeof path, "/proc/%d/mem", target->reader_tid);
     if (owner != 0 && stat(path, &file) == 0 && file.st_uid != owner)
         return alloc_format("process %d is not dumpable (it is setuid, or called prctl with "
-                            "PR_SET_DUMPABLE), so only root may read it", target->pid);
+                            "PR_SET_DUMPABLE), so only root may read it",
+                            target->pid);
     long scope = kernel_setting("yama/ptrace_scope");
     if (scope > 0)
-        return alloc_format("kernel.yama.ptrace_scope is %ld, which forbids reading process %d; it "
-                            "takes sysctl kernel.yama.ptrace_scope=0, or a start under hookline run",
-                            scope, target->pid);
-    return alloc_format("a seccomp filter or security module forbids reading process %d, though "
-                        "kernel.yama.ptrace_scope does not; allow ptrace and process_vm_readv (in a "
-                        "container: --cap-add SYS_PTRACE)", target->pid);
+        return alloc_format(
+            "kernel.yama.ptrace_scope is %ld, which forbids reading process %d; it "
+            "takes sysctl kernel.yama.ptrace_scope=0, or a start under hookline run",
+            scope, target->pid);
+    return alloc_format(
+        "a seccomp filter or security module forbids reading process %d, though "
+        "kernel.yama.ptrace_scope does not; allow ptrace and process_vm_readv (in a "
+        "container: --cap-add SYS_PTRACE)",
+        target->pid);
 }
 
 static char *choose_method(struct target *target, const char *status)
@@ -128,13 +134,15 @@ static char *choose_method(struct target *target, const char *status)
     bool is_traced = target_field(status, "\nTracerPid:");
     if (target->method != METHOD_PTRACE || (!is_traced && tracer_is_allowed(tid)))
         return NULL;
-    return alloc_format("cannot sample process %d: perf events are refused, and %s; perf takes "
-                        "kernel.perf_event_paranoid of 2 or less (it is %ld), and no seccomp filter "
-                        "against it", target->pid,
-                        is_traced                   ? "a debugger or tracer holds the process"
-                        : thread_copy_can_resume_calls ? "so is ptrace"
-                                                    : "ptrace could disturb it on this processor",
-                        kernel_setting("perf_event_paranoid"));
+    return alloc_format(
+        "cannot sample process %d: perf events are refused, and %s; perf takes "
+        "kernel.perf_event_paranoid of 2 or less (it is %ld), and no seccomp filter "
+        "against it",
+        target->pid,
+        is_traced                      ? "a debugger or tracer holds the process"
+        : thread_copy_can_resume_calls ? "so is ptrace"
+                                       : "ptrace could disturb it on this processor",
+        kernel_setting("perf_event_paranoid"));
 }
 
 static char *check_readable(const struct target *target, const char *status)
@@ -149,7 +157,8 @@ static char *check_readable(const struct target *target, const char *status)
     uint64_t cpu_ns;
     if (!target_thread_cpu(target, target->reader_tid, &cpu_ns))
         return alloc_format("cannot read /proc/%d/schedstat; the process has just ended, or the "
-                            "kernel lacks CONFIG_SCHED_INFO", target->pid);
+                            "kernel lacks CONFIG_SCHED_INFO",
+                            target->pid);
     return NULL;
 }
 
@@ -161,17 +170,21 @@ char *target_open(struct target *target, int pid)
     *target = (struct target){.pid = (int)target_field(status, "\nTgid:")};
     if (!proc_status(target->pid, &life))
         return alloc_format("there is no process %d on this node; it has ended, runs on another "
-                            "node, or is hidden from this user", pid);
+                            "node, or is hidden from this user",
+                            pid);
     if (life.ended)
-        return alloc_format("process %d has ended; it is a zombie until its parent, %d, waits for it",
-                            pid, life.parent_pid);
+        return alloc_format(
+            "process %d has ended; it is a zombie until its parent, %d, waits for it", pid,
+            life.parent_pid);
     if (target->pid == getpid())
         return alloc_format("process %d is this command itself; name another", pid);
     free(target_threads(target).items);
     proc_read(target->reader_tid, "status", status, sizeof status);
     if (!strstr(status, "\nVmSize:"))
-        return alloc_format("process %d has no program to sample: it is a kernel thread, or is just "
-                            "ending", pid);
+        return alloc_format(
+            "process %d has no program to sample: it is a kernel thread, or is just "
+            "ending",
+            pid);
     char *problem = check_readable(target, status);
     return problem ? problem : choose_method(target, status);
 }

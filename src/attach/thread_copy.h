@@ -19,7 +19,8 @@ extern const uint64_t thread_copy_perf_registers;
 void thread_copy_load_perf(struct thread_copy *snapshot, const uint64_t *words);
 
 /* Returns the stack pointer. */
-uint64_t thread_copy_load_traced(struct thread_copy *snapshot, const struct user_regs_struct *registers);
+uint64_t thread_copy_load_traced(struct thread_copy *snapshot,
+                                 const struct user_regs_struct *registers);
 
 /* A stop makes epoll_wait and a few other calls fail with EINTR. This changes the registers so that
  * the call goes on instead, and returns whether it had to. Not every processor allows it. */

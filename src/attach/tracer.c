@@ -19,7 +19,8 @@ enum { STACK_BYTES = 65536, WAIT_OPTIONS = WEXITED | WNOHANG | __WALL | __WNOTHR
 /* A request about a thread that is not traced does nothing, but a filter refuses it first. */
 bool tracer_is_allowed(int tid)
 {
-    return thread_copy_can_resume_calls && ptrace(PTRACE_INTERRUPT, tid, 0, 0) != 0 && errno == ESRCH;
+    return thread_copy_can_resume_calls && ptrace(PTRACE_INTERRUPT, tid, 0, 0) != 0 &&
+           errno == ESRCH;
 }
 
 void tracer_request(int tid)

@@ -8,7 +8,8 @@
 /* The kernel's ERESTARTNOHAND: the call starts again, unless a signal handler runs first. */
 enum { RESTART_UNLESS_HANDLED = 514 };
 
-const uint64_t thread_copy_perf_registers = ((2ULL << PERF_REG_X86_IP) - 1) | 0xffULL << PERF_REG_X86_R8;
+const uint64_t thread_copy_perf_registers =
+    ((2ULL << PERF_REG_X86_IP) - 1) | 0xffULL << PERF_REG_X86_R8;
 const bool thread_copy_can_resume_calls = true;
 
 void thread_copy_load_perf(struct thread_copy *snapshot, const uint64_t *words)
@@ -20,12 +21,13 @@ void thread_copy_load_perf(struct thread_copy *snapshot, const uint64_t *words)
         snapshot->context.uc_mcontext.gregs[order[i]] = (greg_t)words[i];
 }
 
-uint64_t thread_copy_load_traced(struct thread_copy *snapshot, const struct user_regs_struct *registers)
+uint64_t thread_copy_load_traced(struct thread_copy *snapshot,
+                                 const struct user_regs_struct *registers)
 {
     const struct user_regs_struct *r = registers;
-    thread_copy_load_perf(snapshot, (uint64_t[]){r->rax, r->rbx, r->rcx, r->rdx, r->rsi, r->rdi, r->rbp,
-                                              r->rsp, r->rip, r->r8, r->r9, r->r10, r->r11, r->r12,
-                                              r->r13, r->r14, r->r15});
+    thread_copy_load_perf(snapshot, (uint64_t[]){r->rax, r->rbx, r->rcx, r->rdx, r->rsi, r->rdi,
+                                                 r->rbp, r->rsp, r->rip, r->r8, r->r9, r->r10,
+                                                 r->r11, r->r12, r->r13, r->r14, r->r15});
     snapshot->in_kernel = (int64_t)r->orig_rax >= 0;
     return r->rsp;
 }

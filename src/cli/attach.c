@@ -56,7 +56,8 @@ static int read_pid(char **words)
     else if (!pid)
         complain("'%s' is not a process ID; ps or pgrep tells a program's", words[0]);
     else if (words[1])
-        complain("attach takes one process, so '%s' is too much; start one attach for each", words[1]);
+        complain("attach takes one process, so '%s' is too much; start one attach for each",
+                 words[1]);
     return pid && !words[1] ? pid : 0;
 }
 

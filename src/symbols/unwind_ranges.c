@@ -60,7 +60,8 @@ static uint8_t address_encoding(const struct table *table, Dwarf_Off cie_offset)
     return DW_EH_PE_omit;
 }
 
-static void add_range(span_list *ranges, const struct table *table, const Dwarf_FDE *fde, Dwarf_Off offset)
+static void add_range(span_list *ranges, const struct table *table, const Dwarf_FDE *fde,
+                      Dwarf_Off offset)
 {
     uint8_t encoding = address_encoding(table, fde->CIE_pointer);
     size_t bytes = encoded_bytes(encoding);

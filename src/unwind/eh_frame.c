@@ -98,8 +98,8 @@ static uint64_t open_search_table(struct memory *memory, struct range header, ui
 }
 
 /* Gives run-time addresses. */
-static bool read_row(struct memory *memory, const struct image *image, uint64_t rows, uint64_t index,
-                     struct unwind_row *row)
+static bool read_row(struct memory *memory, const struct image *image, uint64_t rows,
+                     uint64_t index, struct unwind_row *row)
 {
     if (image->rows != NULL) {
         *row = (struct unwind_row){image->bias + image->rows[index].code,
@@ -120,7 +120,9 @@ bool eh_frame_find(struct memory *memory, const struct image *image, uint64_t ad
 {
     uint64_t rows = 0, nearest = 0;
     struct range uncovered = image->code;
-    uint64_t low = 0, high = image->rows != NULL ? image->row_count : open_search_table(memory, image->search_table, &rows);
+    uint64_t low = 0, high = image->rows != NULL
+                                 ? image->row_count
+                                 : open_search_table(memory, image->search_table, &rows);
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
         struct unwind_row row;

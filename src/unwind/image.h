@@ -8,9 +8,9 @@
 
 struct image {
     uint64_t bias, entry;
-    struct range code;          /* from the first executable segment to the last */
-    struct range first_mapping; /* it starts with the ELF header */
-    struct range search_table;  /* .eh_frame_hdr */
+    struct range code;             /* from the first executable segment to the last */
+    struct range first_mapping;    /* it starts with the ELF header */
+    struct range search_table;     /* .eh_frame_hdr */
     const struct unwind_row *rows; /* in its place */
     uint64_t row_count;
     struct range build_id;

@@ -63,7 +63,8 @@ bool attached_print_gap(struct page *page, const struct report *report, const st
             continue;
         page_say(page, STYLE_PLAIN,
                  "%s are not measured from outside; start the program under hookline run. --view "
-                 "tree shows where this process spent its time.", gaps[i].what);
+                 "tree shows where this process spent its time.",
+                 gaps[i].what);
         return true;
     }
     return false;
