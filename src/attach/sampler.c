@@ -84,7 +84,8 @@ static void sample_active(struct sampler *sampler, struct followed *thread,
     if (target->method != METHOD_PTRACE) {
         if (!thread->ring.page && (position->state == THREAD_RUNNING || thread->uncharged_ns))
             perf_ring_open(&thread->ring, thread->tid, period_ns, target->method == METHOD_PERF);
-    } else if (tracer_must_spare(&thread->transfers, target->pid, thread->tid, position->call)) {
+    } else if (tracer_must_spare(&thread->transfers, target->pid, thread->tid, position->call,
+                                 thread->cpu_ns)) {
         thread->uncharged_ns = 0;
     } else if (position->state == THREAD_RUNNING &&
                (thread->uncharged_ns >= period_ns / 2 || !thread->was_sampled)) {

@@ -7,6 +7,7 @@
 #include "live/job_stacks.h"
 
 #define PATIENCE_NS (500 * NS_PER_MS)
+#define TRACER_PATIENCE_NS (2 * NS_PER_S) /* it first has to watch each thread at work */
 
 enum { RATE_HZ = 2000, MEMORY_LIMIT_BYTES = 256 << 20 };
 
@@ -72,8 +73,10 @@ static void print(struct recording *recording, bool as_json)
 
 static char *sample_once(struct recording *recording)
 {
+    uint64_t patience_ns =
+        recording->target.method == METHOD_PTRACE ? TRACER_PATIENCE_NS : PATIENCE_NS;
     char *problem =
-        sampler_run(recording, &(struct sampler_plan){.length_ns = PATIENCE_NS, .once = true});
+        sampler_run(recording, &(struct sampler_plan){.length_ns = patience_ns, .once = true});
     if (problem)
         return problem;
     recording_finish(recording);

@@ -14,7 +14,9 @@
 
 enum { STACK_BYTES = 65536, WAIT_OPTIONS = WEXITED | WNOHANG | __WALL | __WNOTHREAD };
 
-#define SPARED_NS (250 * NS_PER_MS)
+/* Of the thread's CPU time, since one that waits for a core shows nothing of its habits. */
+#define PROBATION_NS (10 * NS_PER_MS)
+#define SPARED_NS (100 * NS_PER_MS)
 
 /* A request about a thread that is not traced does nothing, but a filter refuses it first. */
 bool tracer_is_allowed(int tid)
@@ -78,18 +80,19 @@ static bool may_end_short(long call)
            call == SYS_sendfile || call == SYS_recvfrom || call == SYS_recvmsg;
 }
 
-bool tracer_must_spare(struct transfer_history *history, int pid, int tid, long call)
+bool tracer_must_spare(struct transfer_history *history, int pid, int tid, long call,
+                       uint64_t cpu_ns)
 {
     char name[48], text[512];
     snprintf(name, sizeof name, "task/%d/io", tid);
     proc_read(pid, name, text, sizeof text);
     uint64_t bytes = target_field(text, "rchar:") + target_field(text, "wchar:");
     uint64_t calls = target_field(text, "syscr:") + target_field(text, "syscw:");
-    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-    bool was_known = history->is_known;
+    bool is_first = !history->spared_until_ns;
+    uint64_t until_ns = is_first ? cpu_ns + PROBATION_NS : history->spared_until_ns;
     if (may_end_short(call) ||
-        (was_known && bytes - history->bytes > (calls - history->calls) * PIPE_BUF))
-        history->spared_until_ns = now_ns + SPARED_NS;
-    *history = (struct transfer_history){bytes, calls, history->spared_until_ns, true};
-    return !was_known || now_ns < history->spared_until_ns;
+        (!is_first && bytes - history->bytes > (calls - history->calls) * PIPE_BUF))
+        until_ns = cpu_ns + SPARED_NS;
+    *history = (struct transfer_history){bytes, calls, until_ns};
+    return cpu_ns < until_ns;
 }

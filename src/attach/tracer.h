@@ -17,14 +17,15 @@ bool tracer_is_waiting(void);
 int tracer_collect(struct thread_copy *snapshot);
 
 /* A stop cuts a large transfer through a pipe or socket short, so threads that have lately been
- * seen at one are spared. A zeroed history is empty. */
+ * seen at one are spared, and so are those that have hardly been seen yet. A zeroed history is
+ * empty. */
 struct transfer_history {
     uint64_t bytes, calls;
     uint64_t spared_until_ns;
-    bool is_known;
 };
 
 /* To be called at each look at a thread that has run. `call` is the one it is blocked in, or -1. */
-bool tracer_must_spare(struct transfer_history *history, int pid, int tid, long call);
+bool tracer_must_spare(struct transfer_history *history, int pid, int tid, long call,
+                       uint64_t cpu_ns);
 
 #endif

@@ -22,7 +22,7 @@ static void note_coverage(json_t *notes, const struct report *report, uint32_t f
               "transfers short."
         : flags & PROCESS_TIMER_REFUSED && 2 * totals->cpu.system_ns > cpu_ns - totals->sampled_ns
             ? "Time in the kernel is sampled only with kernel.perf_event_paranoid=1, or by root."
-            : "Threads were very brief, or too many for ulimit -l.";
+            : "Threads were very brief, or too many for the free cores or for ulimit -l.";
     notes_add(notes, "low-coverage", NOTE_LOUD,
               "Samples cover only %s of the CPU time used: %s is in no function below. %s",
               figure_percent((double)totals->sampled_ns, (double)cpu_ns).text,

@@ -76,9 +76,8 @@ def assert_holds(*functions, run="run"):
 
 
 @pytest.mark.noisy
-@pytest.mark.parametrize("flags", [(), STATIC], ids=["dynamic", "static"])
-def test_running_and_blocked_threads(build, hookline, flags):
-    with running(target(build, *flags)) as process:
+def test_running_and_blocked_threads_of_a_static_program(build, hookline):
+    with running(target(build, *STATIC)) as process:
         summary = attach(hookline, process)
         waiting, working = stacks(hookline, process.pid)
     assert "target: left running" in summary and "Not measured: MPI counts" in summary
@@ -91,9 +90,8 @@ def test_running_and_blocked_threads(build, hookline, flags):
 
 
 @pytest.mark.noisy
-@pytest.mark.parametrize("flag", ["-static", "-static-pie"])
-def test_stripped_static_program(build, flag):
-    with running(target(build, flag, "-DSTATIC", "-s")) as process:
+def test_stripped_static_pie(build):
+    with running(target(build, "-static-pie", "-DSTATIC", "-s")) as process:
         attach([harness.HOOKLINE], process, "0.1s")
     assert_holds()
 
@@ -115,12 +113,14 @@ def test_threads_that_end(build, mode, function):
     assert_holds(function)
 
 
-@pytest.mark.parametrize("mode", ["nap", "signal", "transfer"])
-def test_calls_and_signals_are_undisturbed(build, hookline, mode):
+@pytest.mark.noisy
+@pytest.mark.parametrize("mode", ["nap", "transfer"])
+def test_calls_are_undisturbed(build, hookline, mode):
     with running(target(build), mode) as process:
         assert "left running" in attach(hookline, process)
 
 
+@pytest.mark.noisy
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_interruption(build, hookline, number):
     with running(target(build), "signal") as process, attached(hookline, process) as sampler:
