@@ -86,7 +86,9 @@ static void fill_rank(json_t *row, const struct report *report,
     row_set_count_if(row, "peak_resident_bytes", peak_bytes, peak_bytes);
     row_set_count_if(row, "last_resident_bytes", last, last ? last->last_bytes : 0);
     row_set_seconds(row, "step_s", axis.step_ns);
-    json_object_set_new(row, "resident_bytes", make_steps(process, &footprint, axis));
+    json_object_set_new(row, "resident_bytes",
+                        process->flags & PROCESS_ATTACHED ? json_array()
+                                                          : make_steps(process, &footprint, axis));
     profile_footprint_free(&footprint);
 }
 
