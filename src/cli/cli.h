@@ -22,7 +22,7 @@ struct command {
 };
 
 extern const struct command run_command, report_command, merge_command, export_command;
-extern const struct command stacks_command;
+extern const struct command stacks_command, top_command;
 
 /* Reads the options, and runs the command or prints its help. */
 int cli_dispatch(const struct command *command, int argument_count, char **arguments);

@@ -8,8 +8,9 @@
 #include "keeper/keeper.h"
 #include "run/refusal.h"
 
-static const struct command *const commands[] = {&run_command,    &report_command, &merge_command,
-                                                 &export_command, &stacks_command, NULL};
+static const struct command *const commands[] = {
+    &run_command, &report_command, &merge_command, &export_command, &top_command, &stacks_command,
+    NULL};
 
 static void print_help(void)
 {

@@ -122,7 +122,8 @@ static bool print_profile(FILE *out, struct profile *profile, const char *name,
 static bool print_run(FILE *out, const char *run, const char *name, const struct request *request)
 {
     struct profile profile = {0};
-    bool printed = run_open(&profile, run) && print_profile(out, &profile, name, request);
+    bool opened = request->just_recorded ? run_open(&profile, run) : run_open_fresh(&profile, run);
+    bool printed = opened && print_profile(out, &profile, name, request);
     profile_close(&profile);
     return printed;
 }

@@ -15,6 +15,9 @@
 #include "store/record_reader.h"
 #include "store/run_folder.h"
 
+/* A job that has saved nothing for this long was killed, and is not waited for. */
+#define LONGEST_SILENCE_NS (900 * NS_PER_S)
+
 /* When the run in a folder began, or 0 if it holds none. */
 static uint64_t run_started_ns(const char *folder)
 {
@@ -193,5 +196,41 @@ bool run_open(struct profile *profile, const char *run)
     char *path = alloc_format("%s/" PROFILE_FILE, run);
     bool opened = open_folder(profile, run, path);
     free(path);
+    return opened;
+}
+
+static bool has_recent_record(const struct running *running)
+{
+    record_files files = running_records(running);
+    bool found = false;
+    ARRAY_EACH (file, &files)
+        found |= file->header.written_epoch_ns + LONGEST_SILENCE_NS > clock_ns(CLOCK_REALTIME);
+    record_list_free(&files);
+    return found;
+}
+
+static void mark_what_runs(struct profile *profile, const struct running *running)
+{
+    uint32_t label = text_number(&profile->texts, "still running");
+    ARRAY_EACH (process, &profile->processes) {
+        process->still_runs =
+            process->state == PROCESS_RUNNING && running_answered(running, process->node);
+        if (process->still_runs)
+            process->ending.label = profile->texts.texts.items[label];
+    }
+}
+
+/* A run that cannot be asked is shown as it was saved, which its notes then say. */
+bool run_open_fresh(struct profile *profile, const char *run)
+{
+    struct running running;
+    char *problem = running_open(&running, run);
+    if (!problem && (running.has_keeper_here || has_recent_record(&running)))
+        problem = running_order(&running, (struct order){ORDER_SAVE, 0}, RUNNING_PATIENCE_NS);
+    bool opened = run_open(profile, run);
+    if (opened && running.has_ordered)
+        mark_what_runs(profile, &running);
+    free(problem);
+    running_close(&running);
     return opened;
 }

@@ -16,4 +16,7 @@ bool run_is_folder(const char *path);
 /* Merges first if the folder has records that its profile lacks. profile_close must follow. */
 bool run_open(struct profile *profile, const char *run);
 
+/* The same, after the keepers of a run in progress have saved what they have. */
+bool run_open_fresh(struct profile *profile, const char *run);
+
 #endif

@@ -106,6 +106,7 @@ struct profile_process {
     uint64_t started_epoch_ns, wall_ns;
     struct cpu_time cpu;
     enum process_state state;
+    bool still_runs; /* not stored: its keeper has just said so */
     uint32_t flags;
     uint64_t peak_resident_bytes, recording_bytes, sample_period_ns;
     struct profile_ending ending;

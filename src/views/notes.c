@@ -77,13 +77,21 @@ static char *ranks_with(const struct report *report, uint32_t flag, int state)
 {
     number_list ranks = {0};
     ARRAY_EACH (process, &report->selection.processes)
-        if ((*process)->flags & flag || (int)(*process)->state == state)
+        if ((*process)->flags & flag ||
+            ((int)(*process)->state == state && !(*process)->still_runs))
             number_list_add(&ranks, (*process)->rank, (*process)->rank);
     char *text = !ranks.count                        ? NULL
                  : !report_has_several_ranks(report) ? alloc_text("the program")
                                                      : number_list_describe(&ranks, "rank");
     free(ranks.items);
     return text;
+}
+
+static void note_running(json_t *notes, const struct report *report)
+{
+    if (report_still_runs(report))
+        notes_add(notes, "still-running", NOTE_LOUD,
+                  "The job still runs, so all figures are up to now. hookline top watches it.");
 }
 
 static void note_flags(json_t *notes, const struct report *report)
@@ -290,6 +298,7 @@ json_t *notes_gather(const struct report *filtered)
     json_t *notes = json_array();
     note_records(notes, &report);
     note_missing_ranks(notes, report.profile);
+    note_running(notes, report);
     note_flags(notes, &report);
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);

@@ -44,6 +44,14 @@ static inline bool report_has_several_ranks(const struct report *report)
     return report->selection.processes.count > 1;
 }
 
+static inline bool report_still_runs(const struct report *report)
+{
+    ARRAY_EACH (process, &report->selection.processes)
+        if ((*process)->still_runs)
+            return true;
+    return false;
+}
+
 static inline bool report_wants_function(const struct report *report, uint32_t function)
 {
     return !report->functions || report->functions[function];
