@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import (accuracy, drhook, faults, heap, io, memory, merge, mpi, regions,
-                          sampling, startup, threads)
+from bench.topics import (accuracy, drhook, faults, heap, io, live, memory, merge, mpi,
+                          regions, sampling, startup, threads)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -24,6 +24,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "memory": memory.measure,
     "heap": heap.measure,
     "faults": faults.measure,
+    "live": live.measure,
     "accuracy": accuracy.measure,
 }
 

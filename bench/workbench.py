@@ -46,6 +46,12 @@ class Workbench:
             raise BenchError(f"{shown} ended with status {done.returncode}\n{done.stderr[-2000:]}")
         return done.stdout
 
+    def start(self, command: Command,
+              env: Optional[Environment] = None) -> "subprocess.Popen[str]":
+        """For a command that runs beside others. Its input and output are pipes."""
+        return subprocess.Popen(command, cwd=self.folder, env={**self._environment, **(env or {})},
+                                stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
     def succeeds(self, command: Command) -> bool:
         try:
             self.run(command)

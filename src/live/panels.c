@@ -5,6 +5,8 @@
 
 enum { SIDE_BY_SIDE_WIDTH = 72, GUTTER = 3, FIGURE_WIDTH = 6, WIDEST_NAME = 44, MAKERS_SHOWN = 3 };
 
+enum { WIDEST_PANELS = 150 };
+
 struct panel {
     amounts amounts;
     int line, column, width, height;
@@ -39,8 +41,7 @@ static void draw_bars(struct canvas *canvas, const struct activity *activity,
                       const struct panel *panel, enum measure measure, double full)
 {
     static const enum ink inks[] = {INK_GOOD, INK_WAITING, INK_ACCENT};
-    int name_width =
-        least(WIDEST_NAME, panel->width * (measure == MEASURE_SELF_NS ? 55 : 48) / 100);
+    int name_width = least(WIDEST_NAME, panel->width * 55 / 100);
     int bar_start = name_width + FIGURE_WIDTH + 2;
     for (int i = 0; i < least(panel->height - 1, (int)panel->amounts.count); i++) {
         struct amount amount = panel->amounts.items[i];
@@ -96,15 +97,16 @@ void panels_draw(struct canvas *canvas, int line, int height, const struct activ
             span_ns = activity_span_ns(&ranks[i]);
         uses_mpi |= ranks[i].latest.mpi_ns > 0;
     }
-    struct panel functions = {activity_amounts(ranks, count, MEASURE_SELF_NS), line, 0,
-                              canvas->width, height},
+    int width = least(canvas->width, WIDEST_PANELS);
+    struct panel functions = {activity_amounts(ranks, count, MEASURE_SELF_NS), line, 0, width,
+                              height},
                  calls = functions;
     calls.amounts = activity_amounts(ranks, count, MEASURE_MPI_CALLS);
     amounts alive = activity_amounts(ranks, count, MEASURE_COMMUNICATORS);
-    if (uses_mpi && canvas->width >= SIDE_BY_SIDE_WIDTH) {
-        functions.width = canvas->width * 55 / 100;
+    if (uses_mpi && width >= SIDE_BY_SIDE_WIDTH) {
+        functions.width = width * 55 / 100;
         calls.column = functions.width + GUTTER;
-        calls.width = canvas->width - calls.column;
+        calls.width = width - calls.column;
     } else if (uses_mpi && height >= 6) {
         functions.height = height / 2;
         calls.line += functions.height;

@@ -76,10 +76,9 @@ static void set_place(struct rank_state *state, json_t *place)
     if (strcmp(innermost_function(place), state->label) == 0)
         json_array_remove(stack, 0);
     char *where = traceback_place(place);
-    char *partner = state->call_ns >= SETTLED_CALL_NS ? traceback_mpi_partner(place) : NULL;
-    state->where = alloc_format("%s%s", where ? where : "", where && partner ? partner : "");
-    free(partner);
-    free(where);
+    state->where = where ? where : alloc_text("");
+    state->partner =
+        traceback_mpi_partner(where && state->call_ns >= SETTLED_CALL_NS ? place : NULL);
 }
 
 struct rank_state rank_state_of(struct ending_reader *reader, const struct image *image)
@@ -112,5 +111,6 @@ void rank_state_free(struct rank_state *state)
     free(state->label);
     free(state->region);
     free(state->where);
+    free(state->partner);
     *state = (struct rank_state){0};
 }

@@ -107,6 +107,17 @@ static void choose_widths(int *widths, const struct activity *activity, int room
     widths[WHERE] = room > 0 ? room : 0;
 }
 
+/* Only where it fits whole. */
+static void add_partner(struct canvas *canvas, int line, int column,
+                        const struct rank_activity *rank)
+{
+    char *where = text_printable(rank->state.where);
+    column += text_width(where);
+    if (column + text_width(rank->state.partner) <= canvas->width)
+        canvas_put(canvas, line, column, canvas->width, INK_FAINT, "%s", rank->state.partner);
+    free(where);
+}
+
 void rank_table_draw(struct canvas *canvas, int line, const struct activity *activity,
                      const struct rank_row *rows, size_t count, enum rank_order order)
 {
@@ -123,6 +134,8 @@ void rank_table_draw(struct canvas *canvas, int line, const struct activity *act
             char *text = text_of(rows[row].rank, field);
             canvas_put(canvas, line + 1 + (int)row, column, width,
                        activity->has_ended ? INK_FAINT : ink_of(rows[row].rank, field), "%s", text);
+            if (field == WHERE)
+                add_partner(canvas, line + 1 + (int)row, column, rows[row].rank);
             free(text);
         }
         column += widths[field] + GAP;

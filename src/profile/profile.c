@@ -346,5 +346,9 @@ json_t *profile_ending(const struct profile *profile, const struct profile_proce
     json_t *unknown = json_pack("{ss s[]}", "cause", "unknown", "stack");
     json_object_update_missing(ending, unknown);
     json_decref(unknown);
+    if (process->still_runs) {
+        json_object_set_new(ending, "label", json_string(process->ending.label));
+        json_object_set_new(ending, "text", json_string("Still running"));
+    }
     return ending;
 }

@@ -283,7 +283,7 @@ static void note_unbalanced(json_t *notes, const struct report *report)
                   more ? more : "");
         free(more);
     }
-    if (first_open)
+    if (first_open && !report_still_runs(report))
         notes_add(notes, "open-region", NOTE_QUIET,
                   "%zu region%s still open at the end, and counted up to then: '%s'%s", open,
                   open == 1 ? " was" : "s were", row_text(first_open, "name"),
@@ -298,7 +298,7 @@ json_t *notes_gather(const struct report *filtered)
     json_t *notes = json_array();
     note_records(notes, &report);
     note_missing_ranks(notes, report.profile);
-    note_running(notes, report);
+    note_running(notes, &report);
     note_flags(notes, &report);
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
