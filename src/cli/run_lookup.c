@@ -211,6 +211,11 @@ static bool has_recent_record(const struct running *running)
 
 static void mark_what_runs(struct profile *profile, const struct running *running)
 {
+    record_files files = running_records(running);
+    ARRAY_EACH (file, &files)
+        profile->job_goes_on |= !file->damage && !(file->header.flags & RECORD_FINAL) &&
+                                running_answered(running, file->header.node);
+    record_list_free(&files);
     uint32_t label = text_number(&profile->texts, "still running");
     ARRAY_EACH (process, &profile->processes) {
         process->still_runs =

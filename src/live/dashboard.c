@@ -73,6 +73,11 @@ static void draw_title(struct canvas *canvas, const struct activity *activity,
     continue_line(canvas, 0, &column, INK_FAINT, alloc_format("  %s", activity->running->folder));
 }
 
+static bool names_a_call(const char *label)
+{
+    return strcspn(label, "_") < strcspn(label, " ") || strstr(label, "OpenMP");
+}
+
 static void draw_census(struct canvas *canvas, int line, const struct activity *activity)
 {
     struct text_numbering labels = {0};
@@ -84,7 +89,7 @@ static void draw_census(struct canvas *canvas, int line, const struct activity *
         if (i < STATES_NAMED)
             continue_line(canvas, line, &column, INK_PLAIN,
                           alloc_format("%s%.0f %s%s", i ? ", " : "", census.items[i].value,
-                                       strncmp(label, "MPI_", 4) ? "" : "in ", label));
+                                       names_a_call(label) ? "in " : "", label));
         else
             others += census.items[i].value;
     }

@@ -11,7 +11,7 @@
 struct figure figure_duration(uint64_t ns)
 {
     struct figure figure;
-    uint64_t s = ns / NS_PER_S;
+    uint64_t s = ns && ns < NS_PER_S ? 1 : ns / NS_PER_S;
     if (s < 120)
         snprintf(figure.text, sizeof figure.text, "%" PRIu64 " s", s);
     else if (s < 7200)
@@ -55,6 +55,15 @@ static char *remark_on(const json_t *place)
     return text;
 }
 
+/* Only a team's first thread has the OpenMP runtime between its frames, which would part it from
+ * the others. */
+static void drop_team_frames(json_t *stack)
+{
+    for (size_t i = json_array_size(stack); i-- > 1;)
+        if (row_text_is(json_array_get(stack, i), "role", "openmp"))
+            json_array_remove(stack, i);
+}
+
 void job_stacks_add(struct stack_tree *tree, json_t *rows, struct ending_reader *reader,
                     const struct image *image, int rank)
 {
@@ -69,6 +78,7 @@ void job_stacks_add(struct stack_tree *tree, json_t *rows, struct ending_reader 
             row_set_seconds(json_object_get(place, "mpi_call"), "elapsed_s",
                             image_ns(image, image_ticks_since(image, thread->mpi.since_ticks)));
         json_t *stack = json_object_get(place, "stack");
+        drop_team_frames(stack);
         bool was_seen = json_is_number(json_object_get(place, "sample_age_s"));
         if (was_seen && !json_array_size(stack))
             json_array_append_new(

@@ -1,6 +1,7 @@
 #include "live/panels.h"
 
-#include "base/text.h"
+#include <string.h>
+
 #include "live/job_stacks.h"
 
 enum { SIDE_BY_SIDE_WIDTH = 72, GUTTER = 3, FIGURE_WIDTH = 6, WIDEST_NAME = 44, MAKERS_SHOWN = 3 };
@@ -37,6 +38,15 @@ static double sum_of(const amounts *list)
     return sum;
 }
 
+/* Namespaces go first, as far as is needed; the class stays. */
+static const char *without_outer_scopes(const char *name, int width)
+{
+    for (const char *inner; (int)strlen(name) > width && (inner = strstr(name, "::")) &&
+                            inner < name + strcspn(name, "<(") && strstr(inner + 2, "::");)
+        name = inner + 2;
+    return name;
+}
+
 static void draw_bars(struct canvas *canvas, const struct activity *activity,
                       const struct panel *panel, enum measure measure, double full)
 {
@@ -46,8 +56,9 @@ static void draw_bars(struct canvas *canvas, const struct activity *activity,
     for (int i = 0; i < least(panel->height - 1, (int)panel->amounts.count); i++) {
         struct amount amount = panel->amounts.items[i];
         int line = panel->line + 1 + i;
-        canvas_put(canvas, line, panel->column, name_width, INK_PLAIN, "%s",
-                   activity->names.texts.texts.items[amount.name]);
+        canvas_put(
+            canvas, line, panel->column, name_width, INK_PLAIN, "%s",
+            without_outer_scopes(activity->names.texts.texts.items[amount.name], name_width));
         canvas_put(canvas, line, panel->column + name_width + 1, -FIGURE_WIDTH, INK_PLAIN, "%s",
                    measure == MEASURE_SELF_NS ? figure_percent(amount.value, full).text
                                               : figure_count(amount.value).text);

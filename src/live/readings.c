@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/file.h"
 #include "endings/stacks.h"
 #include "format/frame.h"
 #include "format/hash.h"
@@ -42,6 +42,9 @@ static struct named_frame look_up(struct reading_names *names, const struct imag
         if (!chosen || (row_text(chosen, "file") && is_library_header(row_text(chosen, "file"))))
             chosen = source;
     const char *function = row_text(chosen, "function");
+    if (row_text_is(chosen, "role", "hookline") &&
+        !file_has_suffix(row_text(chosen, "module"), HOOKLINE_PRELOAD_LIBRARY))
+        function = "(Hookline's overhead)";
     struct named_frame named = {
         text_number(&names->texts, function ? function : frame_marker_name(frame)),
         row_text_is(chosen, "role", "user")};

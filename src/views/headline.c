@@ -100,7 +100,7 @@ json_t *headline_data(const struct report *report)
     set_start(run, selection->processes.count ? selection->processes.items[0] : NULL);
     row_set_count_if(run, "exit_code", outcome->exit_code >= 0, (uint64_t)outcome->exit_code);
     row_set_count_if(run, "signal", outcome->signal, (uint64_t)outcome->signal);
-    json_object_set_new(run, "running", json_boolean(report_still_runs(report)));
+    json_object_set_new(run, "running", json_boolean(report->profile->job_goes_on));
     row_set_count(run, "ranks", selection->processes.count);
     row_set_count(run, "expected_ranks", (uint64_t)outcome->expected_ranks);
     row_set_count(run, "threads", (uint64_t)totals->working_threads);

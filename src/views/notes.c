@@ -92,6 +92,9 @@ static void note_running(json_t *notes, const struct report *report)
     if (report_still_runs(report))
         notes_add(notes, "still-running", NOTE_LOUD,
                   "The job still runs, so all figures are up to now. hookline top watches it.");
+    else if (report->profile->job_goes_on)
+        notes_add(notes, "still-running", NOTE_QUIET,
+                  "What is shown here has ended, but the job goes on; see hookline top.");
 }
 
 static void note_flags(json_t *notes, const struct report *report)

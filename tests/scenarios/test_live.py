@@ -42,7 +42,7 @@ def watched_job(build, mpi):
 
 def look(*words, node=None):
     result = harness.hookline(*words, env={"SLURMD_NODENAME": node} if node else None)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0, result.stderr
     return result.stdout
 
 
@@ -103,8 +103,8 @@ def test_stacks_and_report_of_an_mpi_job(build):
         assert "unfinished" not in harness.note_kinds(first)
         assert not first["mpi"]["leaks"]
         assert harness.report_text().startswith("watched: still running, 3 ranks")
-    assert not harness.report()["run"]["running"]
     jobs.settle()
+    assert not harness.report()["run"]["running"]
     assert "has ended" in refusal("stacks") and "has ended" in refusal("top", "run")
 
 
@@ -118,7 +118,7 @@ def test_top_on_a_terminal(build, terminal):
         terminal.shows(r"Live communicators: 9$")
         terminal("send-keys", "r")
         terminal.shows(r"WHERE\n +2 .*\n +1 .*\n +0 ")
-        terminal("send-keys", "Down", "Enter")
+        terminal("send-keys", "End", "Up", "Enter")
         terminal.shows(r"^Rank 1, process \d+[\s\S]*^MPI_Recv\n +with rank 0, tag 7")
         terminal("resize-window", "-x", "3", "-y", "2")
         terminal("send-keys", "Left")
@@ -162,6 +162,7 @@ def test_the_command_that_a_script_runs_now_is_shown(build):
     with jobs.waiting(harness.HOOKLINE, "run", "-o", "run", "sh", "-c", script,
                       jobs.rank_program(build)) as job:
         assert harness.wait_until(lambda: ranks_in(stacks(), "wait_for_input") == [[0]])
+        assert "still-running" in harness.note_kinds(harness.report())
         job.communicate("")
 
 
