@@ -293,7 +293,7 @@ char *sampler_run(struct recording *recording, const struct sampler_plan *plan)
     sigprocmask(SIG_BLOCK, &signals, &before);
     allow_many_descriptors();
     /* On a thread of its own, whose end frees any that it traces and that never came to a stop. */
-    pthread_t thread;
+    pthread_t thread = {0};
     int error = sampler.signals < 0 ? errno : pthread_create(&thread, NULL, sample, &sampler);
     if (!error)
         pthread_join(thread, NULL);
