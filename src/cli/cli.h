@@ -21,9 +21,8 @@ struct command {
     int (*main)(char **words, const char *const *values);
 };
 
-extern const struct command run_command, report_command, merge_command, export_command;
-extern const struct command pause_command, resume_command;
-extern const struct command debug_command;
+extern const struct command run_command, report_command, merge_command, export_command, top_command,
+    stacks_command, attach_command, debug_command, pause_command, resume_command;
 
 /* Reads the options, and runs the command or prints its help. */
 int cli_dispatch(const struct command *command, int argument_count, char **arguments);

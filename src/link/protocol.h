@@ -39,6 +39,7 @@ enum keeper_request {
     REQUEST_HOLD,    /* answered with one byte, 1 once the user knows that the sender is held */
     REQUEST_HOLD_PROGRAM, /* the same, but refused to a program's helper */
     REQUEST_HOLD_COMMAND, /* the same, but refused to a script's command too */
+    REQUEST_RECORD,       /* carries a file; answered with one byte, 1 if a fresh record is in it */
 };
 
 enum summary_kind { SUMMARY_TIMERS, SUMMARY_OFT };

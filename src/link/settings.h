@@ -56,6 +56,9 @@ const struct setting *settings_from_environment(struct settings *settings);
 /* Whether a rank from `first` to `last` is to wait for a debugger. */
 bool settings_await_any(const struct settings *settings, int first, int last);
 
+/* A time from 0.1s to 24h, such as 90s or 5m. */
+bool settings_parse_time(const char *text, uint64_t *ns);
+
 /* Whether the variable is set, and to something else than 0, no, off or false. */
 bool settings_switch_is_on(const char *variable);
 

@@ -107,6 +107,7 @@ struct profile_process {
     uint64_t wall_ns, paused_ns; /* measured and not; together they are its lifetime */
     struct cpu_time cpu;
     enum process_state state;
+    bool still_runs; /* not stored: its keeper has just said so */
     uint32_t flags;
     uint64_t peak_resident_bytes, recording_bytes, sample_period_ns;
     struct profile_ending ending;
@@ -128,6 +129,7 @@ struct profile {
     ARRAY(struct profile_call) calls;
     ARRAY(struct profile_process) processes; /* the ranks in order, then the others */
     bool costs_damaged;
+    bool job_goes_on; /* not stored: a keeper has just told of some process that runs */
 };
 
 enum profile_status { PROFILE_OPENED, PROFILE_UNREADABLE, PROFILE_DAMAGED, PROFILE_TOO_NEW };

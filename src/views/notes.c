@@ -5,6 +5,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/attached.h"
 #include "views/counters.h"
 #include "views/heap.h"
 #include "views/heap_rows.h"
@@ -77,13 +78,24 @@ static char *ranks_with(const struct report *report, uint32_t flag, int state)
 {
     number_list ranks = {0};
     ARRAY_EACH (process, &report->selection.processes)
-        if ((*process)->flags & flag || (int)(*process)->state == state)
+        if ((*process)->flags & flag ||
+            ((int)(*process)->state == state && !(*process)->still_runs))
             number_list_add(&ranks, (*process)->rank, (*process)->rank);
     char *text = !ranks.count                        ? NULL
                  : !report_has_several_ranks(report) ? alloc_text("the program")
                                                      : number_list_describe(&ranks, "rank");
     free(ranks.items);
     return text;
+}
+
+static void note_running(json_t *notes, const struct report *report)
+{
+    if (report_still_runs(report))
+        notes_add(notes, "still-running", NOTE_LOUD,
+                  "The job still runs, so all figures are up to now. hookline top watches it.");
+    else if (report->profile->job_goes_on)
+        notes_add(notes, "still-running", NOTE_QUIET,
+                  "What is shown here has ended, but the job goes on; see hookline top.");
 }
 
 static void note_flags(json_t *notes, const struct report *report)
@@ -119,10 +131,10 @@ static void note_flags(json_t *notes, const struct report *report)
         {PROCESS_SITES_UNNAMED, -1, true, NOTE_QUIET, "unnamed-sites", "Some regions of ",
          " are shown as file:line, because their code was built without -g or merged with other "
          "code."},
-        {PROCESS_TIMER_REFUSED, -1, true, NOTE_QUIET, "timer-refused",
+        {PROCESS_TIMER_REFUSED, -1, !report_is_attached(report), NOTE_QUIET, "timer-refused",
          "CPU timers were refused to ", " (see ulimit -i), so system time is not sampled."},
-        {PROCESS_PERF_REFUSED, -1, true, NOTE_QUIET, "perf-refused", "Perf events were refused to ",
-         ", so samples came at most once per scheduler tick."},
+        {PROCESS_PERF_REFUSED, -1, !report_is_attached(report), NOTE_QUIET, "perf-refused",
+         "Perf events were refused to ", ", so samples came at most once per scheduler tick."},
         {PROCESS_SYSTEM_TIME_BLURRED, -1, totals->cpu.system_ns > cpu_ns / 20, NOTE_QUIET,
          "system-time", "On this old kernel, the system time of ",
          " is charged to code that ran soon after it."},
@@ -154,12 +166,19 @@ static uint64_t expected_shortfall_ns(const struct report *report)
     return shortfall_ns;
 }
 
+bool notes_coverage_is_low(const struct report *report)
+{
+    uint64_t cpu_ns = cpu_time_ns(report->totals.cpu);
+    return saturating_difference(cpu_ns, report->totals.sampled_ns) >
+           cpu_ns / 20 + expected_shortfall_ns(report);
+}
+
 static void note_sampling(json_t *notes, const struct report *report)
 {
     const struct process_totals *totals = &report->totals;
     uint64_t cpu_ns = cpu_time_ns(totals->cpu);
     uint64_t missed_ns = saturating_difference(cpu_ns, totals->sampled_ns);
-    if (missed_ns > cpu_ns / 20 + expected_shortfall_ns(report))
+    if (notes_coverage_is_low(report) && !report_is_attached(report))
         notes_add(notes, "low-coverage", NOTE_LOUD,
                   "Samples cover only %s of the CPU time used: %s is in no function below. Threads "
                   "may be very brief, or have been started or had their signals blocked without "
@@ -281,7 +300,7 @@ static void note_unbalanced(json_t *notes, const struct report *report)
                   more ? more : "");
         free(more);
     }
-    if (first_open)
+    if (first_open && !report_still_runs(report))
         notes_add(notes, "open-region", NOTE_QUIET,
                   "%zu region%s still open at the end, and counted up to then: '%s'%s", open,
                   open == 1 ? " was" : "s were", row_text(first_open, "name"),
@@ -297,7 +316,9 @@ json_t *notes_gather(const struct report *filtered)
     note_records(notes, &report);
     note_missing_ranks(notes, report.profile);
     notes_add_pauses(notes, &report);
+    note_running(notes, &report);
     note_flags(notes, &report);
+    notes_add_attached(notes, &report);
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
     notes_add_counters(notes, &report);
