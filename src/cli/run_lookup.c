@@ -199,13 +199,19 @@ bool run_open(struct profile *profile, const char *run)
     return opened;
 }
 
-static bool has_recent_record(const struct running *running)
+/* A killed job leaves records like those of a running one. It is waited for only once. */
+static bool any_node_may_answer(const struct running *running)
 {
+    order_list orders = orders_read(running->session_folder, 0);
     record_files files = running_records(running);
     bool found = false;
-    ARRAY_EACH (file, &files)
-        found |= file->header.written_epoch_ns + LONGEST_SILENCE_NS > clock_ns(CLOCK_REALTIME);
+    for (size_t i = 0; i < files.count && !found; i++) {
+        const struct record_header *header = &files.items[i].header;
+        found = header->written_epoch_ns + LONGEST_SILENCE_NS > clock_ns(CLOCK_REALTIME) &&
+                orders_answered(running->session_folder, header->node) >= orders.count;
+    }
     record_list_free(&files);
+    free(orders.items);
     return found;
 }
 
@@ -230,7 +236,7 @@ bool run_open_fresh(struct profile *profile, const char *run)
 {
     struct running running;
     char *problem = running_open(&running, run);
-    if (!problem && (running.has_keeper_here || has_recent_record(&running)))
+    if (!problem && (running.has_keeper_here || any_node_may_answer(&running)))
         problem = running_order(&running, (struct order){ORDER_SAVE, 0}, RUNNING_PATIENCE_NS);
     bool opened = run_open(profile, run);
     if (opened && running.has_ordered)

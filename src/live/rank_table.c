@@ -168,7 +168,8 @@ rank_rows rank_table_sort(const struct activity *activity, enum rank_order order
     struct text_numbering labels = {0};
     amounts counts = count_states(activity, &labels);
     rank_rows rows = {0};
-    ARRAY_EACH (rank, &activity->ranks) {
+    for (size_t i = 0; counts.items && i < activity->ranks.count; i++) {
+        const struct rank_activity *rank = &activity->ranks.items[i];
         uint32_t label = text_number(&labels, rank->state.label);
         const double keys[RANK_ORDER_COUNT] = {
             [BY_RANK] = rank->rank,

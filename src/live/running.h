@@ -8,7 +8,7 @@
 #include "store/record_reader.h"
 
 /* Keepers look for orders more than once a second. */
-#define RUNNING_PATIENCE_NS (3 * NS_PER_S)
+#define RUNNING_PATIENCE_NS (2 * NS_PER_S)
 
 struct running {
     char *folder;         /* as it was named: the run's, or that of a later launch inside it */
