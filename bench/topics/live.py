@@ -12,7 +12,7 @@ from bench.rounds import interleave, medians
 from bench.table import Table, ratio
 from bench.workbench import BenchError, Workbench
 
-ROUNDS = 5
+ROUNDS = 4
 LONGEST_STACKS_MS = 1000
 LARGEST_SLOWDOWN = 0.02
 ALONE = "floor: nobody watches"
@@ -69,7 +69,7 @@ def time_commands(bench: Workbench, run: Path) -> dict[str, float]:
 def measure_answers(bench: Workbench) -> Table:
     recorder, run = bench.recorder()
     lammps = ["stdbuf", "-oL", "lmp", "-in", workloads.SLAB_INPUT, "-log", "none"]
-    with bench.start([*recorder, *workloads.MPIRUN, *map(str, lammps), "-var", "steps", "200"],
+    with bench.start([*recorder, *workloads.MPIRUN, *map(str, lammps), "-var", "steps", "150"],
                      workloads.ENVIRONMENT) as job:
         wait_for_steps(job)
         wall_ms = time_commands(bench, run)
