@@ -89,6 +89,9 @@ struct process_info {
     uint64_t continued_ticks; /* when it was last seen stopped, or 0 */
     uint32_t is_stopped;      /* by a signal or a debugger */
     uint32_t unused;
+    uint64_t pause_clock;    /* see format/pause.h */
+    uint64_t start_after_ns; /* if not 0, the keeper resumes the run at that age */
+    uint32_t pause_state;    /* 0 while measuring */
 };
 
 static inline uint64_t cpu_time_ns(struct cpu_time time)

@@ -21,7 +21,9 @@ struct settings {
     uint64_t summary_wait_ns;
     uint64_t hang_after_ns;
     bool kill_on_hang;
+    uint64_t start_after_ns;
     enum heap_mode heap;
+    bool start_paused;
     bool without_io;
     bool timer_only;
     bool quiet;

@@ -31,6 +31,7 @@ struct process {
     _Atomic enum recording_state state;
     int pid;
     bool cycle_counter;
+    atomic_bool paused_before_start; /* by any thread; Dr.Hook's first call may start it later */
     struct purpose purpose;
     struct settings settings;
     struct arena arena;
@@ -79,6 +80,22 @@ static inline uint64_t process_ticks(void)
 {
     return __builtin_expect(process.cycle_counter, 1) ? arch_counter()
                                                       : process_ticks_without_counter();
+}
+
+/* These are for a process that has an arena. */
+static inline uint64_t process_pause_clock(void)
+{
+    return pause_clock_read(&process.arena.header->info);
+}
+
+static inline bool process_is_paused(void)
+{
+    return process_pause_clock() & PAUSE_BIT;
+}
+
+static inline uint64_t process_paused_ticks(uint64_t now)
+{
+    return pause_sum(process_pause_clock(), now);
 }
 
 struct cpu_time process_cpu_time(void);
