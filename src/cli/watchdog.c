@@ -9,10 +9,11 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "hangs/diagnosis.h"
+
 #include "keeper/keeper.h"
+#include "live/cast_hang.h"
 #include "live/running.h"
-#include "merge/cast.h"
+
 #include "store/run_notice.h"
 #include "views/hang.h"
 
@@ -56,23 +57,12 @@ static json_t *examine(const struct watchdog *watchdog, char **process_name)
     record_places places = find_job(watchdog, &files);
     struct cast cast = cast_choose(&places);
     struct ending_reader reader = {0};
-    struct standstill job = {0};
     bool is_alone = places.count && places.items->info.launch != watchdog->job;
-    ARRAY_EACH (member, &cast.members) {
-        struct image image;
-        if (!record_load(&member->images[member->image_count - 1], &image))
-            continue;
-        thread_numbers threads = {0};
-        thread_numbers_add(&threads, &image);
-        standstill_add(&job, &reader, &image, &threads, is_alone ? 0 : member->rank);
-        if (is_alone && !*process_name)
-            *process_name = alloc_format("%.63s, process %d on %s", image.info.program,
-                                         image.info.pid, member->leading->file->header.node);
-        free(threads.items);
-        image_free(&image);
-    }
-    json_t *hang = diagnosis_make(&job, is_alone ? 1 : cast.expected_ranks, DIAGNOSIS_UNASKED);
-    standstill_free(&job);
+    if (is_alone)
+        *process_name =
+            alloc_format("%.63s, process %d on %s", places.items[places.count - 1].info.program,
+                         places.items->info.pid, places.items->file->header.node);
+    json_t *hang = cast_hang(&cast, &reader, is_alone, DIAGNOSIS_UNASKED);
     ending_reader_free(&reader);
     free(cast.members.items);
     free(places.items);

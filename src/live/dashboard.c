@@ -122,6 +122,14 @@ static int draw_heading(struct canvas *canvas, const struct activity *activity)
         canvas_put(canvas, line++, 0, width, INK_WAITING,
                    "Ranks with an AGE are shown from checkpoints, up to %s old.",
                    figure_duration(sums.oldest_ns).text);
+    size_t paused = 0;
+    ARRAY_EACH (rank, &activity->ranks)
+        paused += pause_is_on(&rank->info);
+    if (paused)
+        canvas_put(
+            canvas, line++, 0, width, INK_WAITING,
+            "Measuring is paused on %zu rank%s, whose functions and MPI calls are not counted.",
+            paused, plural(paused));
     if (sums.any_unreadable)
         canvas_put(canvas, line++, 0, width, INK_WAITING,
                    "Blocked threads may not be read: see kernel.yama.ptrace_scope.");

@@ -94,6 +94,10 @@ struct rank_state rank_state_of(struct ending_reader *reader, const struct image
         place = ending_describe(reader, image, &threads);
         state.kind = ending_blame(image) == BLAME_NONE ? STATE_ENDED : STATE_FAILED;
         state.label = alloc_text(row_text(place, "label") ? row_text(place, "label") : "ended");
+    } else if (image->info.held || image->info.is_stopped) {
+        place = slot == NO_SLOT ? NULL : ending_describe_thread(reader, image, slot);
+        state.kind = STATE_WAITING;
+        state.label = alloc_text(image->info.held ? "held" : "stopped");
     } else if (slot == NO_SLOT) {
         state.label = alloc_text("starting");
     } else {

@@ -2,9 +2,11 @@
 
 #include "base/alloc.h"
 #include "base/progress.h"
+#include "live/cast_hang.h"
 #include "live/job_stacks.h"
+#include "views/hang.h"
 
-enum { NODES_NAMED = 5 };
+enum { NODES_NAMED = 5, HANG_GROUPS_SHOWN = 6 };
 
 struct silent_node {
     const struct record_file *file;
@@ -14,6 +16,7 @@ struct silent_node {
 struct survey {
     struct stack_tree tree;
     json_t *threads; /* only for JSON */
+    json_t *hang;
     number_list shown, ended, missing, unreadable;
     ARRAY(struct silent_node) silent;
     const struct process_info *first;
@@ -81,6 +84,7 @@ static void survey_job(struct survey *survey, const struct running *running,
     }
     note_missing(survey, wanted, next, cast->expected_ranks);
     progress_end();
+    survey->hang = cast_hang(cast, &reader, false, DIAGNOSIS_ASKED);
     ending_reader_free(&reader);
 }
 
@@ -128,6 +132,9 @@ static void print_text(const struct survey *survey, const struct snapshot *snaps
     say_of_ranks(&page, "The system forbids reading the blocked threads of ", &survey->unreadable,
                  ", so they are shown where they last ran. It takes kernel.yama.ptrace_scope "
                  "below 2, and a program that is not setuid or otherwise undumpable.");
+    page_gap(&page);
+    hang_print(&page, survey->hang, "", HANG_GROUPS_SHOWN);
+    page_gap(&page);
     stack_tree_print(&page, &survey->tree);
 }
 
@@ -146,6 +153,7 @@ static void print_json(const struct survey *survey, const struct snapshot *snaps
                   "silent_nodes", silent, "ended_ranks", stack_tree_numbers(&survey->ended),
                   "missing_ranks", stack_tree_numbers(&survey->missing), "unreadable_ranks",
                   stack_tree_numbers(&survey->unreadable));
+    json_object_set(all, "hang", survey->hang ? survey->hang : json_null());
     json_dumpf(all, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
     putchar('\n');
     json_decref(all);
@@ -155,6 +163,7 @@ static void survey_free(struct survey *survey)
 {
     stack_tree_free(&survey->tree);
     json_decref(survey->threads);
+    json_decref(survey->hang);
     ARRAY_EACH (node, &survey->silent)
         free(node->ranks.items);
     free(survey->silent.items);
