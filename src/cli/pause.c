@@ -13,7 +13,7 @@
 #define PATIENCE_NS (2 * NS_PER_S)
 
 struct census {
-    size_t paused, measured;
+    size_t paused, measured, held;
 };
 
 static struct census take_census(const char *folder)
@@ -23,9 +23,12 @@ static struct census take_census(const char *folder)
     ARRAY_EACH (file, &files) {
         record_places places = {0};
         record_index(file, &places);
-        ARRAY_EACH (place, &places)
-            if (place->info.state == PROCESS_RUNNING)
-                ++*(pause_is_on(&place->info) ? &census.paused : &census.measured);
+        ARRAY_EACH (place, &places) {
+            if (place->info.state != PROCESS_RUNNING)
+                continue;
+            ++*(pause_is_on(&place->info) ? &census.paused : &census.measured);
+            census.held += place->info.held != HELD_NOT;
+        }
         record_release(file);
         free(places.items);
     }
@@ -40,8 +43,10 @@ static void tell(const char *run, bool pauses, struct census before)
         printf("%s is paused already; hookline resume %s measures it again.\n", name, name);
     else if (pauses)
         printf("%s runs on unmeasured, until hookline resume %s.\n", name, name);
+    else if (before.held)
+        printf("The processes of %s that waited for a debugger now go on.\n", name);
     else if (before.measured && !before.paused)
-        printf("%s was not paused. Any ranks that waited for a debugger now go on.\n", name);
+        printf("%s was not paused.\n", name);
     else
         printf("%s is measured from now on.\n", name);
     free(name);

@@ -38,7 +38,8 @@ enum { HOLDER_ENDED = -1 };
 struct stillness {
     uint64_t since_ticks; /* it has not been on a core since; or 0 */
     uint32_t sleep;
-    int32_t holder_tid; /* of the mutex that it waits for; 0 if unknown */
+    int32_t holder_tid;  /* of the mutex that it waits for; 0 if unknown */
+    uint64_t busy_ticks; /* when it last waited for something else between two polls */
 };
 
 #endif

@@ -27,6 +27,7 @@ struct hang_case {
     struct party_case *parties;
     ARRAY(struct meeting) meetings;
     enum outlook verdict;
+    bool rests_on_polls; /* which prove nothing */
     uint64_t waited_ns;
 };
 

@@ -99,6 +99,10 @@ static const char *verb_for(enum posture_kind kind, bool several)
     switch (kind) {
     case POSTURE_STOPPED:
         return several ? "are stopped" : "is stopped";
+    case POSTURE_HELD:
+        return several ? "are held" : "is held";
+    case POSTURE_CRASHED:
+        return several ? "have crashed" : "has crashed";
     case POSTURE_ASLEEP:
         return several ? "sleep" : "sleeps";
     case POSTURE_POLLING:
@@ -225,7 +229,11 @@ json_t *description_make(const struct hang_case *hang)
 {
     static const char *const kinds[] = {
         [OUTLOOK_NEVER] = "deadlock", [OUTLOOK_UNKNOWN] = "stalled", [OUTLOOK_GOES_ON] = "waiting"};
-    json_t *description = json_pack("{ss s[]}", "kind", kinds[hang->verdict], "suspects");
+    json_t *description =
+        json_pack("{ss s[]}", "kind",
+                  kinds[hang->verdict == OUTLOOK_NEVER && hang->rests_on_polls ? OUTLOOK_UNKNOWN
+                                                                               : hang->verdict],
+                  "suspects");
     ARRAY_EACH (party, &hang->job->parties)
         if (case_of(hang, party)->is_suspect)
             append_distinct(json_object_get(description, "suspects"), party->rank);

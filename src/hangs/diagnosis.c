@@ -104,6 +104,10 @@ json_t *diagnosis_make(struct standstill *job, int expected_ranks, enum diagnosi
     if (find_stalled(&hang, occasion)) {
         follow_stalled(&hang);
         suspects_mark(&hang);
+        ARRAY_EACH (party, &job->parties)
+            hang.rests_on_polls |= party->posture.kind == POSTURE_POLLING &&
+                                   node_of(&hang, party)->is_reached &&
+                                   node_of(&hang, party)->is_end;
         if (hang.verdict == OUTLOOK_UNKNOWN && may_be_harmless(&hang))
             hang.verdict = OUTLOOK_GOES_ON;
         if (occasion == DIAGNOSIS_ASKED || !is_premature(&hang))

@@ -42,10 +42,15 @@ static struct posture posture_of_sleep(const struct process_info *info,
 struct posture posture_of(const struct process_info *info, const struct thread_item *thread,
                           const struct stillness *stillness)
 {
-    if (info->is_stopped || info->held)
+    if (info->held)
+        return (struct posture){info->held == HELD_AT_START ? POSTURE_HELD : POSTURE_CRASHED, 0};
+    if (info->is_stopped)
         return (struct posture){POSTURE_STOPPED, 0};
+    uint64_t polling_ticks = thread->wait.polling_ticks;
+    if (stillness && stillness->busy_ticks > polling_ticks)
+        polling_ticks = stillness->busy_ticks;
     if (still_polls(info, thread))
-        return (struct posture){POSTURE_POLLING, ns_since(info, thread->wait.polling_ticks)};
+        return (struct posture){POSTURE_POLLING, ns_since(info, polling_ticks)};
     if (thread->mpi.site)
         return (struct posture){POSTURE_MPI, ns_since(info, thread->mpi.since_ticks)};
     if (thread->sync.released_ticks)
@@ -54,7 +59,7 @@ struct posture posture_of(const struct process_info *info, const struct thread_i
     struct posture sleep = posture_of_sleep(info, thread, stillness);
     bool is_libcs = waiting >= SYNC_MUTEX;
     bool may_time_out = waiting == SYNC_TIMED_MUTEX || (is_libcs && sleep.kind == POSTURE_ASLEEP &&
-                                                        stillness->sleep == SLEEP_TIMED);
+                                                        stillness->sleep != SLEEP_UNKNOWN);
     if (waiting < SYNC_BARRIER || may_time_out)
         return sleep;
     return (struct posture){is_libcs ? POSTURE_LOCK : POSTURE_OPENMP,

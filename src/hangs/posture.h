@@ -10,7 +10,9 @@ enum posture_kind {
     POSTURE_WORKING,
     POSTURE_ASLEEP, /* for a set time, or until a child ends */
     POSTURE_STOPPED,
-    POSTURE_UNSEEN, /* a rank without a record */
+    POSTURE_HELD,    /* for a debugger */
+    POSTURE_CRASHED, /* and held for one */
+    POSTURE_UNSEEN,  /* a rank without a record */
     /* These never help another. */
     POSTURE_IDLE, /* an OpenMP worker between regions */
     POSTURE_ENDED,

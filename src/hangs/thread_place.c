@@ -73,7 +73,7 @@ json_t *thread_place(struct ending_reader *reader, const struct image *image, ui
                           : entry_of(seen));
     bool is_stale = row_number(seen, "sample_age_s") * 1e9 > (double)posture->ns;
     json_t *noted = (mpi_site || syncs) && (is_stale || posture->kind == POSTURE_POLLING ||
-                                            !traceback_users_frame(seen))
+                                            !entry_of(seen) || !traceback_users_frame(seen))
                         ? noted_stack(reader, image, slot, mpi_site)
                         : NULL;
     const json_t *frame = traceback_users_frame(traceback_users_frame(noted) ? noted : seen);

@@ -215,7 +215,11 @@ static char *of_deadlock(const struct hang_case *hang, const struct party *suspe
                   : suspect->posture.kind == POSTURE_ENDED ? of_ended(hang)
                   : other                                  ? of_collective(hang, suspect, other)
                                                            : of_cycle(hang, suspect);
-    char *text = alloc_format("Deadlock: %s. It has lasted %s.", cause, time);
+    char *text =
+        hang->rests_on_polls
+            ? alloc_format("Stalled: %s. It has lasted %s, but a loop of polls may yet give up.",
+                           cause, time)
+            : alloc_format("Deadlock: %s. It has lasted %s.", cause, time);
     free(cause);
     return text;
 }
@@ -254,6 +258,8 @@ static char *of_waiting(const struct hang_case *hang, const struct party *suspec
         waiting.who, either(waiting, "has", "have"), late.who, whereabouts, time,
         either(late, "it", "they"), kind == POSTURE_UNSEEN || posture_waits(kind) ? "may" : is,
         kind == POSTURE_WORKING   ? "still computing"
+        : kind == POSTURE_HELD    ? "held for a debugger"
+        : kind == POSTURE_CRASHED ? "held for a debugger, after a crash"
         : kind == POSTURE_STOPPED ? "stopped, by a signal or a debugger"
         : kind == POSTURE_ASLEEP  ? "asleep, and may wake"
                                   : "yet go on");

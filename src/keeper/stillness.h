@@ -7,7 +7,7 @@
 /* A zeroed one is ready. */
 struct still_thread {
     struct stillness *told; /* in the arena, once the thread has been still */
-    uint64_t samples, turns, looked_ticks;
+    uint64_t samples, turns, looked_ticks, busy_ticks;
 };
 
 void stillness_look(struct still_thread *thread, const struct arena *arena,

@@ -17,7 +17,7 @@ struct survey {
     struct stack_tree tree;
     json_t *threads; /* only for JSON */
     json_t *hang;
-    number_list shown, ended, missing, unreadable;
+    number_list shown, ended, missing, unreadable, held, crashed;
     ARRAY(struct silent_node) silent;
     const struct process_info *first;
     size_t shown_count;
@@ -43,6 +43,9 @@ static bool survey_rank(struct survey *survey, struct ending_reader *reader,
     job_stacks_add(&survey->tree, survey->threads, reader, &image, member->rank);
     number_list_add(&survey->shown, member->rank, member->rank);
     survey->shown_count++;
+    if (image.info.held)
+        number_list_add(image.info.held == HELD_AT_START ? &survey->held : &survey->crashed,
+                        member->rank, member->rank);
     if (image.info.flags & PROCESS_OUTSIDE_REFUSED)
         number_list_add(&survey->unreadable, member->rank, member->rank);
     image_free(&image);
@@ -128,6 +131,10 @@ static void print_text(const struct survey *survey, const struct snapshot *snaps
     free(who);
     print_silence(&page, survey, snapshot);
     say_of_ranks(&page, "No data from ", &survey->missing, ".");
+    say_of_ranks(&page, "Held for a debugger: ", &survey->held,
+                 "; see hookline debug, or hookline resume.");
+    say_of_ranks(&page, "Crashed, and held for a debugger: ", &survey->crashed,
+                 "; see hookline debug.");
     say_of_ranks(&page, "Already ended: ", &survey->ended, "; hookline report says how.");
     say_of_ranks(&page, "The system forbids reading the blocked threads of ", &survey->unreadable,
                  ", so they are shown where they last ran. It takes kernel.yama.ptrace_scope "
@@ -170,6 +177,8 @@ static void survey_free(struct survey *survey)
     free(survey->shown.items);
     free(survey->ended.items);
     free(survey->missing.items);
+    free(survey->held.items);
+    free(survey->crashed.items);
     free(survey->unreadable.items);
 }
 

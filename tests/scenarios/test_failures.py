@@ -12,6 +12,7 @@ import subprocess
 import pytest
 
 import harness
+import jobs
 from unharmed import ALSO_LINKED, FLAGS, assert_holds_work, only_line
 
 
@@ -64,6 +65,7 @@ def test_run_folder_is_removed(recording, scratch):
         only_keeper(scratch)
         os.rename("run", "moved")
     assert process.errors.count("cannot write") == 1
+    jobs.settle()
     assert "unfinished" in harness.note_kinds(harness.report("moved"))
 
 

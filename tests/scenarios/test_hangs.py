@@ -118,14 +118,14 @@ def test_a_slow_rank_is_no_hang(build, scenario, count, words):
 
 
 @pytest.mark.runtime
-@pytest.mark.parametrize("scenario", ["works_between_polls", "listeners"])
+@pytest.mark.parametrize("scenario", ["works_between_polls", "tasks_between_polls", "listeners"])
 def test_ranks_that_work_get_no_word(build, scenario):
     result = record(*WATCHFUL, *ranks(build, MPICH, 2, scenario))
     assert (result.stdout, result.stderr) == ("done\n", "")
 
 
 @pytest.mark.runtime
-@pytest.mark.parametrize("scenario", ["slow_holder", "idle_pool", "sleeps"])
+@pytest.mark.parametrize("scenario", ["slow_holder", "idle_pool", "sleeps", "reads_child"])
 def test_threads_that_work_get_no_word(build, scenario):
     result = record(*WATCHFUL, "sh", "-c", '"$0" "$1" | cat', *threads(build, scenario))
     assert (result.stdout, result.stderr) == ("done\n", "")

@@ -27,6 +27,15 @@ def tracing_refusal():
     return result.stderr.strip() if result.returncode else None
 
 
+def output_of(tracer):
+    """bpftrace misses a signal that comes between two of its waits."""
+    for _ in range(10):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return tracer.communicate(timeout=4)[0]
+        tracer.send_signal(signal.SIGINT)
+    pytest.fail("bpftrace does not end")
+
+
 def trace(topics, *command, **options):
     harness.require("bpftrace")
     if tracing_refusal():
@@ -43,7 +52,7 @@ def trace(topics, *command, **options):
         for tracer in tracers.values():
             tracer.send_signal(signal.SIGINT)
         counts = {topic: {name: int(count) for name, count in
-                          re.findall(r"@\w+\[(.*)\]: (\d+)", tracer.communicate()[0])}
+                          re.findall(r"@\w+\[(.*)\]: (\d+)", output_of(tracer))}
                   for topic, tracer in tracers.items()}
         program.communicate()
         assert program.returncode == 0

@@ -9,10 +9,12 @@
 /* Between two polls, anything longer is work. */
 #define BRIEF_GAP_NS 300
 #define SLEEP_GAP_NS (50 * NS_PER_US)
+#define WORK_GAP_NS (6 * NS_PER_US)
+#define WORK_CPU_NS (200 * NS_PER_US) /* more than falling asleep and waking take */
 #define LOST_GAP_NS (40 * NS_PER_MS)
 #define LEAST_AFTERMATH_NS (50 * NS_PER_US)
 
-enum { TIGHT_LOOP_POLLS = 128, UNCHECKED_WORK_GAPS = 15 };
+enum { TIGHT_LOOP_POLLS = 128, UNCHECKED_WORK_GAPS = 15, WORK_GAPS_OF_PROGRESS = 3 };
 enum { JOB_SPANS = 1 << 23, FEWEST_SPANS = 128, MOST_PARTNER_WORDS = 1 << 15 };
 
 _Static_assert(sizeof(struct mpi_span) <= TIMELINE_ITEM_BYTES, "it fits a timeline");
@@ -115,15 +117,30 @@ static SELDOM bool slept_through(struct sleep_check *check, const struct tick_sc
         return false;
     }
     struct sleep_check last = *check;
-    *check = (struct sleep_check){now_ticks, clock_ns(CLOCK_THREAD_CPUTIME_ID), 0};
+    *check = (struct sleep_check){now_ticks, clock_ns(CLOCK_THREAD_CPUTIME_ID), 0, last.computed};
     if (!last.ticks)
         return false;
-    uint64_t off_cpu_ticks = saturating_difference(
-        now_ticks - last.ticks, tick_scale_ticks(scale, check->cpu_ns - last.cpu_ns));
+    uint64_t used_ns = check->cpu_ns - last.cpu_ns, used_ticks = tick_scale_ticks(scale, used_ns);
+    uint64_t off_cpu_ticks = saturating_difference(now_ticks - last.ticks, used_ticks);
+    check->computed = used_ns >= WORK_CPU_NS || used_ticks >= gap_ticks - gap_ticks / 16;
     if (off_cpu_ticks >= gap_ticks - gap_ticks / 3)
         return true;
-    *check = (struct sleep_check){.gaps_to_skip = UNCHECKED_WORK_GAPS};
+    *check = (struct sleep_check){.gaps_to_skip = UNCHECKED_WORK_GAPS, .computed = check->computed};
     return false;
+}
+
+/* A thread that keeps computing between its polls is not stalled, however long it waits for a core.
+ */
+static void note_progress(const struct mpi_call *call, struct span_recorder *spans, bool is_idle)
+{
+    uint64_t gap_ticks = call->entered_ticks - spans->left_ticks;
+    bool worked =
+        gap_ticks >= spans->brief_gap_ticks * (SLEEP_GAP_NS / BRIEF_GAP_NS)
+            ? spans->sleep_check.computed
+            : !is_idle && gap_ticks >= spans->brief_gap_ticks * (WORK_GAP_NS / BRIEF_GAP_NS);
+    spans->work_gaps = worked ? spans->work_gaps + 1 : 0;
+    if (spans->work_gaps >= WORK_GAPS_OF_PROGRESS)
+        call->thread->item->wait.polling_ticks = call->entered_ticks;
 }
 
 /* Sleep between polls is waiting. So is one gap in a tight loop, which is a signal or another
@@ -137,6 +154,7 @@ static bool continues_polling(const struct mpi_call *call, struct span_recorder 
          gap_ticks < spans->brief_gap_ticks * (LOST_GAP_NS / BRIEF_GAP_NS)) ||
         (gap_ticks >= spans->brief_gap_ticks * (SLEEP_GAP_NS / BRIEF_GAP_NS) &&
          slept_through(&spans->sleep_check, &spans->scale, gap_ticks, call->entered_ticks));
+    note_progress(call, spans, is_idle);
     if (is_idle) {
         spans_bridge_gap(spans, call->entered_ticks);
         return true;
@@ -172,8 +190,10 @@ void spans_leave(struct mpi_call *call)
     struct span_recorder *spans = &call->thread->spans;
     spans_add_call(spans, call->entered_ticks, call->left_ticks);
     spans->is_polling = call->found_nothing;
-    call->thread->item->wait.polling_site = spans->run_site_index;
-    call->thread->item->wait.polling_ticks = spans->is_polling ? spans->run_ticks : 0;
+    struct wait_position *wait = &call->thread->item->wait;
+    wait->polling_site = spans->run_site_index;
+    if (!spans->is_polling || !wait->polling_ticks)
+        wait->polling_ticks = spans->is_polling ? spans->run_ticks : 0;
     if (call->addressed && call->entered_ticks <= spans->recent_until_ticks)
         spans->recent->addressed |= call->addressed;
     if (spans->is_polling ? !spans_want_partners(spans, call->left_ticks)

@@ -14,6 +14,7 @@ struct mpi_call;
 struct sleep_check {
     uint64_t ticks, cpu_ns;
     unsigned gaps_to_skip;
+    bool computed; /* in the last gap that was checked */
 };
 
 struct span_recorder {
@@ -27,6 +28,7 @@ struct span_recorder {
     uint64_t run_ticks, run_work_ticks, tight_polls, brief_gap_ticks;
     struct mpi_site *run_site;
     uint32_t run_site_index;
+    uint32_t work_gaps; /* in a row */
     bool is_polling, is_described;
     struct sleep_check sleep_check;
     struct mpi_span described;

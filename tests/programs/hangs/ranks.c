@@ -2,6 +2,7 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -101,7 +102,7 @@ static void exchange_halos(void)
 
 APART void polls(void)
 {
-    for (int found = 0; !found; usleep(rank ? 1000 : 0))
+    for (int found = 0; !found; rank ? usleep(1000) : 0)
         MPI_Iprobe(1 - rank, 7, WORLD, &found, MPI_STATUS_IGNORE); /* POLL */
 }
 
@@ -134,6 +135,14 @@ APART void works_between_polls(void)
         MPI_Iprobe(1 - rank, 7, WORLD, &value, MPI_STATUS_IGNORE);
         for (int i = 0; i < 100000; i++)
             sink += i;
+    }
+}
+
+APART void tasks_between_polls(void)
+{
+    for (int i = 0; i < 12; i++) {
+        MPI_Iprobe(1 - rank, 7, WORLD, &value, MPI_STATUS_IGNORE);
+        value = system("sleep 0.1"); // NOLINT(cert-env33-c): as programs do
     }
 }
 
@@ -177,6 +186,7 @@ int main(int count, char **words)
     SCENARIO(slow_halo);
     SCENARIO(sleeper);
     SCENARIO(works_between_polls);
+    SCENARIO(tasks_between_polls);
     SCENARIO(listeners);
     MPI_Finalize();
     if (rank == 0)

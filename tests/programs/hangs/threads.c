@@ -87,6 +87,12 @@ APART void sleeps(void)
     sleep(1);
 }
 
+APART void reads_child(void)
+{
+    FILE *child = popen("sleep 1", "r"); // NOLINT(cert-env33-c): as programs do
+    sink = child ? fgetc(child) + pclose(child) : 0;
+}
+
 int main(int count, char **words)
 {
 #define SCENARIO(function)                                                                         \
@@ -100,6 +106,7 @@ int main(int count, char **words)
     SCENARIO(slow_holder);
     SCENARIO(idle_pool);
     SCENARIO(sleeps);
+    SCENARIO(reads_child);
     puts("done");
     return 0;
 }
