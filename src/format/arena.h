@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <stdint.h>
 
+#include "format/calls.h"
 #include "format/drhook.h"
 #include "format/ending.h"
 #include "format/events.h"
@@ -98,6 +99,7 @@ enum stream_kind {
     STREAM_COUNTS = 45,
     STREAM_MPI_AWAITED = 46, /* at most one item, as in the next */
     STREAM_STILLNESS = 47,   /* the keeper writes it */
+    STREAM_CALL_ARCS = 58,
     STREAM_KIND_COUNT
 };
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "merge/call_rows.h"
 #include "merge/event_costs.h"
 #include "merge/heap_costs.h"
 #include "merge/io_rows.h"
@@ -190,6 +191,7 @@ static void add_slot(const struct translation *translation, const struct module_
     add_samples(translation, own_modules, totals);
     add_blocked(translation, keeper_modules, saturating_difference(wall_ns, cpu_ns), totals);
     sightings_sort(&totals->seen);
+    call_rows_add_thread(translation, own_modules);
     io_rows_add_thread(translation, own_modules);
     mpi_costs_add_thread(translation, own_modules);
 }
@@ -233,6 +235,7 @@ void process_costs_free(struct process_costs *costs)
     ARRAY_EACH (slot, &costs->slots)
         free(slot->seen.items);
     wait_sums_free(&costs->thread_waits);
+    free(costs->arcs.items);
     free(costs->io.items);
     text_numbering_free(&costs->io_names);
     free(costs->costs.items);

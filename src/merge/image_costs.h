@@ -19,6 +19,7 @@ struct slot_totals {
 struct process_costs {
     ARRAY(struct io_cost) io;
     struct text_numbering io_names;
+    ARRAY(struct stored_arc) arcs;
     uint64_t started_ns;
     uint64_t paused_ns;
     uint64_t paused_cpu_ns; /* of the recorded threads */

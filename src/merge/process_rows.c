@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "endings/call_sites.h"
+#include "merge/call_rows.h"
 #include "merge/image_costs.h"
 #include "merge/io_rows.h"
 
@@ -135,6 +136,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
         whole.flags |= noticed_flags;
         write_process(database, member, &whole, command, costs.paused_ns, id);
         write_threads(database, &costs, &threads, id);
+        call_rows_write(database, &costs, &threads, id);
         io_rows_write(database, &costs, &threads, id);
         write_costs(database, &costs, &threads, id);
         footprints_write(&costs.footprints, database, &threads, id);

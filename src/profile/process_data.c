@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include "base/alloc.h"
+#include "profile/call_arcs.h"
 #include "profile/footprint.h"
 
 static bool append_unpacked(char **items, size_t *bytes, size_t item_bytes, sqlite3_stmt *row)
@@ -88,13 +89,41 @@ void profile_footprint_free(struct profile_footprint *footprint)
     free(footprint->threads.items);
 }
 
+/* A profile that an earlier version wrote lacks some. */
+static bool has_table(const struct profile *profile, const char *name)
+{
+    return sqlite3_table_column_metadata(profile->database, NULL, name, NULL, NULL, NULL, NULL,
+                                         NULL, NULL) == SQLITE_OK;
+}
+
+static bool is_arc_end(const struct profile *profile, const struct arc_end *end)
+{
+    return end->location == NO_LOCATION ||
+           (end->location < profile->locations.count && end->module < profile->modules.count &&
+            profile->modules.items[end->module].path);
+}
+
+struct stored_arc *profile_arcs(struct profile *profile, const struct profile_process *process,
+                                size_t *count)
+{
+    *count = 0;
+    if (!has_table(profile, "call_arcs"))
+        return NULL;
+    struct stored_arc *arcs = unpack(profile, "SELECT arcs FROM call_arcs WHERE process = ?",
+                                     process, sizeof *arcs, count);
+    for (size_t i = 0; i < *count; i++)
+        if (!is_arc_end(profile, &arcs[i].caller) || !is_arc_end(profile, &arcs[i].callee) ||
+            arcs[i].thread >= process->threads.count || arcs[i].source >= CALL_SOURCE_COUNT)
+            *count = 0, profile->costs_damaged = true;
+    return arcs;
+}
+
 struct profile_io profile_io(struct profile *profile, const struct profile_process *process)
 {
     struct profile_io io = {0};
     size_t bytes;
-    if (sqlite3_table_column_metadata(profile->database, NULL, "io", NULL, NULL, NULL, NULL, NULL,
-                                      NULL) != SQLITE_OK)
-        return io; /* an earlier version wrote the profile */
+    if (!has_table(profile, "io"))
+        return io;
     io.texts = unpack(profile, "SELECT names FROM io WHERE process = ?", process, 1, &bytes);
     if (!bytes)
         return io;

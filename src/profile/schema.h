@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "format/calls.h"
 #include "format/events.h"
 #include "format/io.h"
 #include "format/mpi.h"
@@ -116,6 +117,21 @@ struct io_cost {
     uint32_t asynchronous;
     uint64_t calls, bytes, ns;
     uint64_t small_calls, small_ns;
+};
+
+#define NO_LOCATION UINT32_MAX
+
+struct arc_end {
+    uint64_t address;
+    uint32_t module;
+    uint32_t location; /* or NO_LOCATION */
+};
+
+/* call_arcs.arcs is a zstd frame of these. Equal keys add up. */
+struct stored_arc {
+    struct arc_end caller, callee;
+    uint64_t count;
+    uint32_t thread, source;
 };
 
 enum wait_reason {

@@ -12,6 +12,7 @@ static const size_t item_bytes[STREAM_KIND_COUNT] = {
     [STREAM_FAULTS] = sizeof(struct event_sum),
     [STREAM_COUNTERS] = sizeof(struct counter_item),
     [STREAM_COUNTS] = sizeof(struct event_sum),
+    [STREAM_CALL_ARCS] = sizeof(struct call_arc_item),
     [STREAM_COMMAND] = 1,
     [STREAM_MODULES] = sizeof(struct module_item),
     [STREAM_THREAD] = sizeof(struct thread_item),

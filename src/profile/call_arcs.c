@@ -1,0 +1,80 @@
+#include "profile/call_arcs.h"
+
+#include "base/alloc.h"
+
+static uint32_t innermost_function(const struct profile *profile, uint32_t location)
+{
+    return profile->frames.items[profile->locations.items[location].first_frame].function;
+}
+
+static uint32_t holding_function(const struct profile *profile, uint32_t location)
+{
+    const struct profile_location *at = &profile->locations.items[location];
+    return profile->frames.items[at->first_frame + at->frame_count - 1].function;
+}
+
+static struct call_arc name_arc(const struct profile *profile, const struct stored_arc *stored)
+{
+    uint32_t from = stored->caller.location;
+    bool has_caller = from != NO_LOCATION;
+    return (struct call_arc){
+        .caller = has_caller ? holding_function(profile, from) : NONE,
+        .inlined_caller = has_caller ? innermost_function(profile, from) : NONE,
+        .callee = holding_function(profile, stored->callee.location),
+        .caller_module = has_caller ? stored->caller.module : NONE,
+        .callee_module = stored->callee.module,
+        .source = (enum call_source)stored->source,
+        .caller_address = stored->caller.address,
+        .callee_address = stored->callee.address,
+    };
+}
+
+static void add_arc(struct call_arcs *all, struct pair_numbering *keys,
+                    const struct profile *profile, const struct stored_arc *stored)
+{
+    all->has_source[stored->source] = true;
+    if (stored->callee.location == NO_LOCATION) {
+        all->lost_calls += stored->count;
+        return;
+    }
+    uint32_t number = pair_number(keys, (uint64_t)stored->source << 32 | stored->caller.location,
+                                  stored->callee.location);
+    if (number == all->arcs.count)
+        ARRAY_PUSH(&all->arcs, name_arc(profile, stored));
+    all->arcs.items[number].count += stored->count;
+}
+
+static void drop_doubles(struct call_arcs *all, const struct profile *profile)
+{
+    bool *hooked = alloc_zeroed(profile->functions.count, sizeof *hooked);
+    ARRAY_EACH (arc, &all->arcs)
+        hooked[arc->callee] |= arc->source == CALLS_FROM_HOOKS;
+    size_t kept = 0;
+    ARRAY_EACH (arc, &all->arcs)
+        if (arc->source == CALLS_FROM_HOOKS || !hooked[arc->callee])
+            all->arcs.items[kept++] = *arc;
+    all->arcs.count = kept;
+    free(hooked);
+}
+
+struct call_arcs call_arcs_of(const struct selection *selection)
+{
+    struct call_arcs all = {0};
+    struct pair_numbering keys = {0};
+    ARRAY_EACH (process, &selection->processes) {
+        size_t count;
+        struct stored_arc *stored = profile_arcs(selection->profile, *process, &count);
+        for (size_t i = 0; i < count; i++)
+            if (selection_has_thread(selection, stored[i].thread))
+                add_arc(&all, &keys, selection->profile, &stored[i]);
+        free(stored);
+    }
+    pair_numbering_free(&keys);
+    drop_doubles(&all, selection->profile);
+    return all;
+}
+
+void call_arcs_free(struct call_arcs *arcs)
+{
+    free(arcs->arcs.items);
+}
