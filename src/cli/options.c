@@ -65,6 +65,18 @@ static char *describe_mistake(const struct syntax *syntax, int code, const char 
                         (int)length, word);
 }
 
+/* The result lasts until the command ends. */
+static const char *value_after(const struct command *command, size_t index, const char *earlier,
+                               const char *value)
+{
+    static char *joined[OPTION_LIMIT];
+    if (!earlier || strcmp(command->option(index)->value, REPEATABLE_VALUE) != 0)
+        return value;
+    char *longer = alloc_format("%s,%s", earlier, value);
+    free(joined[index]);
+    return joined[index] = longer;
+}
+
 int cli_dispatch(const struct command *command, int argument_count, char **arguments)
 {
     struct syntax syntax = {0};
@@ -91,7 +103,9 @@ int cli_dispatch(const struct command *command, int argument_count, char **argum
         }
         for (size_t i = 0; i < syntax.count; i++)
             if (syntax.long_options[i].val == code)
-                values[i] = syntax.long_options[i].has_arg ? optarg : "1";
+                values[i] = syntax.long_options[i].has_arg
+                                ? value_after(command, i, values[i], optarg)
+                                : "1";
     }
     return command->main(arguments + optind, values);
 }

@@ -14,6 +14,7 @@
 #include "format/ending.h"
 #include "format/events.h"
 #include "format/footprint.h"
+#include "format/function_hooks.h"
 #include "format/heap.h"
 #include "format/io.h"
 #include "format/loader.h"
@@ -100,6 +101,9 @@ enum stream_kind {
     STREAM_MPI_AWAITED = 46, /* at most one item, as in the next */
     STREAM_STILLNESS = 47,   /* the keeper writes it */
     STREAM_CALL_ARCS = 58,
+    STREAM_HOOKED_FUNCTIONS = 60,
+    STREAM_HOOKED_PATHS = 61,
+    STREAM_HOOKED_STACKS = 62, /* sample nodes without weights */
     STREAM_KIND_COUNT
 };
 
@@ -131,6 +135,7 @@ struct thread_item {
     struct mpi_position mpi;
     struct wait_position wait;
     struct thread_pauses pauses;
+    struct hooks_position hooks;
 };
 
 /* Node 0 is the root and node 1 is MARKER_DROPPED. A parent precedes its children. The root's other

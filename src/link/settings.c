@@ -202,6 +202,18 @@ static bool parse_trap(const char *text, struct settings *settings)
     return true;
 }
 
+static bool parse_include(const char *text, struct settings *settings)
+{
+    settings->patterns[PATTERNS_INCLUDE] = text;
+    return text[strspn(text, "," BLANKS)];
+}
+
+static bool parse_exclude(const char *text, struct settings *settings)
+{
+    settings->patterns[PATTERNS_EXCLUDE] = text;
+    return text[strspn(text, "," BLANKS)];
+}
+
 const struct setting setting_table[] = {
     {{"output", 'o', "RUN", "the folder to record in (default: hookline-PROGRAM-N)"},
      OUTPUT_VARIABLE,
@@ -227,6 +239,14 @@ const struct setting setting_table[] = {
      COUNTERS_VARIABLE,
      "names between commas, such as cycles,instructions",
      parse_counters},
+    {{"include", 0, REPEATABLE_VALUE, "with -finstrument-functions, report only these functions"},
+     "HOOKLINE_INCLUDE",
+     "shell patterns between commas, such as 'solve*,mesh::*'",
+     parse_include},
+    {{"exclude", 0, REPEATABLE_VALUE, "the same, but give these functions' time to their callers"},
+     "HOOKLINE_EXCLUDE",
+     "shell patterns between commas, such as 'std::*,get_*'",
+     parse_exclude},
     {{"start-paused", 0, NULL, "measure nothing until hookline resume or hookline_resume()"},
      "HOOKLINE_START_PAUSED",
      "1 or 0",

@@ -7,15 +7,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "format/function_hooks.h"
+
 #define SWITCH_VARIABLE "HOOKLINE"
 #define OUTPUT_VARIABLE "HOOKLINE_OUTPUT"
 
 enum heap_mode { HEAP_SAMPLED, HEAP_EXACT, HEAP_OFF };
 
 struct settings {
-    const char *output;         /* points into the environment, or is NULL */
-    const char *counters;       /* the same */
-    const char *awaiting_ranks; /* the same: those that wait for a debugger */
+    const char *output;                       /* points into the environment, or is NULL */
+    const char *counters;                     /* the same */
+    const char *awaiting_ranks;               /* the same: those that wait for a debugger */
+    const char *patterns[PATTERN_LIST_COUNT]; /* the same */
     uint64_t rate_hz;
     uint64_t memory_limit_bytes;
     uint64_t checkpoint_ns;
@@ -31,6 +34,9 @@ struct settings {
     bool quiet;
     bool trap_float_errors;
 };
+
+/* An option with such a value may be given again, which adds to its list. */
+#define REPEATABLE_VALUE "PATTERNS"
 
 /* How an option looks on a command line. */
 struct option_text {

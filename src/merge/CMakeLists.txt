@@ -2,7 +2,7 @@ add_library(hookline_merge STATIC cast.c contexts.c database.c ending_rows.c ima
                                   mpi_rows.c naming.c process_rows.c translation.c)
 target_sources(hookline_merge PRIVATE footprints.c)
 hookline_tool_code(hookline_merge)
-target_sources(hookline_merge PRIVATE heap_costs.c)
+target_sources(hookline_merge PRIVATE heap_costs.c hooked_costs.c name_patterns.c)
 target_sources(hookline_merge PRIVATE event_costs.c)
 target_sources(hookline_merge PRIVATE call_rows.c io_rows.c)
 target_link_libraries(hookline_merge PUBLIC hookline_analysis hookline_hangs external::sqlite)

@@ -11,18 +11,24 @@ static struct arc_end end_of(struct contexts *contexts, const struct module_map 
     return (struct arc_end){address, merged, pair_number(&contexts->locations, merged, address)};
 }
 
+void call_rows_add_arc(const struct translation *translation, const struct module_map *modules,
+                       const struct call_arc_item *item)
+{
+    if (item->count && item->source < CALL_SOURCE_COUNT)
+        *ARRAY_ADD(&translation->costs->arcs) =
+            (struct stored_arc){.caller = end_of(translation->contexts, modules, item->caller),
+                                .callee = end_of(translation->contexts, modules, item->callee),
+                                .count = item->count,
+                                .thread = translation->slot_number,
+                                .source = item->source};
+}
+
 static void add_arcs(const struct translation *translation, const struct module_map *modules,
                      const struct image_owner *owner)
 {
     const struct call_arc_item *item;
     for (size_t i = 0; (item = image_item(owner, STREAM_CALL_ARCS, i)); i++)
-        if (item->count && item->source < CALL_SOURCE_COUNT)
-            *ARRAY_ADD(&translation->costs->arcs) =
-                (struct stored_arc){.caller = end_of(translation->contexts, modules, item->caller),
-                                    .callee = end_of(translation->contexts, modules, item->callee),
-                                    .count = item->count,
-                                    .thread = translation->slot_number,
-                                    .source = item->source};
+        call_rows_add_arc(translation, modules, item);
 }
 
 void call_rows_add_thread(const struct translation *translation, const struct module_map *modules)

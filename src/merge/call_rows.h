@@ -5,6 +5,8 @@
 #include "merge/translation.h"
 #include "store/thread_numbers.h"
 
+void call_rows_add_arc(const struct translation *translation, const struct module_map *modules,
+                       const struct call_arc_item *item);
 void call_rows_add_thread(const struct translation *translation, const struct module_map *modules);
 
 void call_rows_write(struct database *database, struct process_costs *costs,

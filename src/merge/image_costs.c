@@ -6,6 +6,7 @@
 #include "merge/call_rows.h"
 #include "merge/event_costs.h"
 #include "merge/heap_costs.h"
+#include "merge/hooked_costs.h"
 #include "merge/io_rows.h"
 #include "merge/mpi_costs.h"
 #include "merge/region_contexts.h"
@@ -197,7 +198,7 @@ static void add_slot(const struct translation *translation, const struct module_
 }
 
 void image_costs_add(struct process_costs *costs, struct contexts *contexts,
-                     const struct image *image)
+                     const struct image *image, struct symbol_shelf *shelf)
 {
     struct module_map own_modules = translation_modules(contexts, &image->process);
     struct module_map keeper_modules = translation_modules(contexts, &image->keeper);
@@ -218,6 +219,7 @@ void image_costs_add(struct process_costs *costs, struct contexts *contexts,
     }
     ARRAY_EACH (translation, &threads)
         add_slot(translation, &own_modules, &keeper_modules);
+    hooked_costs_add(threads.items, threads.count, &own_modules, shelf);
     handovers handovers = handovers_of(image);
     ARRAY_EACH (translation, &threads)
         sync_costs_add(translation, &own_modules, &handovers);

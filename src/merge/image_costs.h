@@ -8,6 +8,7 @@
 #include "merge/footprints.h"
 #include "profile/schema.h"
 #include "store/image.h"
+#include "symbols/shelf.h"
 
 struct slot_totals {
     uint64_t wall_ns, cpu_ns, sampled_ns;
@@ -33,7 +34,7 @@ struct process_costs {
 };
 
 void image_costs_add(struct process_costs *costs, struct contexts *contexts,
-                     const struct image *image);
+                     const struct image *image, struct symbol_shelf *shelf);
 void process_costs_free(struct process_costs *costs);
 
 #endif

@@ -122,7 +122,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
             continue;
         call_sites_name(&image, &endings->reader.shelf);
         noticed_flags |= image.info.flags;
-        image_costs_add(&costs, contexts, &image);
+        image_costs_add(&costs, contexts, &image, &endings->reader.shelf);
         if (place == member->leading && !command)
             command = image_command(&image);
         thread_numbers_add(&threads, &image);

@@ -7,7 +7,7 @@
 /* libhookline.so stands in front of these, so they run on the program's behalf. */
 static const char passed_on[] =
     "*(_|GI_|libc_)@(?(quick_)[eE]xit|?(bsd_|sysv_)signal|sig@(action|altstack|procmask|set)|"
-    "pthread_@(create*|sigmask)|thrd_create|mlockall|write)";
+    "pthread_@(create*|sigmask)|thrd_create|mlockall|dlclose|write)";
 
 static const struct profile_function *holder_of(const struct profile *profile, uint32_t location)
 {

@@ -46,6 +46,15 @@ enum metric {
     METRIC_COUNTER_ENABLED_NS = 132,
     METRIC_COUNTER_RUNNING_NS = 133,
     METRIC_COUNTER_DROPS = 134,
+    /* Of a function with the hooks of -finstrument-functions, in this context. */
+    METRIC_HOOKED_CALLS = 172,
+    METRIC_HOOKED_SELF_NS = 173,
+    METRIC_HOOKED_TOTAL_NS = 174, /* of all its contexts, at the one that has no parent */
+    METRIC_HOOKED_UNTIMED_CALLS = 175,
+    METRIC_HOOKED_PATHLESS_CALLS = 176,
+    /* At a FUNCTION_CALL that has no parent, and is named after an --include or --exclude. */
+    METRIC_PATTERN_MATCHED = 177,
+    METRIC_PATTERN_UNMATCHED = 178,
     /* Of an MPI call, beneath its call site, beneath its region. */
     METRIC_MPI_CALLS = 10,
     METRIC_MPI_NS = 11,

@@ -9,6 +9,7 @@
 #include "views/counters.h"
 #include "views/heap.h"
 #include "views/heap_rows.h"
+#include "views/hooks.h"
 #include "views/io.h"
 #include "views/overall.h"
 
@@ -323,6 +324,7 @@ json_t *notes_gather(const struct report *filtered)
     notes_add_mpi(notes, &report);
     notes_add_counters(notes, &report);
     notes_add_io(notes, &report);
+    notes_add_hooks(notes, &report);
     note_minority(notes, &report);
     heap_add_notes(notes, &report);
     note_replaced_heap(notes, &report);

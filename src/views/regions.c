@@ -1,4 +1,4 @@
-#include "views/view.h"
+#include "views/hooks.h"
 
 enum { SELF, TOTAL, CALLS, MISSING_ENDS, STRAY_ENDS, OPEN_AT_END, COLUMN_COUNT };
 
@@ -71,17 +71,21 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         {0},
     };
     (void)rows;
-    json_t *shown = regions_with_strays(report);
+    json_t *shown = regions_with_strays(report), *hooked = hooks_view.rows(report);
     if (json_array_size(shown))
         view_print_table(page, report, shown, columns,
                          "Wall seconds, summed over threads and measured at every call.", "self");
-    else if (report->functions)
+    if (json_array_size(hooked))
+        hooks_view.print(page, report, hooked);
+    bool is_empty = !json_array_size(shown) && !json_array_size(hooked);
+    if (is_empty && report->functions)
         page_say(page, STYLE_PLAIN,
                  "No region has such a name; for functions, see --view functions.");
-    else
+    else if (is_empty)
         page_say(page, STYLE_PLAIN,
                  "No regions. Mark them with hookline_begin and hookline_end, and link with "
                  "-lhookline.");
+    json_decref(hooked);
     json_decref(shown);
 }
 

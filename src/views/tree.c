@@ -2,7 +2,20 @@
 #include "base/alloc.h"
 #include "views/tree_outline.h"
 
-enum { CPU, SELF_CPU, OFF_CPU, WALL, SELF_WALL, CALLS, WORKERS_WALL, COLUMN_COUNT };
+enum {
+    CPU,
+    SELF_CPU,
+    OFF_CPU,
+    WALL,
+    SELF_WALL,
+    CALLS,
+    WORKERS_WALL,
+    HOOKED_WALL,
+    HOOKED_SELF_WALL,
+    UNTIMED_CALLS,
+    CALLS_BENEATH,
+    COLUMN_COUNT
+};
 
 struct tree {
     const struct report *report;
@@ -28,11 +41,13 @@ static size_t column_of(const struct cost *cost, bool of_worker)
 {
     enum metric wall = of_worker ? METRIC_WORKER_SELF_NS : METRIC_REGION_SELF_NS;
     enum metric calls = of_worker ? METRIC_WORKER_CALLS : METRIC_CALLS;
-    return cost_is_cpu_time(cost)              ? CPU
-           : cost->metric == METRIC_BLOCKED_NS ? OFF_CPU
-           : cost->metric == wall              ? WALL
-           : cost->metric == calls             ? CALLS
-                                               : COLUMN_COUNT;
+    return cost_is_cpu_time(cost)                                         ? CPU
+           : cost->metric == METRIC_BLOCKED_NS                            ? OFF_CPU
+           : cost->metric == wall                                         ? WALL
+           : cost->metric == calls || cost->metric == METRIC_HOOKED_CALLS ? CALLS
+           : cost->metric == METRIC_HOOKED_SELF_NS                        ? HOOKED_WALL
+           : cost->metric == METRIC_HOOKED_UNTIMED_CALLS                  ? UNTIMED_CALLS
+                                                                          : COLUMN_COUNT;
 }
 
 /* A worker's wall time adds nothing to the regions of its starter, in which it passes too. */
@@ -49,12 +64,15 @@ static void add_cost(struct tally *tally, const struct cost *cost, const void *v
     if (column == COLUMN_COUNT || !passes_filter(report, leaf))
         return;
     tally_add(tally, leaf,
-              column == CPU    ? SELF_CPU
-              : column == WALL ? SELF_WALL
-                               : column,
+              column == CPU           ? SELF_CPU
+              : column == WALL        ? SELF_WALL
+              : column == HOOKED_WALL ? HOOKED_SELF_WALL
+                                      : column,
               cost->value);
-    for (uint32_t call = leaf; call && column != CALLS;
+    for (uint32_t call = leaf; call && column != UNTIMED_CALLS;
          call = report->profile->calls.items[call].parent) {
+        if (column == CALLS && call != leaf)
+            column = CALLS_BENEATH;
         if (column == WALL && of_worker && adding->opened_by[call] != thread)
             column = WORKERS_WALL;
         tally_add(tally, call, column, cost->value);
@@ -71,13 +89,29 @@ static void link_children(struct tree *tree)
     const struct profile *profile = tree->report->profile;
     tree->first_child = alloc_zeroed(profile->calls.count, sizeof *tree->first_child);
     tree->next_sibling = alloc_zeroed(profile->calls.count, sizeof *tree->next_sibling);
-    key_list ranking = TALLY_RANKING(&tree->tally, WALL, CPU, OFF_CPU, CALLS, WORKERS_WALL);
+    key_list ranking = TALLY_RANKING(&tree->tally, WALL, CPU, OFF_CPU, HOOKED_WALL, CALLS,
+                                     WORKERS_WALL, CALLS_BENEATH);
     for (size_t i = ranking.count; i-- > 0;) {
         uint32_t call = ranking.items[i], parent = profile->calls.items[call].parent;
         tree->next_sibling[call] = tree->first_child[parent];
         tree->first_child[parent] = call;
     }
     free(ranking.items);
+}
+
+/* Frames without hooks, between those that have them, have no times of their own. */
+static void set_hooked_times(json_t *row, const struct tree *tree, uint32_t call, bool region)
+{
+    uint64_t self_ns = sum_at(tree, call, HOOKED_SELF_WALL);
+    if (sum_at(tree, call, HOOKED_WALL))
+        row_set_seconds(row, "hooked_s", sum_at(tree, call, HOOKED_WALL));
+    if (region || (!self_ns && !sum_at(tree, call, CALLS)))
+        return;
+    row_set_count(row, "untimed_calls", sum_at(tree, call, UNTIMED_CALLS));
+    if (!self_ns)
+        return;
+    row_set_seconds(row, "wall_s", sum_at(tree, call, HOOKED_WALL));
+    row_set_seconds(row, "self_wall_s", self_ns);
 }
 
 static void fill_row(json_t *row, const struct tree *tree, uint32_t call, uint32_t depth)
@@ -93,7 +127,8 @@ static void fill_row(json_t *row, const struct tree *tree, uint32_t call, uint32
     row_set_text(row, "name", function->name);
     row_set_seconds(row, "total_s", sum_at(tree, call, region ? WALL : CPU));
     row_set_seconds(row, "self_s", sum_at(tree, call, region ? SELF_WALL : SELF_CPU));
-    row_set_count_if(row, "calls", region, sum_at(tree, call, CALLS));
+    row_set_count_if(row, "calls", region || sum_at(tree, call, CALLS), sum_at(tree, call, CALLS));
+    set_hooked_times(row, tree, call, region);
     row_set_seconds(row, "cpu_s", sum_at(tree, call, CPU));
     row_set_seconds(row, "total_off_cpu_s", sum_at(tree, call, OFF_CPU));
     row_set_spread(row, &tree->tally, call, region ? WALL : CPU);
@@ -133,6 +168,7 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         {"total_s", "total", LOOK_SECONDS, 0, 0},
         {"self_s", "self", LOOK_SECONDS, 0, 0},
         {"total_off_cpu_s", "off CPU", LOOK_SECONDS, COLUMN_IF_ANY, 0},
+        {"wall_s", "wall", LOOK_SECONDS, COLUMN_IF_ANY, 0},
         {"calls", "calls", LOOK_COUNT, COLUMN_IF_ANY, 0},
         SPREAD_COLUMNS,
         {"label", "call path", LOOK_TEXT, 0, 0},
@@ -147,6 +183,13 @@ static void print(struct page *page, const struct report *report, json_t *rows)
                          ? "Functions in CPU seconds, from samples; [regions] in wall seconds."
                          : "CPU seconds, estimated from samples.",
                      "total");
+    bool has_hooks = false;
+    JSON_EACH (row, shown)
+        has_hooks |= row_number(row, "wall_s") > 0;
+    if (has_hooks)
+        page_say(page, STYLE_FAINT,
+                 "Wall seconds and calls are measured by the compiler's hooks, and summed over "
+                 "threads.");
     if (json_array_size(shown) < json_array_size(rows))
         page_say(
             page, STYLE_FAINT,
@@ -159,6 +202,7 @@ const struct view tree_view = {
     "tree",
     "the call tree from the top down, beneath the open regions",
     make_rows,
-    "id,parent,depth,kind,name,total_s,self_s,calls,cpu_s,total_off_cpu_s," SPREAD_KEYS ",role",
+    "id,parent,depth,kind,name,total_s,self_s,calls,cpu_s,total_off_cpu_s," SPREAD_KEYS
+    ",role,wall_s,self_wall_s,untimed_calls",
     print,
     NULL};

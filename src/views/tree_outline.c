@@ -17,7 +17,7 @@ struct outline {
 struct level {
     int indent;
     bool leading_in; /* no function has been shown since the root or the last region */
-    bool in_region, in_mpi;
+    bool in_region, in_mpi, is_shown;
 };
 
 bool tree_row_is_region(const json_t *row)
@@ -38,7 +38,8 @@ static bool has_role(const json_t *row, const char *role)
 static double weight_of(const json_t *row)
 {
     double sampled = row_number(row, "cpu_s") + row_number(row, "total_off_cpu_s");
-    double wall = tree_row_is_region(row) ? row_number(row, "total_s") : 0;
+    double wall =
+        tree_row_is_region(row) ? row_number(row, "total_s") : row_number(row, "hooked_s");
     return wall > sampled ? wall : sampled;
 }
 
@@ -65,7 +66,8 @@ static void count_paths(struct outline *outline, const json_t *rows)
 static bool only_leads_in(const struct outline *outline, const json_t *row, const json_t *next,
                           bool in_region)
 {
-    if (!row_text(row, "role") || !next || row_number(next, "depth") <= row_number(row, "depth") ||
+    if (!row_text(row, "role") || row_number(row, "calls") || !next ||
+        row_number(next, "depth") <= row_number(row, "depth") ||
         weight_of(row) - weight_of(next) >= outline->least ||
         row_number(row, "self_s") >= outline->least)
         return false;
@@ -78,7 +80,9 @@ static bool only_leads_in(const struct outline *outline, const json_t *row, cons
 static void set_label(json_t *row, int indent)
 {
     char *label =
-        alloc_format(tree_row_is_region(row) ? "%*s[%s]" : "%*s%s",
+        alloc_format(tree_row_is_region(row)            ? "%*s[%s]"
+                     : row_number(row, "untimed_calls") ? "%*s%s  (tiny)"
+                                                        : "%*s%s",
                      indent < INDENT_LIMIT ? indent : INDENT_LIMIT, "", row_text(row, "name"));
     row_set_text(row, "label", label);
     free(label);
@@ -99,14 +103,18 @@ json_t *tree_outline(const struct report *report, json_t *rows)
         json_t *row = json_array_get(rows, i);
         levels.count = (size_t)row_number(row, "depth") + 1;
         struct level level = levels.items[levels.count - 1];
-        if (weight_of(row) >= outline.least && !level.in_mpi &&
+        /* A tiny function has no weight, but its count is worth showing beneath its caller. */
+        bool is_tiny = level.is_shown && row_number(row, "untimed_calls");
+        level.is_shown = false;
+        if ((weight_of(row) >= outline.least || is_tiny) && !level.in_mpi &&
             !(level.leading_in &&
               only_leads_in(&outline, row, json_array_get(rows, i + 1), level.in_region))) {
             set_label(row, level.indent);
             json_array_append(shown, row);
             bool region = tree_row_is_region(row);
             level = (struct level){level.indent + 2, region, region,
-                                   folds_mpi && profile_is_mpi_call(report->profile, call_of(row))};
+                                   folds_mpi && profile_is_mpi_call(report->profile, call_of(row)),
+                                   true};
         }
         ARRAY_PUSH(&levels, level);
     }

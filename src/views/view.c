@@ -5,6 +5,7 @@
 #include "views/counters.h"
 #include "views/findings.h"
 #include "views/headline.h"
+#include "views/hooks.h"
 #include "views/io.h"
 #include "views/mpi_totals.h"
 #include "views/notes.h"
@@ -15,7 +16,7 @@ enum { ROWS_SHOWN = 40 };
 const struct view *const views[] = {
     &summary_view, &functions_view,  &tree_view,      &callers_view,  &lines_view, &regions_view,
     &timers_view,  &ranks_view,      &libraries_view, &endings_view,  &mpi_view,   &waits_view,
-    &openmp_view,  &memory_use_view, &io_view,        &counters_view, NULL};
+    &openmp_view,  &memory_use_view, &io_view,        &counters_view, &hooks_view, NULL};
 
 void view_print_rows(struct page *page, const struct report *report, const json_t *rows,
                      const struct column *columns, size_t row_limit)
@@ -66,9 +67,9 @@ static void print_json(FILE *out, const struct report *report, const struct view
                        json_t *rows, json_t *notes)
 {
     static const struct view *const sections[] = {
-        &endings_view,    &functions_view, &regions_view,  &libraries_view,
-        &ranks_view,      &mpi_view,       &waits_view,    &openmp_view,
-        &memory_use_view, &io_view,        &counters_view, NULL};
+        &endings_view,  &functions_view, &regions_view, &libraries_view,  &ranks_view,
+        &mpi_view,      &waits_view,     &openmp_view,  &memory_use_view, &io_view,
+        &counters_view, &hooks_view,     NULL};
     json_t *document = json_pack("{so sO}", "run", headline_data(report), "notes", notes);
     if (report->findings)
         json_object_set(document, "findings", report->findings);

@@ -12,7 +12,8 @@ LIBRARY = BUILD / "lib" / "libhookline.so"
 GLIBC = r"(libc|libdl|libpthread|librt)\.so\.\d|ld-linux.*"
 INTERPOSED = {"sigaction", "signal", "sysv_signal", "__sysv_signal", "sigaltstack", "sigprocmask",
               "pthread_sigmask", "pthread_create", "thrd_create", "_exit", "_Exit", "quick_exit",
-              "sigset", "bsd_signal", "mlockall", "write"}
+              "sigset", "bsd_signal", "mlockall", "write", "dlclose",
+              "__cyg_profile_func_enter", "__cyg_profile_func_exit"}
 
 
 def symbols(which):

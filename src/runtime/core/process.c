@@ -20,6 +20,7 @@
 #include "runtime/debugger/holds.h"
 #include "runtime/endings/endings.h"
 #include "runtime/endings/float_traps.h"
+#include "runtime/hooks/function_hooks.h"
 #include "runtime/io/io.h"
 #include "runtime/regions/constants.h"
 
@@ -115,6 +116,7 @@ static void fill_header(void)
     memcpy(header->run_folder, first_header.run_folder, sizeof header->run_folder);
     struct stream arguments = stream_open(&process.arena, STREAM_COMMAND, OWNER_PROCESS, 1);
     stream_append(&arguments, command, command_bytes, NEED_ESSENTIAL);
+    function_hooks_store_patterns();
 }
 
 /* Without a keeper, a process that knows its run folder can still write its own record. */

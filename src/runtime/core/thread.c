@@ -6,6 +6,7 @@
 #include "runtime/core/internal.h"
 #include "runtime/core/process.h"
 #include "runtime/heap/heap.h"
+#include "runtime/hooks/function_hooks.h"
 #include "runtime/signals/signals.h"
 
 extern void *__libc_stack_end;
@@ -30,6 +31,7 @@ static void thread_leave(void *unused)
         return;
     thread_current = NULL;
     atomic_signal_fence(memory_order_seq_cst);
+    function_hooks_leave_thread();
     heap_leave_thread();
     sampler_stop(&thread->sampler, thread->item);
     footprint_settle(thread);
@@ -213,6 +215,7 @@ void threads_forget(void)
 {
     thread_current = NULL;
     regions_forget();
+    function_hooks_forget();
     heap_forget();
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         slots[slot] = NULL;

@@ -31,8 +31,9 @@ struct thread {
     struct waits waits;
     struct mpi_thread *mpi; /* NULL until it calls MPI */
     struct footprint footprint;
-    struct heap_thread *heap; /* NULL until it allocates */
-    struct io_thread *io;     /* NULL until it does I/O */
+    struct heap_thread *heap;      /* NULL until it allocates */
+    struct io_thread *io;          /* NULL until it does I/O */
+    struct call_paths *call_paths; /* NULL until it calls an instrumented function */
     bool io_refused;
     struct sampler sampler;
     struct teams teams;
