@@ -8,13 +8,14 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import (accuracy, drhook, faults, heap, io, live, memory, merge, mpi,
+from bench.topics import (accuracy, drhook, faults, heap, io, live, memory, merge, mpi, pg,
                           regions, sampling, startup, threads)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "regions": regions.measure,
     "drhook": drhook.measure,
+    "pg": pg.measure,
     "mpi": mpi.measure,
     "sampling": sampling.measure,
     "startup": startup.measure,

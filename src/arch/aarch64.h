@@ -24,6 +24,11 @@ static inline long arch_system_call(long number, long a, long b, long c, long d,
     return x0;
 }
 
+static inline void arch_increment(uint64_t *count)
+{
+    __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+}
+
 static inline uint64_t arch_counter(void)
 {
     uint64_t ticks;

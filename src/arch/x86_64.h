@@ -21,6 +21,12 @@ static inline long arch_system_call(long number, long a, long b, long c, long d,
     return number;
 }
 
+/* In one step as far as this thread's signal handlers can tell. */
+static inline void arch_increment(uint64_t *count)
+{
+    __asm__("incq %0" : "+m"(*count));
+}
+
 static inline uint64_t arch_counter(void)
 {
     return __builtin_ia32_rdtsc();
@@ -52,7 +58,10 @@ static inline uint32_t arch_float_control_with(uint32_t control, unsigned traps)
 /* For this thread and those that it starts. Returns whether the processor can. */
 static inline bool arch_set_float_traps(unsigned traps)
 {
-    __builtin_ia32_ldmxcsr(arch_float_control_with(__builtin_ia32_stmxcsr(), traps));
+    uint32_t control; /* the built-in functions are absent under -mgeneral-regs-only */
+    __asm__ volatile("stmxcsr %0" : "=m"(control));
+    control = arch_float_control_with(control, traps);
+    __asm__ volatile("ldmxcsr %0" ::"m"(control));
     return true;
 }
 

@@ -9,6 +9,7 @@ struct naming {
     struct database *database;
     struct text_numbering names, files;
     struct pair_numbering functions;
+    struct pair_numbering inlined; /* in functions whose calls were counted; the same keys */
 };
 
 static struct value file_value(struct naming *naming, const char *path)
@@ -20,6 +21,11 @@ static struct value file_value(struct naming *naming, const char *path)
     return NUMBER_IF(path, file);
 }
 
+static uint64_t scope_of(uint32_t module, struct value home)
+{
+    return (uint64_t)module << 32 | (home.type ? (uint32_t)home.number : UINT32_MAX);
+}
+
 static void write_frame(struct naming *naming, uint32_t location, size_t depth, uint32_t module,
                         const struct source_frame *frame)
 {
@@ -29,7 +35,7 @@ static void write_frame(struct naming *naming, uint32_t location, size_t depth, 
                               : frame->named              ? FUNCTION_NAMED
                                                           : FUNCTION_UNNAMED;
     struct value home = file_value(naming, frame->function_file);
-    uint64_t scope = (uint64_t)module << 32 | (home.type ? (uint32_t)home.number : UINT32_MAX);
+    uint64_t scope = scope_of(module, home);
     size_t known = naming->functions.keys.count;
     uint32_t function =
         pair_number(&naming->functions, text_number(&naming->names, frame->function), scope);
@@ -40,6 +46,31 @@ static void write_frame(struct naming *naming, uint32_t location, size_t depth, 
     struct value file = file_value(naming, frame->file);
     DATABASE_INSERT(naming->database, "frames", NUMBER(location), NUMBER(depth), NUMBER(function),
                     file, NUMBER_IF(frame->line, frame->line));
+}
+
+/* Counts of calls can be read only with what the compiler has split off, and what it has inlined.
+ */
+static void describe_arc_end(struct naming *naming, struct symbols *symbols, uint32_t location,
+                             struct number_pair place, unsigned roles)
+{
+    enum code_piece piece = symbols_piece(symbols, place.second);
+    if (piece != PIECE_NONE)
+        DATABASE_INSERT(naming->database, "code_pieces", NUMBER(location), NUMBER(piece));
+    const struct source_frame *frames;
+    size_t count = roles & ARC_CALLEE ? symbols_inlined_in(symbols, place.second, &frames) : 0;
+    for (size_t i = 0; i < count; i++)
+        pair_number(&naming->inlined, text_number(&naming->names, frames[i].function),
+                    scope_of((uint32_t)place.first, file_value(naming, frames[i].function_file)));
+}
+
+static void write_inlined(struct naming *naming)
+{
+    size_t function_count = naming->functions.keys.count;
+    ARRAY_EACH (key, &naming->inlined.keys) {
+        uint32_t function = pair_number(&naming->functions, key->first, key->second);
+        if (function < function_count)
+            DATABASE_INSERT(naming->database, "inlined_functions", NUMBER(function));
+    }
 }
 
 static int by_module_and_address(const void *first, const void *second, void *keys)
@@ -92,11 +123,16 @@ void naming_write(const struct contexts *contexts, struct symbol_shelf *shelf,
         size_t frame_count = symbols_lookup(symbols, address, &frames);
         for (size_t depth = 0; depth < frame_count; depth++)
             write_frame(&naming, location, depth, module, &frames[depth]);
+        if (location < contexts->arc_roles.count && contexts->arc_roles.items[location])
+            describe_arc_end(&naming, symbols, location, keys[location],
+                             contexts->arc_roles.items[location]);
         if (i + 1 == count || keys[order[i + 1]].first != module) {
             shelf_close(shelf, symbols);
             symbols = NULL;
         }
     }
+    write_inlined(&naming);
+    pair_numbering_free(&naming.inlined);
     free(order);
     text_numbering_free(&naming.names);
     text_numbering_free(&naming.files);

@@ -2,6 +2,27 @@
 
 #include "base/alloc.h"
 
+/* The query gives an index and a value. An older profile lacks the table, and gives only zeros. */
+static uint8_t *read_marks(const struct profile *profile, const char *query, size_t count)
+{
+    uint8_t *marks = alloc_zeroed(count, sizeof *marks);
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(profile->database, query, -1, &statement, NULL);
+    while (statement && sqlite3_step(statement) == SQLITE_ROW) {
+        uint64_t index = (uint64_t)sqlite3_column_int64(statement, 0);
+        if (index < count)
+            marks[index] = (uint8_t)sqlite3_column_int(statement, 1);
+    }
+    sqlite3_finalize(statement);
+    return marks;
+}
+
+bool *call_arcs_inlined(const struct profile *profile)
+{
+    return (bool *)read_marks(profile, "SELECT function, 1 FROM inlined_functions",
+                              profile->functions.count);
+}
+
 static uint32_t innermost_function(const struct profile *profile, uint32_t location)
 {
     return profile->frames.items[profile->locations.items[location].first_frame].function;
@@ -27,6 +48,18 @@ static struct call_arc name_arc(const struct profile *profile, const struct stor
         .caller_address = stored->caller.address,
         .callee_address = stored->callee.address,
     };
+}
+
+/* Going from a function into a piece of itself is no further call of it. */
+static bool stays_in_function(const struct profile *profile, const uint8_t *pieces,
+                              const struct stored_arc *stored)
+{
+    uint32_t from = stored->caller.location, to = stored->callee.location;
+    if (stored->source != CALLS_FROM_PG || to == NO_LOCATION)
+        return false;
+    return pieces[to] == PIECE_BODY ||
+           (pieces[to] == PIECE_REST && from != NO_LOCATION && pieces[from] == PIECE_NONE &&
+            holding_function(profile, from) == holding_function(profile, to));
 }
 
 static void add_arc(struct call_arcs *all, struct pair_numbering *keys,
@@ -61,16 +94,21 @@ struct call_arcs call_arcs_of(const struct selection *selection)
 {
     struct call_arcs all = {0};
     struct pair_numbering keys = {0};
+    const struct profile *profile = selection->profile;
+    uint8_t *pieces =
+        read_marks(profile, "SELECT location, kind FROM code_pieces", profile->locations.count);
     ARRAY_EACH (process, &selection->processes) {
         size_t count;
         struct stored_arc *stored = profile_arcs(selection->profile, *process, &count);
         for (size_t i = 0; i < count; i++)
-            if (selection_has_thread(selection, stored[i].thread))
-                add_arc(&all, &keys, selection->profile, &stored[i]);
+            if (selection_has_thread(selection, stored[i].thread) &&
+                !stays_in_function(profile, pieces, &stored[i]))
+                add_arc(&all, &keys, profile, &stored[i]);
         free(stored);
     }
     pair_numbering_free(&keys);
-    drop_doubles(&all, selection->profile);
+    free(pieces);
+    drop_doubles(&all, profile);
     return all;
 }
 

@@ -26,6 +26,9 @@ struct call_arcs {
 struct call_arcs call_arcs_of(const struct selection *selection);
 void call_arcs_free(struct call_arcs *arcs);
 
+/* By function: whether it is inlined in one that was counted. The caller frees it. */
+bool *call_arcs_inlined(const struct profile *profile);
+
 /* Of one process, as stored. The caller frees them. Damage gives none, and sets `costs_damaged`. */
 struct stored_arc *profile_arcs(struct profile *profile, const struct profile_process *process,
                                 size_t *count);

@@ -80,3 +80,10 @@ file(GENERATE OUTPUT libc_version.map CONTENT "${libc_version} {};\n")
 set_source_files_properties(heap/mmap.c PROPERTIES COMPILE_DEFINITIONS LIBC_VERSION="${libc_version}")
 target_link_options(hookline-preload BEFORE PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/libc_version.map)
+
+# These run while the program's arguments are in the vector registers.
+set(before_vectors_are_saved calls/calls.c calls/early_calls.c calls/entry_${HOOKLINE_ARCH}.c)
+set_source_files_properties(${before_vectors_are_saved} PROPERTIES COMPILE_OPTIONS
+  "-mgeneral-regs-only;-fno-lto")
+target_sources(hookline PRIVATE calls/arc_table.c ${before_vectors_are_saved})
+target_sources(hookline-preload PRIVATE calls/gmon.c calls/stubs_${HOOKLINE_ARCH}.c)

@@ -203,3 +203,30 @@ void debug_info_lookup(struct debug_info *info, uint64_t address, frame_list *fr
     frame.named = frame.function != NULL;
     ARRAY_PUSH(frames, frame);
 }
+
+void debug_info_inlined_in(struct debug_info *info, uint64_t address, frame_list *frames)
+{
+    Dwarf_Die *root = first_unit_at(info, address);
+    if (!root)
+        return;
+    const struct debug_unit *unit = debug_units_get(&info->units, unit_with_entries(root));
+    const struct scope *holder = debug_unit_innermost(unit, address);
+    while (holder && holder->tag == DW_TAG_inlined_subroutine)
+        holder = debug_unit_outer(unit, holder);
+    if (!holder)
+        return;
+    const struct scope *first = unit->scopes.items, *end = first + unit->scopes.count;
+    for (const struct scope *scope = holder + 1; scope < end && scope->parent > holder - first;
+         scope++) {
+        if (scope->tag != DW_TAG_inlined_subroutine)
+            continue;
+        struct debug_function function =
+            debug_functions_describe(&info->functions, debug_unit_die(unit, scope));
+        if (function.name && !function.outlined)
+            ARRAY_PUSH(frames, (struct source_frame){.function = function.name,
+                                                     .function_file = function.file,
+                                                     .function_line = function.line,
+                                                     .inlined = true,
+                                                     .named = true});
+    }
+}

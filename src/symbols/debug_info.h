@@ -19,4 +19,7 @@ void debug_info_close(struct debug_info *info);
  * line but no name, `function` is NULL. */
 void debug_info_lookup(struct debug_info *info, uint64_t address, frame_list *frames);
 
+/* Adds a frame, without a line, for each call that is inlined in the function at `address`. */
+void debug_info_inlined_in(struct debug_info *info, uint64_t address, frame_list *frames);
+
 #endif

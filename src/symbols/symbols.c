@@ -189,3 +189,25 @@ size_t symbols_lookup(struct symbols *symbols, uint64_t address, const struct so
     *frames = symbols->frames.items;
     return symbols->frames.count;
 }
+
+enum code_piece symbols_piece(const struct symbols *symbols, uint64_t address)
+{
+    const struct symbol *symbol = symbol_table_find(&symbols->table, address);
+    if (!symbol)
+        return PIECE_NONE;
+    const char *name = symbol->name;
+    if (strstr(name, "._omp_") || strstr(name, ".omp_") || strstr(name, "._loopfn"))
+        return PIECE_BODY;
+    /* gfortran moves the statements of a procedure that has an ENTRY to master.N.procedure. */
+    return strstr(name, ".part.") || strncmp(name, "master.", 7) == 0 ? PIECE_REST : PIECE_NONE;
+}
+
+size_t symbols_inlined_in(struct symbols *symbols, uint64_t address,
+                          const struct source_frame **frames)
+{
+    symbols->frames.count = 0;
+    if (symbols->debug_info)
+        debug_info_inlined_in(symbols->debug_info, address, &symbols->frames);
+    *frames = symbols->frames.items;
+    return symbols->frames.count;
+}

@@ -12,3 +12,4 @@ target_sources(hookline_views PRIVATE
   growth_stages.c memory.c memory_growth.c resident.c resident_jumps.c shared_cores.c
   thread_stacks.c)
 target_sources(hookline_views PRIVATE pause_notes.c)
+target_sources(hookline_views PRIVATE call_counts.c)

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "views/call_counts.h"
 #include "views/view.h"
 
 enum relation { CALLER, ITSELF, CALLEE, RELATION_COUNT };
@@ -14,6 +15,8 @@ struct edges {
     const bool *chosen;
     struct pair_numbering keys; /* the chosen function; the relation and the relative */
     uint32_t (*key_of_call)[RELATION_COUNT];
+    struct call_counts counts;
+    ARRAY(uint64_t) calls; /* by key */
 };
 
 static uint32_t number_edge(struct edges *edges, uint32_t subject, enum relation relation,
@@ -38,6 +41,48 @@ static void number_edges(struct edges *edges)
         edges->key_of_call[call][ITSELF] = number_edge(edges, call, ITSELF, call);
         edges->key_of_call[call][CALLEE] = number_edge(edges, parent, CALLEE, call);
     }
+}
+
+static void count_edge(struct edges *edges, uint32_t subject, enum relation relation,
+                       uint32_t relative, uint64_t calls)
+{
+    if (subject == NONE || !edges->chosen[subject])
+        return;
+    /* A caller that was not counted itself needs its own row too. */
+    pair_number(&edges->keys, subject, (uint64_t)ITSELF << 32 | subject);
+    uint32_t key = pair_number(&edges->keys, subject, (uint64_t)relation << 32 | relative);
+    ARRAY_EXTEND(&edges->calls, edges->keys.keys.count);
+    edges->calls.items[key] += calls;
+}
+
+/* As in stacks, a call from inlined code is that of the inlined function. */
+static void count_edges(struct edges *edges)
+{
+    ARRAY_EXTEND(&edges->calls, edges->keys.keys.count);
+    ARRAY_EACH (arc, &edges->counts.arcs.arcs) {
+        count_edge(edges, arc->callee, CALLER, arc->inlined_caller, arc->count);
+        count_edge(edges, arc->callee, ITSELF, arc->callee, arc->count);
+        count_edge(edges, arc->inlined_caller, CALLEE, arc->callee, arc->count);
+    }
+}
+
+/* Edges that no sample met follow the others. */
+static key_list rank_edges(const struct edges *edges, const struct tally *tally)
+{
+    key_list ranking = TALLY_RANKING(tally, TOTAL, OFF_CPU);
+    bool *counted = alloc_zeroed(edges->report->profile->functions.count, sizeof *counted);
+    const struct number_pair *keys = edges->keys.keys.items;
+    for (uint32_t key = 0; key < edges->calls.count; key++)
+        counted[keys[key].first] |= edges->calls.items[key] > 0;
+    size_t sampled = ranking.count;
+    for (uint32_t key = 0; key < edges->calls.count; key++)
+        if (!tally_at(tally, key, TOTAL)->sum && !tally_at(tally, key, OFF_CPU)->sum &&
+            (keys[key].second >> 32 == ITSELF ? counted[keys[key].first]
+                                              : edges->calls.items[key] > 0))
+            ARRAY_PUSH(&ranking, key);
+    call_counts_sort_from(&ranking, sampled, edges->calls.items);
+    free(counted);
+    return ranking;
 }
 
 static void add_cost(struct tally *tally, const struct cost *cost, const void *view)
@@ -94,7 +139,11 @@ static void add_rows(json_t *rows, const struct edges *edges, const struct tally
             json_t *row = table_add_row(rows);
             row_set_text(row, "function", functions[function].name);
             row_set_text(row, "relation", relation_names[relation]);
-            row_set_text(row, "name", functions[(uint32_t)edge.second].name);
+            uint32_t relative = (uint32_t)edge.second;
+            row_set_text(row, "name",
+                         relative == NONE ? "(unknown code)" : functions[relative].name);
+            call_counts_set(row, &edges->counts, relation == CALLEE ? relative : (uint32_t)function,
+                            edges->calls.items[*key]);
             row_set_seconds(row, "total_s", tally_at(tally, *key, TOTAL)->sum);
             row_set_seconds(row, "self_s", tally_at(tally, *key, SELF)->sum);
             row_set_share(row, "share", tally_at(tally, *key, TOTAL)->sum,
@@ -108,11 +157,14 @@ static void add_rows(json_t *rows, const struct edges *edges, const struct tally
 static json_t *make_rows(const struct report *report)
 {
     bool *hottest = report->functions ? NULL : choose_hottest(report);
-    struct edges edges = {.report = report, .chosen = hottest ? hottest : report->functions};
+    struct edges edges = {.report = report,
+                          .chosen = hottest ? hottest : report->functions,
+                          .counts = call_counts_of(report)};
     number_edges(&edges);
+    count_edges(&edges);
     struct tally tally;
     tally_run(&tally, &report->selection, edges.keys.keys.count, COLUMN_COUNT, add_cost, &edges);
-    key_list ranking = TALLY_RANKING(&tally, TOTAL, OFF_CPU);
+    key_list ranking = rank_edges(&edges, &tally);
     json_t *rows = json_array();
     ARRAY_EACH (key, &ranking)
         if (edges.keys.keys.items[*key].second >> 32 == ITSELF)
@@ -121,6 +173,8 @@ static json_t *make_rows(const struct report *report)
     tally_free(&tally);
     pair_numbering_free(&edges.keys);
     free(edges.key_of_call);
+    free(edges.calls.items);
+    call_counts_free(&edges.counts);
     free(hottest);
     return rows;
 }
@@ -159,6 +213,7 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         {"share", "share", LOOK_SHARE, 0, 0},
         {"self_s", "self", LOOK_SECONDS, 0, 0},
         {"total_off_cpu_s", "off CPU", LOOK_SECONDS, COLUMN_IF_ANY, 0},
+        CALLS_COLUMN,
         SPREAD_COLUMNS,
         {"label", "function", LOOK_TEXT, 0, 0},
         {0},
@@ -166,6 +221,7 @@ static void print(struct page *page, const struct report *report, json_t *rows)
     struct report uncut = *report;
     uncut.all = true;
     size_t next = 0;
+    bool marked = call_counts_label(rows);
     for (int shown = 0; next < json_array_size(rows) && (report->all || shown < FUNCTIONS_SHOWN);
          shown++) {
         json_t *block = take_block(rows, &next);
@@ -176,6 +232,8 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         json_decref(block);
     }
     page_gap(page);
+    if (marked)
+        call_counts_explain_mark(page);
     if (next == 0)
         view_print_table(page, report, rows, columns, NULL, NULL);
     else if (next < json_array_size(rows))
@@ -186,6 +244,9 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 }
 
 const struct view callers_view = {
-    "callers", "who calls a function (--function NAME), and what it calls",
-    make_rows, "function,relation,name,total_s,self_s,share,total_off_cpu_s," SPREAD_KEYS,
-    print,     NULL};
+    "callers",
+    "who calls a function (--function NAME), and what it calls",
+    make_rows,
+    "function,relation,name,total_s,self_s,share,total_off_cpu_s," SPREAD_KEYS ",calls,calls_exact",
+    print,
+    NULL};

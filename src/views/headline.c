@@ -6,6 +6,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/text.h"
+#include "views/call_counts.h"
 #include "views/mpi_totals.h"
 
 /* The first failure says more than the status that a launcher or a script makes of it. */
@@ -62,19 +63,28 @@ static const char *view_of_finding(const json_t *finding)
     return "waits";
 }
 
+/* Takes over `line`. A command is never wrapped, so that it can be copied. */
+static void print_command(struct page *page, char *line)
+{
+    page_put(page, STYLE_PLAIN, line);
+    page_end_line(page);
+    free(line);
+}
+
 void headline_print_next_step(struct page *page, const struct report *report)
 {
     page_gap(page);
     if (report->just_recorded)
         page_say(page, STYLE_PLAIN, "Saved in %s.", report->run_name);
+    if (call_counts_replace_gmon(report))
+        print_command(page, alloc_format("For gprof: hookline export %s --to gmon -o gmon.out",
+                                         report->run_name));
     char *line = alloc_format("Next: hookline report %s --view %s", report->run_name,
                               endings_any_failed(report) ? "endings"
                               : json_array_size(report->findings)
                                   ? view_of_finding(json_array_get(report->findings, 0))
                                   : "tree");
-    page_put(page, STYLE_PLAIN, line);
-    page_end_line(page);
-    free(line);
+    print_command(page, line);
 }
 
 static void set_start(json_t *run, const struct profile_process *first)

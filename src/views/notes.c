@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "views/attached.h"
+#include "views/call_counts.h"
 #include "views/counters.h"
 #include "views/heap.h"
 #include "views/heap_rows.h"
@@ -322,6 +323,7 @@ json_t *notes_gather(const struct report *filtered)
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
     notes_add_counters(notes, &report);
+    call_counts_add_notes(notes, &report);
     notes_add_io(notes, &report);
     note_minority(notes, &report);
     heap_add_notes(notes, &report);

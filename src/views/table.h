@@ -10,6 +10,7 @@ enum cell_look {
     LOOK_TEXT,
     LOOK_FILE_NAME, /* a path's last part */
     LOOK_COUNT,
+    LOOK_FIGURE, /* text that is aligned as numbers are */
     LOOK_SECONDS,
     LOOK_SHARE,
     LOOK_BYTES,

@@ -13,6 +13,7 @@
 #include "arch/clock.h"
 #include "link/keeper_link.h"
 #include "link/proc.h"
+#include "runtime/calls/calls.h"
 #include "runtime/core/export.h"
 #include "runtime/core/internal.h"
 #include "runtime/core/text.h"
@@ -162,6 +163,7 @@ static void leave_parents_recording(void)
     if (process.state == RECORDING_ON) {
         memcpy(first_header.run_folder, process.arena.header->run_folder, PATH_MAX);
         first_header.info.pause_state = process_is_paused();
+        calls_forget();
         threads_forget();
         io_leave_parent();
         endings_forget();
@@ -284,6 +286,8 @@ static bool start(bool forked)
         float_traps_set(TRAP_ALL);
     failed = !on;
     process.state = on ? RECORDING_ON : RECORDING_OFF;
+    if (on)
+        calls_start();
     if (on && !forked)
         holds_wait_at_start();
     errno = saved_errno;

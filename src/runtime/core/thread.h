@@ -34,6 +34,7 @@ struct thread {
     struct heap_thread *heap; /* NULL until it allocates */
     struct io_thread *io;     /* NULL until it does I/O */
     bool io_refused;
+    struct arc_table *arcs; /* NULL until it calls code that was compiled with -pg */
     struct sampler sampler;
     struct teams teams;
 };

@@ -1,0 +1,14 @@
+/* Calls one function twice from each of 10,000 places. */
+#define TEN(calls) calls calls calls calls calls calls calls calls calls calls
+
+void leaf(void)
+{
+}
+
+int main(void)
+{
+    for (int round = 0; round < 2; round++) {
+        TEN(TEN(TEN(TEN(leaf();))))
+    }
+    return 0;
+}
