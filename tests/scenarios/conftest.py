@@ -31,7 +31,9 @@ def pytest_configure(config):
 @pytest.fixture(scope="session")
 def build(tmp_path_factory):
     """build("name.c", flags...) compiles a file of tests/programs once, and gives its path."""
-    return harness.Builder(tmp_path_factory.mktemp("programs"))
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    return harness.Builder(shared / "programs")
 
 
 @pytest.fixture(params=harness.MPIS, ids=lambda mpi: mpi.name)

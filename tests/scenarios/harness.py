@@ -2,6 +2,8 @@
 
 import contextlib
 import dataclasses
+import fcntl
+import hashlib
 import json
 import os
 import pathlib
@@ -54,25 +56,27 @@ def require(program):
 
 
 class Builder:
+    """All workers share the folder, so each program is compiled once."""
+
     def __init__(self, folder):
         self.folder = folder
-        self.built = {}
 
     def __call__(self, source, *flags, mpi=None, compiler=None, output=None):
         source = PROGRAMS / source
         if compiler is None:
             suffix = source.suffix
             compiler = f"{MPI_COMPILERS[suffix]}.{mpi.name}" if mpi else COMPILERS[suffix]
-        key = (source, compiler, flags, output)
-        if key not in self.built:
-            require(compiler)
-            folder = self.folder / str(len(list(self.folder.iterdir())))
-            folder.mkdir()
-            program = folder / (output or source.stem)
-            result = run(compiler, "-O2", "-g", source, *flags, "-o", program, cwd=folder)
-            assert result.returncode == 0, result.stderr
-            self.built[key] = program
-        return self.built[key]
+        require(compiler)
+        key = repr((source, compiler, flags, output)).encode()
+        folder = self.folder / hashlib.sha1(key).hexdigest()[:12]
+        folder.mkdir(parents=True, exist_ok=True)
+        program = folder / (output or source.stem)
+        with open(folder / ".lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not program.exists():
+                result = run(compiler, "-O2", "-g", source, *flags, "-o", program, cwd=folder)
+                assert result.returncode == 0, result.stderr
+        return program
 
 
 @contextlib.contextmanager
