@@ -10,13 +10,17 @@ from bench.workbench import BenchError, Workbench
 
 ROUNDS = 5
 LEAST_GAIN_OVER_UFTRACE = 4
-# Calls of each function, and how many come before the timing. 100,000 make a function tiny.
+# Calls of each function, and how many come before the timing. 65,536 make a function tiny.
 TIMED = ("30000", "100")
-TINY = ("130000", "100001")
+TINY = ("100000", "66000")
 
 
 def plain_ns(bench: Workbench) -> float:
     return float(bench.run(["./hooked", *TIMED]))
+
+
+def counter_ns(bench: Workbench) -> float:
+    return float(bench.run(["./hooked", *TIMED], {"LD_PRELOAD": "./libfloor.so"}))
 
 
 def hookline_ns(bench: Workbench, rounds: tuple[str, str]) -> float:
@@ -38,8 +42,10 @@ def uftrace_ns(bench: Workbench) -> float:
 
 def measure(bench: Workbench) -> Iterator[Table]:
     bench.compile_c("hooked", ["hooked_calls.c"], "-finstrument-functions")
+    bench.compile_c("libfloor.so", ["floor_hooks.c"], "-shared", "-fPIC")
     timed, peer = "Hookline, timed", "peer: uftrace record"
     cost_ns = medians({"floor: glibc's empty hooks": partial(plain_ns, bench),
+                       "floor: hooks that read the cycle counter": partial(counter_ns, bench),
                        "Hookline, tiny and only counted": partial(hookline_ns, bench, TINY),
                        timed: partial(hookline_ns, bench, TIMED),
                        peer: partial(uftrace_ns, bench)}, ROUNDS)

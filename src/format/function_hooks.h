@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* A function whose calls take less than that, on average over that many, is no longer timed. */
-enum { TINY_FUNCTION_NS = 1000, TINY_FUNCTION_CALLS = 100000 };
+enum { TINY_FUNCTION_NS = 1000, TINY_FUNCTION_CALLS = 1 << 16 };
 
 /* Totals are kept by function, so that recursion counts once. */
 struct hooked_function {

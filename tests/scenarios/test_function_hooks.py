@@ -109,7 +109,9 @@ def test_handlers_that_interrupt_hooks_are_counted(build):
 
 def test_openmp_workers_count_beneath_their_starter(build):
     record(build(*C, "-fopenmp"), "openmp")
-    assert counted_paths() == {"main": 1, "main leaf": 1, "main ping": 1000, "main ping leaf": 1000}
+    # A parallel region's body has the name of its function.
+    assert counted_paths() == {"main": 1, "main leaf": 1, "main main ping": 1000,
+                               "main main ping leaf": 1000}
 
 
 def test_a_library_that_takes_anothers_place_keeps_its_own_names(build):

@@ -35,6 +35,7 @@ struct thread {
     struct io_thread *io;          /* NULL until it does I/O */
     struct call_paths *call_paths; /* NULL until it calls an instrumented function */
     bool io_refused;
+    struct arc_table *arcs; /* NULL until it calls code that was compiled with -pg */
     struct sampler sampler;
     struct teams teams;
 };

@@ -83,6 +83,10 @@ static struct call_paths *create(struct thread *thread)
         return NULL;
     paths->thread = thread;
     paths->item = thread->item;
+    paths->info = &process.arena.header->info;
+    paths->root.site = &paths->no_site; /* so the root predicts nothing */
+    paths->root.after_entry = &paths->root;
+    paths->expected = &paths->root.after_entry;
     paths->functions = stream_open(&process.arena, STREAM_HOOKED_FUNCTIONS, thread->slot,
                                    sizeof(struct hooked_function));
     paths->paths =
@@ -230,10 +234,9 @@ static const struct hook_entry *outer_call_of(const struct call_paths *paths,
     return NULL;
 }
 
-static const struct hook_entry *add_path(struct call_paths *paths, const struct open_call *parent,
-                                         const struct hook_entry *site,
-                                         const struct hooked_frame *frame,
-                                         const struct call_site *hook, struct hook_key key)
+static struct hook_entry *add_path(struct call_paths *paths, const struct open_call *parent,
+                                   const struct hook_entry *site, const struct hooked_frame *frame,
+                                   const struct call_site *hook, struct hook_key key)
 {
     bool shares_frame = frame->top && frame->top == parent->frame.top;
     struct hooked_path item = {.hook_frame = frame_at(paths, hook->return_address - 1),
@@ -245,8 +248,12 @@ static const struct hook_entry *add_path(struct call_paths *paths, const struct 
                                         (paths->keeps_no_paths ? PATH_DROPPED : 0)};
     if (!(item.flags & (PATH_IN_RECURSION | PATH_DROPPED)))
         item.stack = add_stack(paths, hook);
-    struct hook_entry entry = {
-        .key = key, .home = outer_call_of(paths, parent, site), .path_index = paths->paths.count};
+    struct hook_entry entry = {.key = key,
+                               .home = outer_call_of(paths, parent, site),
+                               .path_index = paths->paths.count,
+                               .site = site,
+                               .after_entry = &paths->root,
+                               .after_exit = &paths->root};
     entry.path = stream_append(&paths->paths, &item, 1, NEED_NAMES);
     struct hook_entry *kept = entry.path ? keep(paths, entry) : NULL;
     if (kept && !kept->home)
@@ -257,17 +264,16 @@ static const struct hook_entry *add_path(struct call_paths *paths, const struct 
     return kept;
 }
 
-const struct hook_entry *call_paths_path(struct call_paths *paths, const struct open_call *parent,
-                                         const struct hook_entry *site,
-                                         const struct hooked_frame *frame,
-                                         const struct call_site *hook)
+struct hook_entry *call_paths_path(struct call_paths *paths, const struct open_call *parent,
+                                   const struct hook_entry *site, const struct hooked_frame *frame,
+                                   const struct call_site *hook)
 {
     /* Without room for its path, a call is still counted and timed by its caller. */
     struct hook_key key =
         paths->keeps_no_paths
             ? (struct hook_key){{(uintptr_t)parent->site, (uintptr_t)site, frame->return_address}}
             : path_key(paths, parent, site, frame->return_address);
-    const struct hook_entry *path = *hook_table_slot(paths->table, key);
+    struct hook_entry *path = *hook_table_slot(paths->table, key);
     if (!path && may_add(paths)) {
         struct addition addition = begin_adding();
         path = *hook_table_slot(paths->table, key);

@@ -23,6 +23,9 @@ struct hook_entry {
             struct hooked_path *path;
             const struct hook_entry *home; /* itself, or the outer call that it repeats */
             uint32_t path_index;
+            const struct hook_entry *site;
+            /* Programs repeat themselves, so each path remembers which came next. */
+            struct hook_entry *after_entry, *after_exit;
         };
     };
 };
@@ -44,12 +47,15 @@ struct hooked_frame {
 struct open_call {
     struct hooked_frame frame;
     const struct hook_entry *site, *home;
+    struct hook_entry *path;
     const struct hook_entry *charged; /* its own path if it is timed, or else its caller's */
     bool timed, in_recursion;
 };
 
 struct call_paths {
     struct open_call *top, *last, *bottom; /* the bottom is the root, which never closes */
+    struct hook_entry **expected;          /* the link that predicts the next path */
+    const struct process_info *info;
     struct hook_table *table;
     struct thread_item *item;
     struct stack_extent stack;
@@ -65,6 +71,17 @@ struct call_paths {
 /* How often the program has called dlclose. Another library may then take the same addresses. */
 extern atomic_uint call_paths_unloads __attribute__((visibility("hidden")));
 
+static inline bool site_is_current(const struct hook_entry *site)
+{
+    return site->unloads == atomic_load_explicit(&call_paths_unloads, memory_order_relaxed);
+}
+
+static inline bool hook_keys_equal(struct hook_key a, struct hook_key b)
+{
+    return a.words[0] == b.words[0] && a.words[1] == b.words[1] && a.words[2] == b.words[2] &&
+           a.words[3] == b.words[3];
+}
+
 static inline struct hook_entry **hook_table_slot(struct hook_table *table, struct hook_key key)
 {
     const uint64_t *words = key.words;
@@ -72,8 +89,7 @@ static inline struct hook_entry **hook_table_slot(struct hook_table *table, stru
     for (size_t at = mixed * 0x9e3779b97f4a7c15 >> 36;; at++) {
         struct hook_entry **slot = &table->slots[at & table->mask];
         const struct hook_entry *entry = *slot;
-        if (!entry || (entry->key.words[0] == words[0] && entry->key.words[1] == words[1] &&
-                       entry->key.words[2] == words[2] && entry->key.words[3] == words[3]))
+        if (!entry || hook_keys_equal(entry->key, key))
             return slot;
     }
 }
@@ -104,10 +120,9 @@ struct call_paths *call_paths_open(void);
 /* Both find or add, and return NULL if there is no room. `hook` is the call of the entry hook. */
 const struct hook_entry *call_paths_site(struct call_paths *paths, uint64_t hook_return,
                                          uint64_t function);
-const struct hook_entry *call_paths_path(struct call_paths *paths, const struct open_call *parent,
-                                         const struct hook_entry *site,
-                                         const struct hooked_frame *frame,
-                                         const struct call_site *hook);
+struct hook_entry *call_paths_path(struct call_paths *paths, const struct open_call *parent,
+                                   const struct hook_entry *site, const struct hooked_frame *frame,
+                                   const struct call_site *hook);
 
 void call_paths_forget(void);
 

@@ -14,7 +14,13 @@
 
 enum { LEAST_SIGNAL_FRAME_BYTES = 512, EXIT_REACH = 256 };
 
-static _Thread_local struct call_paths *current;
+/* The second is the same, where ticks are the cycle counter's. */
+static _Thread_local struct call_paths *current, *quick;
+
+HOT bool is_paused(const struct call_paths *paths)
+{
+    return pause_is_on(paths->info);
+}
 
 HOT bool is_own_stack(const struct call_paths *paths, uint64_t sp)
 {
@@ -22,10 +28,11 @@ HOT bool is_own_stack(const struct call_paths *paths, uint64_t sp)
 }
 
 /* Charges the time since the last call of this, and returns the measured ticks. */
-HOT uint64_t charge(struct call_paths *paths, const struct open_call *open)
+HOT uint64_t charge(struct call_paths *paths, const struct open_call *open, bool quickly)
 {
     struct hooks_position *position = &paths->item->hooks;
-    uint64_t now = process_ticks(), pause_clock = process_pause_clock();
+    uint64_t now = quickly ? arch_counter() : process_ticks();
+    uint64_t pause_clock = pause_clock_read(paths->info);
     if (RARELY(pause_clock))
         now -= pause_sum(pause_clock, now);
     if (RARELY(now < position->ticks))
@@ -44,38 +51,44 @@ static __attribute__((noinline)) void judge(struct hooked_function *function)
                         (unsigned __int128)TINY_FUNCTION_NS * (now.ticks - info->started.ticks);
 }
 
-HOT void pop(struct call_paths *paths)
+/* Returns whether the function is due to be judged. */
+HOT bool pop_call(struct call_paths *paths, struct open_call *open, bool quickly)
 {
-    const struct open_call *open = paths->top;
-    if (RARELY(open == paths->bottom))
-        return;
-    paths->top = (struct open_call *)open - 1;
+    paths->top = open - 1;
+    paths->expected = &open->path->after_exit;
     if (!open->timed)
-        return;
-    uint64_t now = charge(paths, open);
+        return false;
+    uint64_t now = charge(paths, open, quickly);
     paths->item->hooks.path = open[-1].charged->path_index;
     struct hooked_function *function = open->site->function;
     if (--function->open_calls)
-        return;
+        return false;
     function->total_ticks += now - function->opened_ticks;
-    if (!process_is_paused() && RARELY(++function->timed_calls % TINY_FUNCTION_CALLS == 0))
-        judge(function);
+    return !is_paused(paths) && ++function->timed_calls % TINY_FUNCTION_CALLS == 0;
+}
+
+static void pop(struct call_paths *paths)
+{
+    struct open_call *open = paths->top;
+    if (open > paths->bottom && pop_call(paths, open, false))
+        judge(open->site->function);
 }
 
 /* A function that calls itself needs no clock: the time is its own on either side. */
 HOT void push(struct call_paths *paths, struct open_call *parent, const struct hook_entry *site,
-              const struct hook_entry *path, const struct hooked_frame *frame)
+              struct hook_entry *path, const struct hooked_frame *frame, bool quickly)
 {
     struct hooked_function *function = site->function;
     bool timed = !function->is_tiny && function != parent->site->function;
     parent[1] = (struct open_call){.frame = *frame,
                                    .site = site,
                                    .home = path->home,
+                                   .path = path,
                                    .charged = timed ? path : parent->charged,
                                    .timed = timed,
                                    .in_recursion = parent->in_recursion || path->home != path};
     if (timed) {
-        uint64_t now = charge(paths, parent);
+        uint64_t now = charge(paths, parent, quickly);
         paths->item->hooks.path = path->path_index;
         if (!function->open_calls)
             function->opened_ticks = now;
@@ -84,6 +97,7 @@ HOT void push(struct call_paths *paths, struct open_call *parent, const struct h
     }
     atomic_signal_fence(memory_order_release);
     paths->top = parent + 1;
+    paths->expected = &path->after_entry;
 }
 
 /* Where the frame's extent is unknown, `top` is the least that it can be. */
@@ -112,14 +126,13 @@ HOT bool is_gone(const struct hooked_frame *open, const struct hooked_frame *ent
 }
 
 /* One frame cannot pass the same site twice without having left it in between. */
-HOT void close_abandoned(struct call_paths *paths, const struct hook_entry *site,
-                         const struct hooked_frame *frame)
+HOT bool is_open_in_frame(const struct open_call *open, const struct hook_entry *site,
+                          const struct hooked_frame *frame)
 {
-    while (RARELY(is_gone(&paths->top->frame, frame)))
-        pop(paths);
-    for (const struct open_call *open = paths->top; open->frame.top == frame->top; open--)
-        while (RARELY(open->site == site) && paths->top >= open)
-            pop(paths);
+    for (; open->frame.top == frame->top; open--)
+        if (open->site == site)
+            return true;
+    return false;
 }
 
 /* Whether this is a signal handler that has interrupted a hook. One that jumped away instead of
@@ -139,38 +152,65 @@ HOT void set_busy(struct call_paths *paths, uint64_t sp)
 }
 
 /* A handler that has interrupted a hook is only counted, which disturbs nothing. */
-HOT void enter(struct call_paths *paths, uint64_t function, uint64_t return_address,
-               const struct call_site *hook, bool only_count)
+static void enter(struct call_paths *paths, uint64_t function, uint64_t return_address,
+                  const struct call_site *hook, bool only_count)
 {
     const struct hook_entry *site =
         *hook_table_slot(paths->table, site_key(hook->return_address, function));
-    if (RARELY(!site ||
-               site->unloads != atomic_load_explicit(&call_paths_unloads, memory_order_relaxed)) &&
+    if ((!site || !site_is_current(site)) &&
         !(site = call_paths_site(paths, hook->return_address, function)))
         return;
     struct hooked_frame frame = frame_of(paths, site, hook, return_address);
-    if (frame.top && !only_count)
-        close_abandoned(paths, site, &frame);
+    while (frame.top && !only_count &&
+           (is_gone(&paths->top->frame, &frame) || is_open_in_frame(paths->top, site, &frame)))
+        pop(paths);
     struct open_call *parent = only_count ? paths->bottom : paths->top;
-    const struct hook_entry *path =
+    struct hook_entry *path =
         *hook_table_slot(paths->table, path_key(paths, parent, site, return_address));
-    if (RARELY(!path)) {
-        /* Copies, so that the originals can stay in registers. */
-        struct hooked_frame frame_copy = frame;
-        struct call_site hook_copy = *hook;
-        if (!(path = call_paths_path(paths, parent, site, &frame_copy, &hook_copy)))
-            return;
-    }
-    path->path->calls += !process_is_paused();
-    if (!only_count && parent < paths->last)
-        push(paths, parent, site, path, &frame);
+    if (!path && !(path = call_paths_path(paths, parent, site, &frame, hook)))
+        return;
+    path->path->calls += !is_paused(paths);
+    if (only_count || parent == paths->last)
+        return;
+    *paths->expected = path;
+    push(paths, parent, site, path, &frame, false);
 }
 
-static __attribute__((noinline)) void count_in_handler(struct call_paths *paths, uint64_t function,
-                                                       uint64_t return_address,
-                                                       struct call_site hook)
+static __attribute__((noinline)) void enter_slowly(uint64_t function, uint64_t return_address,
+                                                   uint64_t hook_return, uint64_t sp,
+                                                   uint64_t frame_pointer)
 {
-    enter(paths, function, return_address, &hook, true);
+    if (!current && !(current = call_paths_open()))
+        return;
+    struct call_paths *paths = current;
+    quick = process.cycle_counter ? paths : NULL;
+    const struct call_site hook = {hook_return, sp, frame_pointer};
+    if (interrupts_hook(paths, sp)) {
+        enter(paths, function, return_address, &hook, true);
+        return;
+    }
+    set_busy(paths, sp);
+    enter(paths, function, return_address, &hook, false);
+    set_busy(paths, 0);
+}
+
+/* Returns false, having done nothing, unless the call is the predicted one and all is in order. */
+HOT bool enter_quickly(struct call_paths *paths, uint64_t function, uint64_t return_address,
+                       const struct call_site *hook)
+{
+    struct open_call *parent = paths->top;
+    struct hook_entry *path = *paths->expected;
+    const struct hook_entry *site = path->site;
+    if (RARELY(!hook_keys_equal(path->key, path_key(paths, parent, site, return_address)) ||
+               !hook_keys_equal(site->key, site_key(hook->return_address, function)) ||
+               !site_is_current(site) || parent == paths->last))
+        return false;
+    struct hooked_frame frame = frame_of(paths, site, hook, return_address);
+    if (RARELY(is_gone(&parent->frame, &frame) || is_open_in_frame(parent, site, &frame)))
+        return false;
+    path->path->calls += !is_paused(paths);
+    push(paths, parent, site, path, &frame, true);
+    return true;
 }
 
 EXPORT void __cyg_profile_func_enter(void *function, void *return_address);
@@ -178,25 +218,23 @@ EXPORT void __cyg_profile_func_exit(void *function, void *return_address);
 
 void __cyg_profile_func_enter(void *function, void *return_address)
 {
-    struct call_paths *paths = current;
-    if (RARELY(!paths) &&
-        (atomic_load_explicit(&process.state, memory_order_relaxed) == RECORDING_OFF ||
-         !(paths = current = call_paths_open())))
-        return;
+    struct call_paths *paths = quick;
     const struct call_site hook = CALL_SITE_OF_THIS_FUNCTION;
-    if (interrupts_hook(paths, hook.sp)) {
-        count_in_handler(paths, (uintptr_t)function, (uintptr_t)return_address, hook);
-        return;
+    if (!RARELY(!paths || paths->busy_sp)) {
+        set_busy(paths, hook.sp);
+        bool done = enter_quickly(paths, (uintptr_t)function, (uintptr_t)return_address, &hook);
+        set_busy(paths, 0);
+        if (!RARELY(!done))
+            return;
     }
-    set_busy(paths, hook.sp);
-    enter(paths, (uintptr_t)function, (uintptr_t)return_address, &hook, false);
-    set_busy(paths, 0);
+    if (atomic_load_explicit(&process.state, memory_order_relaxed) != RECORDING_OFF)
+        enter_slowly((uintptr_t)function, (uintptr_t)return_address, hook.return_address, hook.sp,
+                     hook.frame_pointer);
 }
 
 /* The frame that is left has a top of at least `least_top`. It may never have been seen, as in a
  * forked child. */
-static __attribute__((noinline)) void leave_slowly(struct call_paths *paths, uint64_t function,
-                                                   uint64_t least_top)
+static void leave(struct call_paths *paths, uint64_t function, uint64_t least_top)
 {
     if (paths->top == paths->last && least_top && least_top <= paths->top->frame.sp)
         return;
@@ -218,28 +256,45 @@ static __attribute__((noinline)) void leave_slowly(struct call_paths *paths, uin
     }
 }
 
-void __cyg_profile_func_exit(void *function, void *return_address)
+static __attribute__((noinline)) void leave_slowly(uint64_t function, uint64_t sp,
+                                                   uint64_t least_top)
 {
     struct call_paths *paths = current;
-    uint64_t sp = (uintptr_t)__builtin_dwarf_cfa();
-    if (!paths || interrupts_hook(paths, sp))
+    if (interrupts_hook(paths, sp))
         return;
     set_busy(paths, sp);
+    leave(paths, function, is_own_stack(paths, sp) ? least_top : 0);
+    set_busy(paths, 0);
+}
+
+void __cyg_profile_func_exit(void *function, void *return_address)
+{
+    struct call_paths *paths = quick;
+    uint64_t sp = (uintptr_t)__builtin_dwarf_cfa();
     /* After a tail call of this hook, the function's frame is gone already. */
     uint64_t least_top = sp + (__builtin_return_address(0) != return_address);
-    const struct open_call *open = paths->top;
-    if (RARELY(site_function_address(open->site) != (uintptr_t)function ||
-               open->frame.top < least_top || open == paths->last))
-        leave_slowly(paths, (uintptr_t)function, is_own_stack(paths, sp) ? least_top : 0);
-    else
-        pop(paths);
-    set_busy(paths, 0);
+    if (!RARELY(!paths || paths->busy_sp)) {
+        set_busy(paths, sp);
+        struct open_call *open = paths->top;
+        if (!RARELY(site_function_address(open->site) != (uintptr_t)function || !function ||
+                    open->frame.top < least_top || open == paths->last)) {
+            struct hooked_function *left = open->site->function;
+            bool is_due = pop_call(paths, open, true);
+            set_busy(paths, 0);
+            if (RARELY(is_due))
+                judge(left);
+            return;
+        }
+        set_busy(paths, 0);
+    }
+    if (current)
+        leave_slowly((uintptr_t)function, sp, least_top);
 }
 
 void function_hooks_leave_thread(void)
 {
     struct call_paths *paths = current;
-    current = NULL;
+    current = quick = NULL;
     if (!paths)
         return;
     while (paths->top > paths->bottom)
@@ -249,6 +304,6 @@ void function_hooks_leave_thread(void)
 
 void function_hooks_forget(void)
 {
-    current = NULL;
+    current = quick = NULL;
     call_paths_forget();
 }
