@@ -38,9 +38,15 @@ static struct call_arc name_arc(const struct profile *profile, const struct stor
 {
     uint32_t from = stored->caller.location;
     bool has_caller = from != NO_LOCATION;
+    /* A function that is inlined into code without hooks is called from the place of its hook. */
+    bool from_own_hook =
+        has_caller && stored->source == CALLS_FROM_HOOKS &&
+        innermost_function(profile, from) == holding_function(profile, stored->callee.location);
     return (struct call_arc){
         .caller = has_caller ? holding_function(profile, from) : NONE,
-        .inlined_caller = has_caller ? innermost_function(profile, from) : NONE,
+        .inlined_caller = from_own_hook ? holding_function(profile, from)
+                          : has_caller  ? innermost_function(profile, from)
+                                        : NONE,
         .callee = holding_function(profile, stored->callee.location),
         .caller_module = has_caller ? stored->caller.module : NONE,
         .callee_module = stored->callee.module,

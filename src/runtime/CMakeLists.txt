@@ -41,7 +41,7 @@ hookline_runtime_library(hookline
   endings/hung.c endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
   footprint/footprint.c footprint/stack_depth.c
-  hooks/call_paths.c hooks/function_hooks.c
+  hooks/call_paths.c hooks/function_hooks.c hooks/other_tool.c
   io/descriptors.c io/io.c io/io_sites.c io/io_thread.c io/strays.c
   locks/lock_waits.c oft/markers.c openmp/barriers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c

@@ -44,7 +44,7 @@ def test_counts_and_times_by_function_and_path(build, compiler):
         "main": 1, "main leaf": 1, "[phase]": 1, "[phase] main outer": 1,
         "[phase] main outer inner": 2, "[phase] main outer inner leaf": 2,
         "[phase] main outer leaf": 5}
-    assert report_text("run", "--view", "tree").split().count("outer") == 1
+    assert len(re.findall(r" outer$", report_text("run", "--view", "tree"), re.M)) == 1
     assert {"phase", "outer"} <= set(report_text("run", "--view", "regions").split())
     callers = report("run", "--view", "callers", "--function", "leaf")["callers"]
     assert {row["name"]: row["calls"] for row in callers if row["relation"] == "caller"} == {
@@ -119,6 +119,17 @@ def test_a_library_that_takes_anothers_place_keeps_its_own_names(build):
                for name in ("first", "other")]
     record(build(*C), "plugins", *plugins)
     assert counts(report("run")) == {"main": 1, "first": 1, "other": 1}
+
+
+def test_another_tools_hooks_still_get_their_calls(build):
+    tool = build("hooks/other_tool.c", "-shared", "-fPIC")
+    assert record(build(*C, "-Wl,--no-as-needed", tool), "nothing").stdout == "in\nout\n"
+
+
+def test_a_program_built_with_pg_too_is_counted_once(build):
+    record(build(*C, "-pg"), "nested")
+    found = counts(report("run"), "functions")
+    assert [found[name] for name in ("main", "outer", "inner", "leaf")] == [1, 1, 2, 8]
 
 
 def test_paused_calls_and_time_are_left_out(build):

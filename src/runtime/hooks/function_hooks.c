@@ -8,6 +8,7 @@
 #include "runtime/core/export.h"
 #include "runtime/core/process.h"
 #include "runtime/hooks/call_paths.h"
+#include "runtime/hooks/other_tool.h"
 
 #define HOT static inline __attribute__((always_inline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
@@ -180,6 +181,12 @@ static __attribute__((noinline)) void enter_slowly(uint64_t function, uint64_t r
                                                    uint64_t hook_return, uint64_t sp,
                                                    uint64_t frame_pointer)
 {
+    if (!other_tool.looked_for) /* a library's constructor runs before ours */
+        other_tool_find();
+    if (other_tool.enter) {
+        other_tool.enter((void *)function, (void *)return_address);
+        return;
+    }
     if (!current && !(current = call_paths_open()))
         return;
     struct call_paths *paths = current;
@@ -227,7 +234,9 @@ void __cyg_profile_func_enter(void *function, void *return_address)
         if (!RARELY(!done))
             return;
     }
-    if (atomic_load_explicit(&process.state, memory_order_relaxed) != RECORDING_OFF)
+    if (other_tool.enter)
+        other_tool.enter(function, return_address);
+    else if (atomic_load_explicit(&process.state, memory_order_relaxed) != RECORDING_OFF)
         enter_slowly((uintptr_t)function, (uintptr_t)return_address, hook.return_address, hook.sp,
                      hook.frame_pointer);
 }
@@ -287,7 +296,9 @@ void __cyg_profile_func_exit(void *function, void *return_address)
         }
         set_busy(paths, 0);
     }
-    if (current)
+    if (other_tool.exit)
+        other_tool.exit(function, return_address);
+    else if (current)
         leave_slowly((uintptr_t)function, sp, least_top);
 }
 
