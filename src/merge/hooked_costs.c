@@ -1,5 +1,7 @@
 #include "merge/hooked_costs.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "merge/call_rows.h"
 #include "merge/name_patterns.h"
@@ -8,7 +10,6 @@
 /* The functions at a frame, by the numbers of their names. */
 struct place {
     uint32_t innermost, holder;
-    bool judged, admitted;
 };
 
 struct namer {
@@ -23,6 +24,7 @@ struct namer {
 
 struct function {
     const struct hooked_function *item;
+    uint64_t frame;
     uint32_t name;
     bool admitted;
     bool nests_in_namesake; /* overloads share a name, and their totals may overlap */
@@ -60,7 +62,7 @@ static struct place look_up(struct namer *namer, uint64_t frame)
 }
 
 /* It lasts until the next call. */
-static struct place *place_of(struct namer *namer, uint64_t frame)
+static const struct place *place_of(struct namer *namer, uint64_t frame)
 {
     uint32_t number = pair_number(&namer->frames, frame, 0);
     if (number == namer->places.count)
@@ -68,28 +70,43 @@ static struct place *place_of(struct namer *namer, uint64_t frame)
     return &namer->places.items[number];
 }
 
+/* Once a program that is not position-independent takes the address of a library's function, that
+ * address is a stub's. The place of the hook then stands for the function. */
+static void look_behind_stub(struct namer *namer, struct function *function, uint64_t hook_frame)
+{
+    const char *name = namer->names.texts.items[function->name], *mark = strstr(name, "@plt");
+    const struct place *place = mark ? place_of(namer, hook_frame) : NULL;
+    const char *real = place ? namer->names.texts.items[place->holder] : NULL;
+    if (place && place->innermost == place->holder && strlen(real) == (size_t)(mark - name) &&
+        !strncmp(real, name, strlen(real))) {
+        function->frame = hook_frame;
+        function->name = place->holder;
+    }
+}
+
 static void read_functions(struct thread_calls *calls)
 {
     struct namer *namer = calls->namer;
+    const struct image_owner *slot = calls->translation->slot;
     const struct hooked_function *item;
-    for (size_t i = 0; (item = image_item(calls->translation->slot, STREAM_HOOKED_FUNCTIONS, i));
-         i++) {
-        struct place *place = place_of(namer, item->frame);
-        if (!place->judged)
-            place->admitted =
-                name_patterns_admit(&namer->patterns, namer->names.texts.items[place->holder]);
-        place->judged = true;
-        ARRAY_PUSH(
-            &calls->functions,
-            (struct function){.item = item, .name = place->holder, .admitted = place->admitted});
-    }
+    for (size_t i = 0; (item = image_item(slot, STREAM_HOOKED_FUNCTIONS, i)); i++)
+        ARRAY_PUSH(&calls->functions,
+                   (struct function){.item = item,
+                                     .frame = item->frame,
+                                     .name = place_of(namer, item->frame)->holder});
+    const struct hooked_path *path;
+    for (size_t i = 1; (path = image_item(slot, STREAM_HOOKED_PATHS, i)); i++)
+        if (path->function < calls->functions.count)
+            look_behind_stub(namer, &calls->functions.items[path->function], path->hook_frame);
+    ARRAY_EACH (function, &calls->functions)
+        function->admitted =
+            name_patterns_admit(&namer->patterns, namer->names.texts.items[function->name]);
 }
 
 static uint32_t context_beneath(const struct thread_calls *calls, uint32_t parent,
                                 const struct function *function)
 {
-    return translation_context(calls->translation, calls->namer->modules, parent,
-                               function->item->frame);
+    return translation_context(calls->translation, calls->namer->modules, parent, function->frame);
 }
 
 /* Without debug information, a stack does not show the functions that are inlined. */
@@ -137,14 +154,14 @@ static uint64_t caller_of(const struct thread_calls *calls, const struct path *p
     const struct hooked_path *item = path->item;
     const struct path *parent = &calls->paths.items[path->parent];
     if (parent->function && item->flags & PATH_SHARES_FRAME)
-        return parent->function->item->frame;
+        return parent->function->frame;
     if (place_of(calls->namer, item->hook_frame)->holder != path->function->name)
         return item->hook_frame;
     const struct place from = *place_of(calls->namer, item->caller_frame);
     bool from_inlined_parent =
         parent->function && from.holder != parent->function->name &&
         from.holder == place_of(calls->namer, parent->item->hook_frame)->holder;
-    return from_inlined_parent ? parent->function->item->frame : item->caller_frame;
+    return from_inlined_parent ? parent->function->frame : item->caller_frame;
 }
 
 static void add_arc(const struct thread_calls *calls, uint64_t caller, uint64_t callee,
@@ -174,7 +191,7 @@ static void add_path(struct thread_calls *calls, uint32_t index)
         translation_add_cost(translation, path->context, METRIC_HOOKED_UNTIMED_CALLS, count);
     if (path->item->flags & PATH_DROPPED)
         translation_add_cost(translation, path->context, METRIC_HOOKED_PATHLESS_CALLS, count);
-    add_arc(calls, caller_of(calls, path), path->function->item->frame, count);
+    add_arc(calls, caller_of(calls, path), path->function->frame, count);
 }
 
 static void find_overlap(const struct thread_calls *calls, const struct path *path)
@@ -183,7 +200,7 @@ static void find_overlap(const struct thread_calls *calls, const struct path *pa
     for (uint32_t at = path->parent; at; at = calls->paths.items[at].parent) {
         const struct function *outer = calls->paths.items[at].function;
         if (outer && outer->name == function->name &&
-            frame_module(outer->item->frame) == frame_module(function->item->frame)) {
+            frame_module(outer->frame) == frame_module(function->frame)) {
             function->nests_in_namesake |= outer != function;
             return;
         }

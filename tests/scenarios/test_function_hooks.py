@@ -95,7 +95,7 @@ def test_recursion_jumps_threads_fork_and_exit_leave_the_tree_right(build, compi
 @pytest.mark.parametrize("compiler, flag", [("g++", HOOKS), ("clang++", HOOKS),
                                             ("clang++", f"{HOOKS}-after-inlining")])
 def test_exceptions_leave_the_tree_right(build, compiler, flag):
-    record(build("hooks/throws.cpp", flag, compiler=compiler))
+    record(build("hooks/throws.cpp", flag, "-pthread", compiler=compiler))
     assert {path: count for path, count in counted_paths().items() if "catcher" in path} == {
         "main catcher": 100, "main catcher middle": 100, "main catcher middle thrower": 100,
         "main catcher after": 100}
@@ -119,6 +119,12 @@ def test_a_library_that_takes_anothers_place_keeps_its_own_names(build):
                for name in ("first", "other")]
     record(build(*C), "plugins", *plugins)
     assert counts(report("run")) == {"main": 1, "first": 1, "other": 1}
+
+
+def test_a_function_whose_address_is_a_stubs_keeps_its_name(build):
+    library = build("hooks/plugin.c", HOOKS, "-shared", "-fPIC", "-DNAME=first")
+    record(build("hooks/stub_user.c", HOOKS, "-fno-pie", "-no-pie", library))
+    assert counted_paths() == {"main": 1, "main first": 1}
 
 
 def test_another_tools_hooks_still_get_their_calls(build):

@@ -1,6 +1,4 @@
 // For -finstrument-functions: exceptions, and tiny functions whose names GCC spells otherwise.
-#include <stdexcept>
-
 #define APART __attribute__((noinline))
 
 static volatile int sink;
@@ -30,7 +28,7 @@ int cell()
 APART void thrower()
 {
     if (sink >= 0)
-        throw std::runtime_error("expected");
+        throw 1;
 }
 
 APART void middle()
@@ -48,7 +46,7 @@ APART void catcher()
 {
     try {
         middle();
-    } catch (const std::exception &) {
+    } catch (int) {
         after();
     }
 }
