@@ -87,3 +87,4 @@ set_source_files_properties(${before_vectors_are_saved} PROPERTIES COMPILE_OPTIO
   "-mgeneral-regs-only;-fno-lto")
 target_sources(hookline PRIVATE calls/arc_table.c ${before_vectors_are_saved})
 target_sources(hookline-preload PRIVATE calls/gmon.c calls/stubs_${HOOKLINE_ARCH}.c)
+set_source_files_properties(calls/stubs_${HOOKLINE_ARCH}.c PROPERTIES COMPILE_OPTIONS -fno-lto)

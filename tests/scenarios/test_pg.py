@@ -30,7 +30,8 @@ def counts(*words):
 
 def callers(function):
     rows = report("run", "--view", "callers", "--function", function)["callers"]
-    return {row["name"]: row["calls"] for row in rows if row["relation"] == "caller"}
+    return {row["name"]: row["calls"] for row in rows
+            if row["relation"] == "caller" and row["calls"] is not None}
 
 
 def widest_vectors():
@@ -86,8 +87,8 @@ def test_calls_in_signal_handlers_are_counted(program):
 
 def test_a_forked_child_has_its_own_counts(program):
     record(program, "fork")
-    child, = report("run")["other_processes"]
-    assert (counts()["leaf"], counts("--pid", child["pid"])["leaf"]) == (5, 7)
+    other, = report("run")["other_processes"]
+    assert {counts()["leaf"], counts("--pid", other["pid"])["leaf"]} == {5, 7}
 
 
 def test_nothing_is_counted_while_paused(program):

@@ -27,9 +27,11 @@ struct arc_table {
     struct unwinder *unwinder;
 };
 
+enum { ARC_CALLEE_SHIFT = 13, ARC_HASH_FACTOR = 0x61c88647, ARC_HASH_SHIFT = 26 };
+
 static inline size_t arc_hash(uint64_t caller, uint64_t callee)
 {
-    return (caller + (callee << 17)) * 0x9e3779b97f4a7c15ULL >> 40;
+    return (caller + (callee << ARC_CALLEE_SHIFT)) * ARC_HASH_FACTOR >> ARC_HASH_SHIFT;
 }
 
 /* NULL if there is none. `*outdated` is set if one has to be checked first. */

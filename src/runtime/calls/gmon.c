@@ -31,6 +31,6 @@ INTERPOSED(dlclose)
 EXPORT int dlclose(void *library)
 {
     int result = next_dlclose()(library);
-    hookline_internal_library_closed();
+    hookline_internal_counting.closings++;
     return result;
 }

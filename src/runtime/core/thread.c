@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include "runtime/calls/calls.h"
 #include "runtime/core/internal.h"
 #include "runtime/core/process.h"
 #include "runtime/heap/heap.h"
@@ -30,6 +31,7 @@ static void thread_leave(void *unused)
         return;
     thread_current = NULL;
     atomic_signal_fence(memory_order_seq_cst);
+    calls_leave_thread();
     heap_leave_thread();
     sampler_stop(&thread->sampler, thread->item);
     footprint_settle(thread);

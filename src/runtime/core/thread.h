@@ -33,7 +33,7 @@ struct thread {
     struct footprint footprint;
     struct heap_thread *heap; /* NULL until it allocates */
     struct io_thread *io;     /* NULL until it does I/O */
-    bool io_refused;
+    bool io_refused, arcs_refused;
     struct arc_table *arcs; /* NULL until it calls code that was compiled with -pg */
     struct sampler sampler;
     struct teams teams;

@@ -93,14 +93,23 @@ static void under_signals(void)
     printf("%ld\n", calls + handled);
 }
 
+/* A report leaves out other processes that are briefer. */
+static void become_listed(void)
+{
+    while (clock() < CLOCKS_PER_SEC / 25)
+        continue;
+}
+
 static void forking(void)
 {
     often(5);
     if (fork() == 0) {
         often(7);
+        become_listed();
         _exit(0);
     }
     wait(NULL);
+    become_listed();
 }
 
 static void pausing(void)
