@@ -19,14 +19,12 @@ struct merged_module {
     struct module_identity identity;
 };
 
-enum arc_role { ARC_CALLER = 1 << 0, ARC_CALLEE = 1 << 1 };
-
 struct contexts {
     struct text_numbering paths, names;
     struct pair_numbering module_keys;
     ARRAY(struct merged_module) modules;
     struct pair_numbering locations; /* module and address, or one of the above and its number */
-    ARRAY(uint8_t) arc_roles;        /* by location, as far as any has one */
+    ARRAY(bool) is_callee;           /* of counted calls; by location, as far as any is */
     struct pair_numbering tree;      /* parent and location; a context is its number plus one */
 };
 

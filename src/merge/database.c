@@ -36,7 +36,7 @@ static const char tables[] =
     "CREATE TABLE resident(process INTEGER PRIMARY KEY, points BLOB, rises BLOB, threads BLOB);"
     "CREATE TABLE io(process INTEGER PRIMARY KEY, costs BLOB, names BLOB);"
     "CREATE TABLE call_arcs(process INTEGER PRIMARY KEY, arcs BLOB);"
-    "CREATE TABLE code_pieces(location INTEGER PRIMARY KEY, kind INTEGER);"
+    "CREATE TABLE code_pieces(location INTEGER PRIMARY KEY);"
     "CREATE TABLE inlined_functions(function INTEGER PRIMARY KEY);"
     "CREATE TABLE waits(process INTEGER, waits BLOB);"
     "CREATE INDEX waits_by_process ON waits(process);"

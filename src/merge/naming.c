@@ -50,14 +50,13 @@ static void write_frame(struct naming *naming, uint32_t location, size_t depth, 
 
 /* Counts of calls can be read only with what the compiler has split off, and what it has inlined.
  */
-static void describe_arc_end(struct naming *naming, struct symbols *symbols, uint32_t location,
-                             struct number_pair place, unsigned roles)
+static void describe_callee(struct naming *naming, struct symbols *symbols, uint32_t location,
+                            struct number_pair place)
 {
-    enum code_piece piece = symbols_piece(symbols, place.second);
-    if (piece != PIECE_NONE)
-        DATABASE_INSERT(naming->database, "code_pieces", NUMBER(location), NUMBER(piece));
+    if (symbols_is_piece(symbols, place.second))
+        DATABASE_INSERT(naming->database, "code_pieces", NUMBER(location));
     const struct source_frame *frames;
-    size_t count = roles & ARC_CALLEE ? symbols_inlined_in(symbols, place.second, &frames) : 0;
+    size_t count = symbols_inlined_in(symbols, place.second, &frames);
     for (size_t i = 0; i < count; i++)
         pair_number(&naming->inlined, text_number(&naming->names, frames[i].function),
                     scope_of((uint32_t)place.first, file_value(naming, frames[i].function_file)));
@@ -123,9 +122,8 @@ void naming_write(const struct contexts *contexts, struct symbol_shelf *shelf,
         size_t frame_count = symbols_lookup(symbols, address, &frames);
         for (size_t depth = 0; depth < frame_count; depth++)
             write_frame(&naming, location, depth, module, &frames[depth]);
-        if (location < contexts->arc_roles.count && contexts->arc_roles.items[location])
-            describe_arc_end(&naming, symbols, location, keys[location],
-                             contexts->arc_roles.items[location]);
+        if (location < contexts->is_callee.count && contexts->is_callee.items[location])
+            describe_callee(&naming, symbols, location, keys[location]);
         if (i + 1 == count || keys[order[i + 1]].first != module) {
             shelf_close(shelf, symbols);
             symbols = NULL;

@@ -2,16 +2,16 @@
 
 #include "base/alloc.h"
 
-/* The query gives an index and a value. An older profile lacks the table, and gives only zeros. */
-static uint8_t *read_marks(const struct profile *profile, const char *query, size_t count)
+/* The query gives the indexes to mark. An older profile lacks the table, and gives none. */
+static bool *read_marks(const struct profile *profile, const char *query, size_t count)
 {
-    uint8_t *marks = alloc_zeroed(count, sizeof *marks);
+    bool *marks = alloc_zeroed(count, sizeof *marks);
     sqlite3_stmt *statement = NULL;
     sqlite3_prepare_v2(profile->database, query, -1, &statement, NULL);
     while (statement && sqlite3_step(statement) == SQLITE_ROW) {
         uint64_t index = (uint64_t)sqlite3_column_int64(statement, 0);
         if (index < count)
-            marks[index] = (uint8_t)sqlite3_column_int(statement, 1);
+            marks[index] = true;
     }
     sqlite3_finalize(statement);
     return marks;
@@ -19,8 +19,7 @@ static uint8_t *read_marks(const struct profile *profile, const char *query, siz
 
 bool *call_arcs_inlined(const struct profile *profile)
 {
-    return (bool *)read_marks(profile, "SELECT function, 1 FROM inlined_functions",
-                              profile->functions.count);
+    return read_marks(profile, "SELECT function FROM inlined_functions", profile->functions.count);
 }
 
 static uint32_t innermost_function(const struct profile *profile, uint32_t location)
@@ -51,15 +50,10 @@ static struct call_arc name_arc(const struct profile *profile, const struct stor
 }
 
 /* Going from a function into a piece of itself is no further call of it. */
-static bool stays_in_function(const struct profile *profile, const uint8_t *pieces,
-                              const struct stored_arc *stored)
+static bool enters_piece(const bool *pieces, const struct stored_arc *stored)
 {
-    uint32_t from = stored->caller.location, to = stored->callee.location;
-    if (stored->source != CALLS_FROM_PG || to == NO_LOCATION)
-        return false;
-    return pieces[to] == PIECE_BODY ||
-           (pieces[to] == PIECE_REST && from != NO_LOCATION && pieces[from] == PIECE_NONE &&
-            holding_function(profile, from) == holding_function(profile, to));
+    return stored->source == CALLS_FROM_PG && stored->callee.location != NO_LOCATION &&
+           pieces[stored->callee.location];
 }
 
 static void add_arc(struct call_arcs *all, struct pair_numbering *keys,
@@ -72,9 +66,11 @@ static void add_arc(struct call_arcs *all, struct pair_numbering *keys,
     }
     uint32_t number = pair_number(keys, (uint64_t)stored->source << 32 | stored->caller.location,
                                   stored->callee.location);
-    if (number == all->arcs.count)
-        ARRAY_PUSH(&all->arcs, name_arc(profile, stored));
-    all->arcs.items[number].count += stored->count;
+    ARRAY_EXTEND(&all->arcs, (size_t)number + 1);
+    struct call_arc *arc = &all->arcs.items[number];
+    uint64_t count = arc->count + stored->count;
+    *arc = name_arc(profile, stored);
+    arc->count = count;
 }
 
 static void drop_doubles(struct call_arcs *all, const struct profile *profile)
@@ -95,14 +91,14 @@ struct call_arcs call_arcs_of(const struct selection *selection)
     struct call_arcs all = {0};
     struct pair_numbering keys = {0};
     const struct profile *profile = selection->profile;
-    uint8_t *pieces =
-        read_marks(profile, "SELECT location, kind FROM code_pieces", profile->locations.count);
+    bool *pieces =
+        read_marks(profile, "SELECT location FROM code_pieces", profile->locations.count);
     ARRAY_EACH (process, &selection->processes) {
         size_t count;
         struct stored_arc *stored = profile_arcs(selection->profile, *process, &count);
         for (size_t i = 0; i < count; i++)
             if (selection_has_thread(selection, stored[i].thread) &&
-                !stays_in_function(profile, pieces, &stored[i]))
+                !enters_piece(pieces, &stored[i]))
                 add_arc(&all, &keys, profile, &stored[i]);
         free(stored);
     }

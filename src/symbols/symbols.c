@@ -1,6 +1,7 @@
 /* Chooses the files to trust, then names an address from the best source that covers it. */
 #include "symbols/symbols.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -190,16 +191,15 @@ size_t symbols_lookup(struct symbols *symbols, uint64_t address, const struct so
     return symbols->frames.count;
 }
 
-enum code_piece symbols_piece(const struct symbols *symbols, uint64_t address)
+bool symbols_is_piece(const struct symbols *symbols, uint64_t address)
 {
+    static const char *const marks[] = {".part.", "._omp_", ".omp_", "._loopfn"};
     const struct symbol *symbol = symbol_table_find(&symbols->table, address);
-    if (!symbol)
-        return PIECE_NONE;
-    const char *name = symbol->name;
-    if (strstr(name, "._omp_") || strstr(name, ".omp_") || strstr(name, "._loopfn"))
-        return PIECE_BODY;
+    for (size_t i = 0; symbol && i < COUNT_OF(marks); i++)
+        if (strstr(symbol->name, marks[i]))
+            return true;
     /* gfortran moves the statements of a procedure that has an ENTRY to master.N.procedure. */
-    return strstr(name, ".part.") || strncmp(name, "master.", 7) == 0 ? PIECE_REST : PIECE_NONE;
+    return symbol && fnmatch("master.[0-9]*.[a-z]*", symbol->name, 0) == 0;
 }
 
 size_t symbols_inlined_in(struct symbols *symbols, uint64_t address,

@@ -42,15 +42,9 @@ enum symbols_state symbols_state(const struct symbols *symbols);
 size_t symbols_lookup(struct symbols *symbols, uint64_t address,
                       const struct source_frame **frames);
 
-/* Code that a compiler has made a function of, though it is named after the one it came from. The
- * values are stored in profile.db. */
-enum code_piece {
-    PIECE_NONE = 0,
-    PIECE_REST = 1, /* what the function, or an inlined copy of its start, goes on to call */
-    PIECE_BODY = 2, /* of an OpenMP construct */
-};
-
-enum code_piece symbols_piece(const struct symbols *symbols, uint64_t address);
+/* Whether the code is a piece that a compiler has split off the function after which it is named.
+ */
+bool symbols_is_piece(const struct symbols *symbols, uint64_t address);
 
 /* As symbols_lookup, but gives all that is inlined anywhere in the function at `address`. */
 size_t symbols_inlined_in(struct symbols *symbols, uint64_t address,

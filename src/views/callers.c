@@ -142,14 +142,14 @@ static void add_rows(json_t *rows, const struct edges *edges, const struct tally
             uint32_t relative = (uint32_t)edge.second;
             row_set_text(row, "name",
                          relative == NONE ? "(unknown code)" : functions[relative].name);
-            call_counts_set(row, &edges->counts, relation == CALLEE ? relative : (uint32_t)function,
-                            edges->calls.items[*key]);
             row_set_seconds(row, "total_s", tally_at(tally, *key, TOTAL)->sum);
             row_set_seconds(row, "self_s", tally_at(tally, *key, SELF)->sum);
             row_set_share(row, "share", tally_at(tally, *key, TOTAL)->sum,
                           tally_at(tally, own_key, TOTAL)->sum);
             row_set_seconds(row, "total_off_cpu_s", tally_at(tally, *key, OFF_CPU)->sum);
             row_set_spread(row, tally, *key, TOTAL);
+            call_counts_set(row, &edges->counts, relation == CALLEE ? relative : (uint32_t)function,
+                            edges->calls.items[*key]);
         }
     }
 }

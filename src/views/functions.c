@@ -29,7 +29,7 @@ static void fill_row(json_t *row, const struct report *report, const struct tall
     row_set_text(row, "name", function->name);
     row_set_seconds(row, "self_s", self_ns);
     row_set_seconds(row, "total_s", tally_at(tally, key, TOTAL)->sum);
-    call_counts_set(row, counts, key, counts->calls[key]);
+    row_set_count_if(row, "calls", false, 0); /* keeps its place among the keys */
     row_set_share(row, "share", self_ns, report->totals.sampled_ns);
     row_set_seconds(row, "user_s", self_ns - system_ns);
     row_set_seconds(row, "system_s", system_ns);
@@ -42,6 +42,7 @@ static void fill_row(json_t *row, const struct report *report, const struct tall
                                           : report->profile->modules.items[function->module].path);
     row_set_text(row, "file", function->file);
     row_set_count_if(row, "line", function->line, function->line);
+    call_counts_set(row, counts, key, counts->calls[key]);
 }
 
 static void add_unsampled(key_list *ranking, const struct tally *tally, uint64_t *calls)

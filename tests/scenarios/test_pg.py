@@ -68,6 +68,13 @@ def test_a_count_that_misses_inlined_calls_is_marked(program):
     assert re.search(r" 1\+ .*sometimes_inlined", report_text("run", "--view", "functions"))
 
 
+def test_a_function_that_gcc_splits_is_counted_once(build):
+    split = build("counted/split.c", "-pg")
+    assert "checked.part" in succeed("nm", split).stdout
+    record(split)
+    assert callers("checked") == {"main": 100}
+
+
 @pytest.mark.parametrize(("ending", "status"), [("_exit", 0), ("crash", -signal.SIGSEGV)])
 def test_two_threads_are_exact_however_the_program_ends(program, ending, status):
     record(program, "threads", ending, status=status)

@@ -71,5 +71,8 @@ static KEPT int all_arrive(int forks)
 
 int main(void)
 {
-    return !(all_arrive(0) && all_arrive(0) && all_arrive(1));
+    for (int round = 0; round < 3; round++)
+        if (!all_arrive(round == 2))
+            return 1;
+    return 0;
 }

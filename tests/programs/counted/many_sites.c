@@ -5,7 +5,7 @@ void leaf(void)
 {
 }
 
-int main(void)
+int main(void) /* NOLINT(readability-function-size): its size is the point */
 {
     for (int round = 0; round < 2; round++) {
         TEN(TEN(TEN(TEN(leaf();))))
