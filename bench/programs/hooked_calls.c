@@ -4,13 +4,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define EIGHT(each, prefix)                                                                        \
-    each(prefix##0) each(prefix##1) each(prefix##2) each(prefix##3) each(prefix##4)                \
-        each(prefix##5) each(prefix##6) each(prefix##7)
-#define ALL(each)                                                                                  \
-    EIGHT(each, a)                                                                                 \
-    EIGHT(each, b) EIGHT(each, c) EIGHT(each, d) EIGHT(each, e) EIGHT(each, f) EIGHT(each, g)      \
-        EIGHT(each, h)
+#define FOUR(each, name) each(name##0) each(name##1) each(name##2) each(name##3)
+#define EIGHT(each, name) FOUR(each, name##a) FOUR(each, name##b)
+#define HALF(each, n) EIGHT(each, n##a) EIGHT(each, n##b) EIGHT(each, n##c) EIGHT(each, n##d)
+#define ALL(each) HALF(each, f) HALF(each, g)
 #define DEFINE(name)                                                                               \
     __attribute__((noipa)) void name(void)                                                         \
     {                                                                                              \
@@ -31,7 +28,7 @@ int main(int argc, char **argv)
 {
     if (argc != 3)
         return 2;
-    long rounds = atol(argv[1]), early = atol(argv[2]);
+    long rounds = strtol(argv[1], NULL, 10), early = strtol(argv[2], NULL, 10);
     double start_ns = 0;
     for (long round = 0; round < rounds; round++) {
         if (round == early)

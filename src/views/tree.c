@@ -103,15 +103,15 @@ static void link_children(struct tree *tree)
 static void set_hooked_times(json_t *row, const struct tree *tree, uint32_t call, bool region)
 {
     uint64_t self_ns = sum_at(tree, call, HOOKED_SELF_WALL);
-    if (sum_at(tree, call, HOOKED_WALL))
-        row_set_seconds(row, "hooked_s", sum_at(tree, call, HOOKED_WALL));
-    if (region || (!self_ns && !sum_at(tree, call, CALLS)))
-        return;
-    row_set_count(row, "untimed_calls", sum_at(tree, call, UNTIMED_CALLS));
-    if (!self_ns)
-        return;
-    row_set_seconds(row, "wall_s", sum_at(tree, call, HOOKED_WALL));
-    row_set_seconds(row, "self_wall_s", self_ns);
+    row_set_seconds(row, "measured_s", sum_at(tree, call, HOOKED_WALL));
+    row_set_seconds(row, "measured_self_s", self_ns);
+    row_set_seconds(row, "measured_beneath_s", sum_at(tree, call, HOOKED_WALL));
+    row_set_count_if(row, "untimed_calls", !region && sum_at(tree, call, CALLS),
+                     sum_at(tree, call, UNTIMED_CALLS));
+    if (!self_ns) {
+        json_object_set_new(row, "measured_s", json_null());
+        json_object_set_new(row, "measured_self_s", json_null());
+    }
 }
 
 static void fill_row(json_t *row, const struct tree *tree, uint32_t call, uint32_t depth)
@@ -128,11 +128,11 @@ static void fill_row(json_t *row, const struct tree *tree, uint32_t call, uint32
     row_set_seconds(row, "total_s", sum_at(tree, call, region ? WALL : CPU));
     row_set_seconds(row, "self_s", sum_at(tree, call, region ? SELF_WALL : SELF_CPU));
     row_set_count_if(row, "calls", region || sum_at(tree, call, CALLS), sum_at(tree, call, CALLS));
-    set_hooked_times(row, tree, call, region);
     row_set_seconds(row, "cpu_s", sum_at(tree, call, CPU));
     row_set_seconds(row, "total_off_cpu_s", sum_at(tree, call, OFF_CPU));
     row_set_spread(row, &tree->tally, call, region ? WALL : CPU);
     row_set_text(row, "role", module_role_name(profile_role(profile, function)));
+    set_hooked_times(row, tree, call, region);
 }
 
 static json_t *make_rows(const struct report *report)
@@ -168,7 +168,7 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         {"total_s", "total", LOOK_SECONDS, 0, 0},
         {"self_s", "self", LOOK_SECONDS, 0, 0},
         {"total_off_cpu_s", "off CPU", LOOK_SECONDS, COLUMN_IF_ANY, 0},
-        {"wall_s", "wall", LOOK_SECONDS, COLUMN_IF_ANY, 0},
+        {"measured_s", "wall", LOOK_SECONDS, COLUMN_IF_ANY, 0},
         {"calls", "calls", LOOK_COUNT, COLUMN_IF_ANY, 0},
         SPREAD_COLUMNS,
         {"label", "call path", LOOK_TEXT, 0, 0},
@@ -185,7 +185,7 @@ static void print(struct page *page, const struct report *report, json_t *rows)
                      "total");
     bool has_hooks = false;
     JSON_EACH (row, shown)
-        has_hooks |= row_number(row, "wall_s") > 0;
+        has_hooks |= row_number(row, "measured_s") > 0;
     if (has_hooks)
         page_say(page, STYLE_FAINT,
                  "Wall seconds and calls are measured by the compiler's hooks, and summed over "
@@ -203,6 +203,6 @@ const struct view tree_view = {
     "the call tree from the top down, beneath the open regions",
     make_rows,
     "id,parent,depth,kind,name,total_s,self_s,calls,cpu_s,total_off_cpu_s," SPREAD_KEYS
-    ",role,wall_s,self_wall_s,untimed_calls",
+    ",role,measured_s,measured_self_s,measured_beneath_s,untimed_calls",
     print,
     NULL};

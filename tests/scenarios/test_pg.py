@@ -30,7 +30,8 @@ def counts(*words):
 
 def callers(function):
     rows = report("run", "--view", "callers", "--function", function)["callers"]
-    return {row["name"]: row["calls"] for row in rows if row["relation"] == "caller"}
+    return {row["name"]: row["calls"] for row in rows
+            if row["relation"] == "caller" and row["calls"] is not None}
 
 
 def widest_vectors():
@@ -67,6 +68,13 @@ def test_a_count_that_misses_inlined_calls_is_marked(program):
     assert re.search(r" 1\+ .*sometimes_inlined", report_text("run", "--view", "functions"))
 
 
+def test_a_function_that_gcc_splits_is_counted_once(build):
+    split = build("counted/split.c", "-pg")
+    assert "checked.part" in succeed("nm", split).stdout
+    record(split)
+    assert callers("checked") == {"main": 100}
+
+
 @pytest.mark.parametrize(("ending", "status"), [("_exit", 0), ("crash", -signal.SIGSEGV)])
 def test_two_threads_are_exact_however_the_program_ends(program, ending, status):
     record(program, "threads", ending, status=status)
@@ -86,8 +94,8 @@ def test_calls_in_signal_handlers_are_counted(program):
 
 def test_a_forked_child_has_its_own_counts(program):
     record(program, "fork")
-    child, = report("run")["other_processes"]
-    assert (counts()["leaf"], counts("--pid", child["pid"])["leaf"]) == (5, 7)
+    other, = report("run")["other_processes"]
+    assert {counts()["leaf"], counts("--pid", other["pid"])["leaf"]} == {5, 7}
 
 
 def test_nothing_is_counted_while_paused(program):

@@ -31,11 +31,11 @@ struct thread {
     struct waits waits;
     struct mpi_thread *mpi; /* NULL until it calls MPI */
     struct footprint footprint;
-    struct heap_thread *heap;      /* NULL until it allocates */
-    struct io_thread *io;          /* NULL until it does I/O */
-    struct call_paths *call_paths; /* NULL until it calls an instrumented function */
-    bool io_refused;
-    struct arc_table *arcs; /* NULL until it calls code that was compiled with -pg */
+    struct heap_thread *heap; /* NULL until it allocates */
+    struct io_thread *io;     /* NULL until it does I/O */
+    bool io_refused, arcs_refused;
+    struct arc_table *arcs;        /* NULL until it calls code that was compiled with -pg */
+    struct call_paths *call_paths; /* the same, with -finstrument-functions */
     struct sampler sampler;
     struct teams teams;
 };
