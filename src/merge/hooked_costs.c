@@ -10,6 +10,7 @@
 /* The functions at a frame, by the numbers of their names. */
 struct place {
     uint32_t innermost, holder;
+    uint32_t second; /* what the innermost is inlined into, or else the holder */
 };
 
 struct namer {
@@ -58,6 +59,7 @@ static struct place look_up(struct namer *namer, uint64_t frame)
         count = symbols_lookup(shelf_get(namer->shelf, path, &module->identity),
                                frame_address(frame), &frames);
     return (struct place){.innermost = text_number(&namer->names, frames[0].function),
+                          .second = text_number(&namer->names, frames[count > 1].function),
                           .holder = text_number(&namer->names, frames[count - 1].function)};
 }
 
@@ -148,20 +150,25 @@ static void read_paths(struct thread_calls *calls)
     }
 }
 
-/* The parent, unless code without hooks lies between the two. */
+/* The parent, unless code without hooks lies between the two. Debug information also tells when the
+ * parent is an inlined function that an exception has left. */
 static uint64_t caller_of(const struct thread_calls *calls, const struct path *path)
 {
     const struct hooked_path *item = path->item;
     const struct path *parent = &calls->paths.items[path->parent];
-    if (parent->function && item->flags & PATH_SHARES_FRAME)
-        return parent->function->frame;
-    if (place_of(calls->namer, item->hook_frame)->holder != path->function->name)
-        return item->hook_frame;
-    const struct place from = *place_of(calls->namer, item->caller_frame);
-    bool from_inlined_parent =
-        parent->function && from.holder != parent->function->name &&
-        from.holder == place_of(calls->namer, parent->item->hook_frame)->holder;
-    return from_inlined_parent ? parent->function->frame : item->caller_frame;
+    const struct place own = *place_of(calls->namer, item->hook_frame);
+    bool is_inlined = item->flags & PATH_SHARES_FRAME || own.holder != path->function->name;
+    uint64_t site = is_inlined ? item->hook_frame : item->caller_frame;
+    if (!parent->function)
+        return site;
+    const struct place from = *place_of(calls->namer, site);
+    const struct place of_parent = *place_of(calls->namer, parent->item->hook_frame);
+    uint32_t name = parent->function->name;
+    bool sees_inlining =
+        of_parent.innermost == name && (!is_inlined || own.innermost == path->function->name);
+    bool is_parent = from.holder == of_parent.holder &&
+                     (!sees_inlining || (is_inlined ? from.second : from.innermost) == name);
+    return is_parent && (is_inlined || from.holder != name) ? parent->function->frame : site;
 }
 
 static void add_arc(const struct thread_calls *calls, uint64_t caller, uint64_t callee,

@@ -16,6 +16,11 @@ def counts(document, section="hooks"):
     return {row["name"]: row["calls"] for row in document[section] if row["calls"]}
 
 
+def callers_of(name):
+    rows = report("run", "--view", "callers", "--function", name)["callers"]
+    return {row["name"]: row["calls"] for row in rows if row["relation"] == "caller"}
+
+
 def counted_paths():
     """Each path by its counted functions alone."""
     paths = tree_paths("run")
@@ -46,9 +51,7 @@ def test_counts_and_times_by_function_and_path(build, compiler):
         "[phase] main outer leaf": 5}
     assert len(re.findall(r" outer$", report_text("run", "--view", "tree"), re.M)) == 1
     assert {"phase", "outer"} <= set(report_text("run", "--view", "regions").split())
-    callers = report("run", "--view", "callers", "--function", "leaf")["callers"]
-    assert {row["name"]: row["calls"] for row in callers if row["relation"] == "caller"} == {
-        "main": 1, "outer": 5, "inner": 2}
+    assert callers_of("leaf") == {"main": 1, "outer": 5, "inner": 2}
 
 
 def test_a_linked_program_reads_the_variables(build):
@@ -96,9 +99,11 @@ def test_recursion_jumps_threads_fork_and_exit_leave_the_tree_right(build, compi
                                             ("clang++", f"{HOOKS}-after-inlining")])
 def test_exceptions_leave_the_tree_right(build, compiler, flag):
     record(build("hooks/throws.cpp", flag, "-pthread", compiler=compiler))
+    inlined = {"main catcher middle": 100, "main catcher middle thrower": 100}
     assert {path: count for path, count in counted_paths().items() if "catcher" in path} == {
-        "main catcher": 100, "main catcher middle": 100, "main catcher middle thrower": 100,
-        "main catcher after": 100}
+        "main catcher": 100, "main catcher after": 100,
+        **(inlined if flag == HOOKS else {"main catcher thrower": 100})}
+    assert callers_of("after") == {"catcher": 100}
 
 
 def test_handlers_that_interrupt_hooks_are_counted(build):

@@ -31,7 +31,7 @@ APART void thrower()
         throw 1;
 }
 
-APART void middle()
+inline void middle()
 {
     thrower();
     sink = 1;
