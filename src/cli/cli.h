@@ -3,6 +3,7 @@
 #define HOOKLINE_CLI_CLI_H
 
 #include "link/settings.h"
+#include "profile/number_list.h"
 
 enum { STATUS_ERROR = 2 };
 
@@ -26,5 +27,8 @@ extern const struct command run_command, report_command, merge_command, export_c
 
 /* Reads the options, and runs the command or prints its help. */
 int cli_dispatch(const struct command *command, int argument_count, char **arguments);
+
+/* An option such as --rank, whose value may be NULL. Complains if it is no list. */
+bool cli_read_list(const struct option_text *option, const char *value, number_list *list);
 
 #endif

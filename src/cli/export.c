@@ -1,49 +1,53 @@
-#include <errno.h>
+#include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/run_lookup.h"
-#include "exchange/drhook.h"
-#include "exchange/oft.h"
+#include "exchange/exporter.h"
 #include "views/notes.h"
 
-enum { TO, OUTPUT, OPTION_COUNT };
+enum { TO, OUTPUT, RANK, THREAD, OPTION_COUNT };
 
 static const struct option_text options[OPTION_COUNT] = {
-    [TO] = {"to", 0, "FORMAT", "drhook, or oft for the Open FUSION Toolkit's summary"},
-    [OUTPUT] = {"output", 'o', "PATH",
-                "the folder for drhook; the file for oft, or - for standard output"},
+    [TO] = {"to", 0, "FORMAT", "what to write; see below"},
+    [OUTPUT] = {"output", 'o', "PATH", "where to write it; for a file, - is standard output"},
+    [RANK] = {"rank", 0, "LIST", "only these ranks, such as 0,4-7"},
+    [THREAD] = {"thread", 0, "LIST", "only these threads; 0 is the main one"},
 };
 
-static bool export_drhook(const struct report *report, const char *folder)
+struct request {
+    const struct exporter *exporter;
+    const char *path;
+    struct selection_request selection;
+};
+
+static void complain_of_usage(void)
 {
-    bool saved = mkdir(folder, 0777) == 0 || errno == EEXIST;
-    ARRAY_EACH (process, &report->selection.processes) {
-        struct drhook_profile profile;
-        drhook_from_run(&profile, report->selection.profile, *process);
-        char *path = alloc_format("%s/drhook.prof.%d", folder, profile.proc);
-        saved = saved && drhook_save(&profile, path);
-        free(path);
-        drhook_free(&profile);
+    char *choices = alloc_format("--to %s", exporters[0]->name);
+    for (const struct exporter *const *next = exporters + 1; *next; next++) {
+        char *longer = alloc_format("%s%s --to %s", choices, next[1] ? "," : " or", (*next)->name);
+        free(choices);
+        choices = longer;
     }
-    return saved;
+    complain("export needs %s, and -o PATH; see hookline export --help", choices);
+    free(choices);
 }
 
-static bool export_oft(const struct report *report, const char *path)
+static bool read_request(const char *const *values, struct request *request)
 {
-    FILE *out = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
-    if (out)
-        oft_print_summary(out, report);
-    return out && (out == stdout || fclose(out) == 0);
+    for (const struct exporter *const *next = exporters; *next && values[TO]; next++)
+        if (strcmp(values[TO], (*next)->name) == 0)
+            request->exporter = *next;
+    request->path = values[OUTPUT];
+    if (!request->exporter || !request->path) {
+        complain_of_usage();
+        return false;
+    }
+    return cli_read_list(&options[RANK], values[RANK], &request->selection.ranks) &&
+           cli_read_list(&options[THREAD], values[THREAD], &request->selection.threads);
 }
-
-static const struct format {
-    const char *name;
-    bool (*write)(const struct report *report, const char *path); /* false with errno */
-} formats[] = {{"drhook", export_drhook}, {"oft", export_oft}};
 
 static bool has_regions(const struct profile *profile)
 {
@@ -53,45 +57,46 @@ static bool has_regions(const struct profile *profile)
     return false;
 }
 
-static bool export_profile(struct profile *profile, const char *run, const struct format *format,
-                           const char *path)
+/* The notes come last, since damage is found only while the costs are read. */
+static bool export_report(struct report *report, const struct request *request)
 {
-    if (!has_regions(profile)) {
-        complain("%s has no regions, and the %s format holds nothing else; see hookline report",
-                 run, format->name);
+    report->totals = selection_sum(&report->selection);
+    if (!request->exporter->write(report, request->path))
         return false;
-    }
-    const struct selection_request everything = {0};
-    struct report report = {.profile = profile, .run_name = run};
-    free(selection_make(&report.selection, profile, &everything));
-    report.totals = selection_sum(&report.selection);
-    json_t *notes = notes_gather(&report);
+    json_t *notes = notes_gather(report);
     struct page errors = page_open(stderr);
     notes_print(&errors, notes, true);
     json_decref(notes);
-    bool written = format->write(&report, path);
-    if (!written)
-        complain("cannot write %s: %s", path, strerror(errno));
+    return true;
+}
+
+static bool export_profile(struct profile *profile, const char *run, const struct request *request)
+{
+    struct report report = {.profile = profile, .run_name = run};
+    char *problem = selection_make(&report.selection, profile, &request->selection);
+    if (!problem && request->exporter->needs_regions && !has_regions(profile))
+        problem = alloc_format(
+            "%s has no regions, and the %s format holds nothing else; see hookline report", run,
+            request->exporter->name);
+    if (problem)
+        complain("%s", problem);
+    bool written = !problem && export_report(&report, request);
+    free(problem);
     free(report.selection.processes.items);
     return written;
 }
 
 static int export_main(char **words, const char *const *values)
 {
-    const struct format *format = formats;
-    while (format < formats + COUNT_OF(formats) &&
-           (!values[TO] || strcmp(values[TO], format->name) != 0))
-        format++;
-    if (format == formats + COUNT_OF(formats) || !values[OUTPUT]) {
-        complain("export needs --to drhook or --to oft, and -o PATH; see hookline export --help");
-        return STATUS_ERROR;
-    }
-    char *run = run_lookup(words, export_command.name);
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size leaves no draft behind */
+    struct request request = {0};
+    char *run = read_request(values, &request) ? run_lookup(words, export_command.name) : NULL;
     struct profile profile = {0};
-    bool written =
-        run && run_open(&profile, run) && export_profile(&profile, run, format, values[OUTPUT]);
+    bool written = run && run_open(&profile, run) && export_profile(&profile, run, &request);
     profile_close(&profile);
     free(run);
+    free(request.selection.ranks.items);
+    free(request.selection.threads.items);
     return written ? 0 : STATUS_ERROR;
 }
 
@@ -100,15 +105,22 @@ static const struct option_text *option_at(size_t index)
     return index < OPTION_COUNT ? &options[index] : NULL;
 }
 
+static void print_formats(void)
+{
+    puts("\nFormats:");
+    for (const struct exporter *const *next = exporters; *next; next++)
+        printf("  %-11s %s\n", (*next)->name, (*next)->help);
+}
+
 const struct command export_command = {
     .name = "export",
     .arguments = "[RUN] --to FORMAT -o PATH",
     .purpose = "write a run in another tool's format",
-    .description =
-        "Writes the regions of a run as Dr.Hook's files, one for each rank, or as the Open FUSION\n"
-        "Toolkit's summary.",
-    .examples = "  hookline export hookline-ifs-1 --to drhook -o profiles\n",
+    .description = "Writes a run, or some of its ranks and threads, for another tool to read.",
+    .examples = "  hookline export hookline-ifs-1 --to drhook -o profiles\n"
+                "  hookline export --to gmon --rank 0 -o gmon.out\n",
     .option = option_at,
+    .print_more_help = print_formats,
     .error_status = STATUS_ERROR,
     .main = export_main,
 };

@@ -95,3 +95,11 @@ int cli_dispatch(const struct command *command, int argument_count, char **argum
     }
     return command->main(arguments + optind, values);
 }
+
+bool cli_read_list(const struct option_text *option, const char *value, number_list *list)
+{
+    if (!value || number_list_parse(list, value))
+        return true;
+    complain("--%s takes a list such as 0,4-7, not '%s'", option->name, value);
+    return false;
+}

@@ -60,14 +60,6 @@ static bool read_format(const char *name, struct request *request)
     return false;
 }
 
-static bool read_list(const char *const *values, int option, number_list *list)
-{
-    if (!values[option] || number_list_parse(list, values[option]))
-        return true;
-    complain("--%s takes a list such as 0,4-7, not '%s'", options[option].name, values[option]);
-    return false;
-}
-
 static bool read_pid(const char *text, long *pid)
 {
     char *end = NULL;
@@ -87,8 +79,8 @@ static bool read_request(const char *const *values, struct request *request)
     if (request->format == FORMAT_JSON)
         default_view = summary_view.name;
     return read_view(values[VIEW] ? values[VIEW] : default_view, request) &&
-           read_list(values, RANK, &request->selection.ranks) &&
-           read_list(values, THREAD, &request->selection.threads) &&
+           cli_read_list(&options[RANK], values[RANK], &request->selection.ranks) &&
+           cli_read_list(&options[THREAD], values[THREAD], &request->selection.threads) &&
            read_pid(values[PID], &request->selection.pid);
 }
 

@@ -80,6 +80,25 @@ void tally_free(struct tally *tally)
     free(tally->touched.items);
 }
 
+static void add_cpu_time(struct tally *tally, const struct cost *cost, const void *view)
+{
+    (void)view;
+    if (cost_is_cpu_time(cost))
+        tally_add(tally, cost->context, 0, cost->value);
+}
+
+uint64_t *tally_cpu_by_context(const struct selection *selection)
+{
+    size_t count = selection->profile->contexts.count;
+    uint64_t *sums = alloc_zeroed(count, sizeof *sums);
+    struct tally tally;
+    tally_run(&tally, selection, count, 1, add_cpu_time, NULL);
+    for (size_t context = 0; context < count; context++)
+        sums[context] = tally_at(&tally, context, 0)->sum;
+    tally_free(&tally);
+    return sums;
+}
+
 struct ranking {
     const struct tally *tally;
     const size_t *columns;

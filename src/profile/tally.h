@@ -42,6 +42,9 @@ static inline bool cost_is_cpu_time(const struct cost *cost)
     return cost->metric == METRIC_USER_NS || cost->metric == METRIC_SYSTEM_NS;
 }
 
+/* The selection's CPU time in each context itself. The caller frees it. */
+uint64_t *tally_cpu_by_context(const struct selection *selection);
+
 typedef ARRAY(uint32_t) key_list;
 
 /* The keys that have anything in the given columns: largest first by the first column, then by the

@@ -4,6 +4,7 @@ add_library(hookline_views STATIC
   findings.c hang.c mpi.c mpi_lists.c mpi_notes.c mpi_totals.c wait_findings.c wait_rows.c waits.c)
 target_sources(hookline_views PRIVATE counter_sums.c counters.c fault_findings.c faults.c)
 hookline_tool_code(hookline_views)
+target_sources(hookline_views PRIVATE gprof.c gprof_cycles.c gprof_graph.c gprof_text.c)
 target_sources(hookline_views PRIVATE heap.c heap_rows.c)
 target_sources(hookline_views PRIVATE io.c io_findings.c io_uses.c)
 target_link_libraries(hookline_views PUBLIC hookline_profile external::jansson)

@@ -4,6 +4,7 @@
 #include "views/attached.h"
 #include "views/counters.h"
 #include "views/findings.h"
+#include "views/gprof.h"
 #include "views/headline.h"
 #include "views/io.h"
 #include "views/mpi_totals.h"
@@ -15,7 +16,7 @@ enum { ROWS_SHOWN = 40 };
 const struct view *const views[] = {
     &summary_view, &functions_view,  &tree_view,      &callers_view,  &lines_view, &regions_view,
     &timers_view,  &ranks_view,      &libraries_view, &endings_view,  &mpi_view,   &waits_view,
-    &openmp_view,  &memory_use_view, &io_view,        &counters_view, NULL};
+    &openmp_view,  &memory_use_view, &io_view,        &counters_view, &gprof_view, NULL};
 
 void view_print_rows(struct page *page, const struct report *report, const json_t *rows,
                      const struct column *columns, size_t row_limit)

@@ -1,0 +1,15 @@
+#include "exchange/exporter.h"
+#include "exchange/oft.h"
+
+static void print(FILE *out, const void *report)
+{
+    oft_print_summary(out, report);
+}
+
+static bool write_summary(const struct report *report, const char *path)
+{
+    return export_file(path, print, report);
+}
+
+const struct exporter oft_exporter = {"oft", "regions as the Open FUSION Toolkit's summary", true,
+                                      write_summary};
