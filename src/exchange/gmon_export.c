@@ -1,5 +1,4 @@
 /* Picks from a run what gmon.out can hold, and tells what it cannot. */
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -66,7 +65,10 @@ static enum likeness likeness_of(const struct extract *extract, uint32_t module)
     ARRAY_EACH (process, &extract->report->selection.processes)
         if (strcmp(name, (*process)->program) == 0)
             return RANKS_PROGRAM;
-    return fnmatch("@(*.so|*.so.*|\\[*)", name, FNM_EXTMATCH) == 0 ? LIBRARY : SOME_PROGRAM;
+    return file_has_suffix(name, ".so") || strstr(name, ".so.") ||
+                   strcmp(name, MODULE_VDSO_PATH) == 0
+               ? LIBRARY
+               : SOME_PROGRAM;
 }
 
 static uint32_t find_executable(const struct extract *extract)

@@ -118,7 +118,10 @@ static void add_stacks(struct builder *builder, const struct selection *selectio
         step->total_ns += step->self_ns;
         parent->total_ns += step->total_ns;
         builder->graph.nodes.items[step->function].present |= step->total_ns > 0;
-        if (step->total_ns && step->parent)
+        /* Counts know of true recursion. In stacks, an OpenMP body has its function's name too. */
+        bool left_to_counts =
+            parent->function == step->function && builder->graph.nodes.items[step->function].calls;
+        if (step->total_ns && step->parent && !left_to_counts)
             arc_between(builder, parent->function, step->function);
     }
     free(step_of);

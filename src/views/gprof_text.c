@@ -222,6 +222,10 @@ static bool print_meaning(struct page *page, const struct report *report)
              counted ? "A blank or 0 in place of a count means that those calls were not counted."
                      : "No calls were counted: build with -pg or -finstrument-functions, and use "
                        "hookline run.");
+    if (arcs.has_source[CALLS_FROM_PG])
+        page_say(
+            page, STYLE_FAINT,
+            "As in gprof, a call that was inlined has no count, and its time is the caller's.");
     return counted;
 }
 
