@@ -25,9 +25,10 @@ struct request {
 
 static void complain_of_usage(void)
 {
-    char *choices = alloc_format("--to %s", exporters[0]->name);
-    for (const struct exporter *const *next = exporters + 1; *next; next++) {
-        char *longer = alloc_format("%s%s --to %s", choices, next[1] ? "," : " or", (*next)->name);
+    char *choices = alloc_text("");
+    for (const struct exporter *const *next = exporters; *next; next++) {
+        const char *joint = !*choices ? "" : next[1] ? ", " : " or ";
+        char *longer = alloc_format("%s%s--to %s", choices, joint, (*next)->name);
         free(choices);
         choices = longer;
     }

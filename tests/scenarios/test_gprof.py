@@ -106,7 +106,8 @@ def test_times_follow_the_stacks_and_add_up(serial):
 
     def lines(name, relation):
         entry = named([row for row in rows if row["relation"] in ("function", "cycle")], name)
-        return [row for row in rows if (row["entry"], row["relation"]) == (entry["entry"], relation)]
+        return [row for row in rows if row["entry"] == entry["entry"]
+                and row["relation"] == relation]
 
     def total(some):
         return sum((row["self_s"] or 0) + (row["children_s"] or 0) for row in some)
