@@ -27,6 +27,7 @@ struct extract {
     struct module_use *modules;
     uint32_t executable; /* or NONE */
     struct gmon gmon;
+    uint64_t whole_calls_ns; /* in MPI, OpenMP and locks, where a sample keeps no address */
     uint64_t total_ns, kept_calls, dropped_calls;
 };
 
@@ -42,6 +43,8 @@ static void add_up(struct extract *extract)
         on_stack[context->parent] = true;
         extract->location_ns[context->location] += context_ns[i];
         extract->total_ns += context_ns[i];
+        if (profile_function_of(profile, context->call)->kind == FUNCTION_CALL)
+            extract->whole_calls_ns += context_ns[i];
         uint32_t module = extract->addresses[context->location].module;
         if (module != NONE) {
             extract->modules[module].seen = true;
@@ -117,7 +120,7 @@ static void tell_time_left_out(struct page *page, const struct extract *extract)
 {
     const struct profile *profile = extract->report->profile;
     uint64_t outside_ns = extract->total_ns - extract->modules[extract->executable].self_ns;
-    uint64_t libraries_ns = 0, programs_ns = 0;
+    uint64_t libraries_ns = extract->whole_calls_ns, programs_ns = 0;
     for (uint32_t module = 0; module < profile->modules.count; module++)
         if (module != extract->executable)
             *(likeness_of(extract, module) == LIBRARY ? &libraries_ns : &programs_ns) +=
@@ -129,7 +132,7 @@ static void tell_time_left_out(struct page *page, const struct extract *extract)
              figure_time((double)libraries_ns).text,
              figure_percent((double)libraries_ns, (double)extract->total_ns).text);
     if (rest_ns)
-        page_say(page, STYLE_PLAIN, "Also left out: %s in Hookline's hooks, waits or unknown code.",
+        page_say(page, STYLE_PLAIN, "Also left out: %s in Hookline's hooks or in unknown code.",
                  figure_time((double)rest_ns).text);
     if (programs_ns)
         page_say(page, STYLE_PLAIN,
