@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "run/refusal.h"
 
@@ -108,4 +109,12 @@ int cli_dispatch(const struct command *command, int argument_count, char **argum
                                 : "1";
     }
     return command->main(arguments + optind, values);
+}
+
+bool cli_read_list(const struct option_text *option, const char *value, number_list *list)
+{
+    if (!value || number_list_parse(list, value))
+        return true;
+    complain("--%s takes a list such as 0,4-7, not '%s'", option->name, value);
+    return false;
 }
