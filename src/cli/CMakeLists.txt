@@ -7,3 +7,5 @@ set_target_properties(hookline_command PROPERTIES OUTPUT_NAME hookline
 target_link_libraries(hookline_command PRIVATE hookline_keeper hookline_live hookline_merge hookline_run
                                                hookline_views)
 target_link_libraries(hookline_command PRIVATE hookline_attach)
+target_sources(hookline_command PRIVATE instrument.c)
+target_link_libraries(hookline_command PRIVATE hookline_instrument)

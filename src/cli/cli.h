@@ -15,7 +15,8 @@ struct command {
     /* NULL after the last. */
     const struct option_text *(*option)(size_t index);
     void (*print_more_help)(void);
-    bool stops_at_first_word; /* what follows belongs to another program */
+    bool stops_at_first_word;       /* what follows belongs to another program */
+    const char *stops_after_option; /* the same, but only if this option is given */
     int error_status;
     /* `values` has an entry for each option: NULL if absent, "1" if it takes no value. */
     int (*main)(char **words, const char *const *values);
@@ -23,6 +24,7 @@ struct command {
 
 extern const struct command run_command, report_command, merge_command, export_command, top_command,
     stacks_command, attach_command, debug_command, pause_command, resume_command;
+extern const struct command instrument_command;
 
 /* Reads the options, and runs the command or prints its help. */
 int cli_dispatch(const struct command *command, int argument_count, char **arguments);

@@ -9,24 +9,17 @@
 #include "keeper/keeper.h"
 #include "run/refusal.h"
 
-static const struct command *const commands[] = {&run_command,
-                                                 &report_command,
-                                                 &merge_command,
-                                                 &export_command,
-                                                 &top_command,
-                                                 &stacks_command,
-                                                 &attach_command,
-                                                 &debug_command,
-                                                 &pause_command,
-                                                 &resume_command,
-                                                 NULL};
+static const struct command *const commands[] = {
+    &run_command,   &report_command, &merge_command,      &export_command,
+    &top_command,   &stacks_command, &attach_command,     &debug_command,
+    &pause_command, &resume_command, &instrument_command, NULL};
 
 static void print_help(void)
 {
     puts("Usage: hookline COMMAND [OPTIONS]\n\n"
          "Says where the time of a Fortran, C or C++ job went, with no rebuild.\n\nCommands:");
     for (size_t i = 0; commands[i]; i++)
-        printf("  %-8s %s\n", commands[i]->name, commands[i]->purpose);
+        printf("  %-10s %s\n", commands[i]->name, commands[i]->purpose);
     puts("\nhookline COMMAND --help says more; hookline --version gives the version.\n\nExample:\n"
          "  hookline run mpirun -np 4 ./solver input.nml\n"
          "  hookline report --view tree");

@@ -68,7 +68,10 @@ static char *describe_mistake(const struct syntax *syntax, int code, const char 
 int cli_dispatch(const struct command *command, int argument_count, char **arguments)
 {
     struct syntax syntax = {0};
-    snprintf(syntax.letters, sizeof syntax.letters, command->stops_at_first_word ? "+:" : ":");
+    bool stops = command->stops_at_first_word;
+    for (int i = 1; command->stops_after_option && i < argument_count; i++)
+        stops |= strcmp(arguments[i], command->stops_after_option) == 0;
+    snprintf(syntax.letters, sizeof syntax.letters, stops ? "+:" : ":");
     for (size_t i = 0; command->option && command->option(i); i++)
         add_option(&syntax, command->option(i));
     add_option(&syntax, &help_option);
