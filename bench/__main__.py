@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import (accuracy, drhook, faults, heap, io, live, memory, merge, mpi,
-                          regions, sampling, startup, threads)
+from bench.topics import (accuracy, drhook, faults, heap, instrument, io, live, memory, merge,
+                          mpi, regions, sampling, startup, threads)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -25,6 +25,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "heap": heap.measure,
     "faults": faults.measure,
     "live": live.measure,
+    "instrument": instrument.measure,
     "accuracy": accuracy.measure,
 }
 

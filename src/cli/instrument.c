@@ -7,6 +7,7 @@
 #include "instrument/clean.h"
 #include "instrument/files.h"
 #include "instrument/instrument.h"
+#include "instrument/restrictions.h"
 #include "instrument/wrapper.h"
 
 enum { STYLE, CLEAN, CHECK, ALL, DIFF, FORM, COLUMNS, COMPILE, OPTION_COUNT };
@@ -86,7 +87,7 @@ static bool process_source(struct job *job, const struct source *source)
     return is_done;
 }
 
-static bool process_file(struct job *job, const char *path)
+static bool process_file(struct job *job, const char *path, struct interfaces *interfaces)
 {
     struct source source;
     if (!source_name(&source, path) && !job->values[FORM]) {
@@ -102,6 +103,7 @@ static bool process_file(struct job *job, const char *path)
     source.bytes = bytes.items;
     source.size = bytes.count;
     source.fixed_columns = job->columns;
+    source.interfaces = interfaces;
     if (job->values[FORM])
         source.is_fixed = strcmp(job->values[FORM], "fixed") == 0;
     bool is_done = is_read && process_source(job, &source);
@@ -135,11 +137,11 @@ static int process_paths(struct job *job, char **words)
     bool are_found = true, are_done = true;
     for (; *words; words++)
         are_found &= files_gather(*words, &paths);
-    ARRAY_EACH (path, &paths) {
-        are_done &= are_found && process_file(job, *path);
-        free(*path);
-    }
-    free(paths.items);
+    struct interfaces interfaces = {.paths = &paths};
+    ARRAY_EACH (path, &paths)
+        are_done &= are_found && process_file(job, *path, &interfaces);
+    interfaces_free(&interfaces);
+    files_free_list(&paths);
     if (are_found && !paths.count)
         complain("found no Fortran files; for C and C++, compile with -finstrument-functions");
     if (!are_found || !paths.count)

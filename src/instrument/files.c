@@ -1,5 +1,6 @@
 #include "instrument/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -45,6 +46,24 @@ bool files_gather(char *path, word_list *paths)
     }
     fts_close(tree);
     return is_complete;
+}
+
+void files_gather_neighbours(const char *path, word_list *paths)
+{
+    char *folder = alloc_format("%.*s.", (int)(file_base_name(path) - path), path);
+    DIR *listing = opendir(folder);
+    for (struct dirent *entry; listing && (entry = readdir(listing));)
+        ARRAY_PUSH(paths, alloc_format("%s/%s", folder, entry->d_name));
+    if (listing)
+        closedir(listing);
+    free(folder);
+}
+
+void files_free_list(word_list *list)
+{
+    ARRAY_EACH (word, list)
+        free(*word);
+    free(list->items);
 }
 
 bool files_read(const char *path, byte_array *bytes)

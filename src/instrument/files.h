@@ -9,6 +9,11 @@ typedef ARRAY(char *) word_list;
 /* Adds `path`, or for a folder the Fortran files beneath it, but no links or hidden names. */
 bool files_gather(char *path, word_list *paths);
 
+/* Adds the files in the folder of `path`, and complains of nothing. */
+void files_gather_neighbours(const char *path, word_list *paths);
+
+void files_free_list(word_list *list);
+
 /* This one only sets errno. */
 bool files_read(const char *path, byte_array *bytes);
 

@@ -36,7 +36,7 @@ static bool read_units(struct structure *structure, const struct source *source,
     if (structure->scan.problem)
         give_up(outcome, structure->scan.problem_line, verdict, structure->scan.problem);
     else
-        restrictions_apply(structure);
+        restrictions_apply(structure, source->interfaces);
     return !structure->scan.problem;
 }
 

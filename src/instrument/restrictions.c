@@ -71,26 +71,65 @@ static void mark_device_code(struct structure *structure)
     tdestroy(names, free);
 }
 
-/* MODULE PROCEDURE does not repeat the prefix of its interface. */
-static void mark_separate_procedures(struct structure *structure)
+static void add_interfaces(struct interfaces *interfaces, const struct structure *structure)
 {
-    void *impure = NULL, *pure = NULL;
-    ARRAY_EACH (unit, &structure->units) {
+    ARRAY_EACH (unit, &structure->units)
         if (unit->is_interface_body)
-            add_name(unit->is_pure ? &pure : &impure, unit->name, strlen(unit->name));
-        if (unit->kind != UNIT_PROCEDURE ||
-            !syntax_after(unit->steps.items->statement->text, "moduleprocedure"))
-            continue;
-        unit->is_pure = tfind(unit->name, &pure, compare_names);
-        if (!tfind(unit->name, &impure, compare_names))
-            unit->doubt = "its interface, which may say PURE, is in another file";
-    }
-    tdestroy(impure, free);
-    tdestroy(pure, free);
+            add_name(unit->is_pure ? &interfaces->pure : &interfaces->impure, unit->name,
+                     strlen(unit->name));
 }
 
-void restrictions_apply(struct structure *structure)
+static void read_interfaces(struct interfaces *interfaces)
+{
+    interfaces->are_read = true;
+    ARRAY_EACH (path, interfaces->paths) {
+        struct source source;
+        byte_array bytes = {0};
+        if (source_name(&source, *path) && files_read(*path, &bytes) &&
+            strcasestr(bytes.items, "interface")) {
+            struct structure structure;
+            source.bytes = bytes.items;
+            source.size = bytes.count;
+            structure_read(&structure, &source);
+            add_interfaces(interfaces, &structure);
+            structure_free(&structure);
+        }
+        free(bytes.items);
+    }
+}
+
+static bool take_interface(struct unit *unit, const struct interfaces *interfaces)
+{
+    unit->is_pure = tfind(unit->name, &interfaces->pure, compare_names);
+    return unit->is_pure || tfind(unit->name, &interfaces->impure, compare_names);
+}
+
+/* MODULE PROCEDURE does not repeat the prefix of its interface. */
+static void mark_separate_procedures(struct structure *structure, struct interfaces *others)
+{
+    struct interfaces own = {0};
+    add_interfaces(&own, structure);
+    ARRAY_EACH (unit, &structure->units) {
+        if (unit->kind != UNIT_PROCEDURE ||
+            !syntax_after(unit->steps.items->statement->text, "moduleprocedure") ||
+            take_interface(unit, &own))
+            continue;
+        if (others && !others->are_read)
+            read_interfaces(others);
+        if (!others || !take_interface(unit, others))
+            unit->doubt = "its interface may say PURE; give the file that has it too";
+    }
+    interfaces_free(&own);
+}
+
+void restrictions_apply(struct structure *structure, struct interfaces *others)
 {
     mark_device_code(structure);
-    mark_separate_procedures(structure);
+    mark_separate_procedures(structure, others);
+}
+
+void interfaces_free(struct interfaces *interfaces)
+{
+    tdestroy(interfaces->pure, free);
+    tdestroy(interfaces->impure, free);
 }

@@ -17,6 +17,7 @@ struct source {
     size_t size;
     bool is_fixed, is_preprocessed;
     size_t fixed_columns;
+    struct interfaces *interfaces; /* those of other files, or NULL */
 };
 
 /* Offsets: the text is from `start` to `end`, and its line ending from there to `next`. */

@@ -141,8 +141,10 @@ static enum declared find_declaration(const struct unit *unit, const char *name)
 static bool may_define_function(const struct parser *p, const struct unit *unit)
 {
     const char *text = p->statement->text;
+    if (p->statement->label)
+        return false;
     if (!syntax_may_define_function(text))
-        return p->statement->label == 0 && syntax_after(text, "parameter");
+        return syntax_after(text, "parameter") && !unit->has_implicit_none;
     for (const struct unit *scope = unit; scope; scope = unit_at(p, scope->host)) {
         enum declared declared = find_declaration(scope, text);
         if (declared || scope->has_include)

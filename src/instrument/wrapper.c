@@ -14,6 +14,7 @@
 #include "instrument/compiler_line.h"
 #include "instrument/files.h"
 #include "instrument/instrument.h"
+#include "instrument/restrictions.h"
 
 struct copy {
     const char *original;
@@ -52,7 +53,14 @@ static bool make_copy(struct copy *copy, struct source source, const struct styl
         source.size = bytes.count;
         copy->needed_hookline =
             strcasestr(bytes.items, "hookline") || strcasestr(bytes.items, "yomhook");
+        word_list neighbours = {0};
+        struct interfaces interfaces = {.paths = &neighbours};
+        if (strcasestr(bytes.items, "submodule"))
+            files_gather_neighbours(source.path, &neighbours);
+        source.interfaces = &interfaces;
         instrument_source(&source, style, true, &outcome);
+        interfaces_free(&interfaces);
+        files_free_list(&neighbours);
     }
     if (outcome.is_unreadable)
         copy->complaint = alloc_format("%s:%zu: %s", source.path, outcome.remarks.items->line,
@@ -209,9 +217,7 @@ int wrapper_compile(char **words, const struct style *style)
     if (is_ready) {
         word_list command = build_command(words, &line, &copies, prefix);
         status = run_compiler(command.items);
-        ARRAY_EACH (word, &command)
-            free(*word);
-        free(command.items);
+        files_free_list(&command);
     }
     ARRAY_EACH (copy, &copies) {
         if (copy->complaint && status == 0)
