@@ -62,11 +62,12 @@ static size_t cut_place(const struct source *source, const struct marked_line *c
                                                              : cut->code_end;
 }
 
-static struct marked_line skip_added(const struct source *source, size_t at)
+static struct marked_line skip_added(const struct source *source, const struct marked_line *cut)
 {
-    struct marked_line marked = read_line(source, at);
+    struct marked_line marked = read_line(source, cut->line.next);
+    bool opens_block = code_ends_with(source, cut, "then");
     while (marked.kind == ADDED && marked.note == marked.line.end &&
-           !code_ends_with(source, &marked, "end if"))
+           !(opens_block && code_ends_with(source, &marked, "end if")))
         marked = read_line(source, marked.line.next);
     return marked;
 }
@@ -85,15 +86,13 @@ static bool holds_one_statement(const struct source *source, const struct marked
  * put more there, joining them would change what a condition or a label applies to. */
 static bool can_join(const struct source *source, const struct marked_line *cut)
 {
-    struct marked_line rest = skip_added(source, cut->line.next);
+    struct marked_line rest = skip_added(source, cut);
     size_t first = source_skip_blanks(source, rest.line.start, rest.line.end);
     if (cut->note < cut->line.end || rest.kind == ADDED || first == rest.line.end ||
         !isalnum((unsigned char)source->bytes[first]) || first == rest.line.start ||
         (source->is_fixed && first < rest.line.start + 6 && source->bytes[first - 1] != '\t'))
         return false;
-    if (code_ends_with(source, cut, "continue"))
-        return true;
-    if (cut_place(source, cut) == cut->code_end)
+    if (code_ends_with(source, cut, "continue") || cut_place(source, cut) == cut->code_end)
         return true;
     struct marked_line closer = read_line(source, rest.line.next);
     return holds_one_statement(source, &rest) && closer.kind == ADDED &&
@@ -149,7 +148,9 @@ void clean_source(const struct source *source, bool drops_oft_indices, byte_arra
         }
         if (joins)
             at = source_skip_blanks(source, at, marked.kind ? marked.code_end : marked.line.end);
-        joins = marked.kind == CUT && can_join(source, &marked);
+        bool holds_kept_line =
+            marked.kind == CUT && flow_lines_kept && cut_place(source, &marked) == marked.code_end;
+        joins = marked.kind == CUT && !holds_kept_line && can_join(source, &marked);
         if (joins) {
             size_t place = cut_place(source, &marked);
             source_append(out, source->bytes + at, place > at ? place - at : 0);

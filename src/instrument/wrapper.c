@@ -96,8 +96,8 @@ static word_list build_command(char **words, const struct compiler_line *line,
             int length = (int)(file_base_name(copy->original) - copy->original);
             if (!copy->path)
                 continue;
-            ARRAY_PUSH(&command,
-                       alloc_format("-I%.*s", length ? length : 1, length ? copy->original : "."));
+            ARRAY_PUSH(&command, alloc_format("-I%.*s", length > 1 ? length - 1 : 1,
+                                              length ? copy->original : "."));
             ARRAY_PUSH(&command, alloc_format("-fdebug-prefix-map=%s/=%.*s", copy->folder, length,
                                               copy->original));
         }

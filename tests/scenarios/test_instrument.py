@@ -206,7 +206,7 @@ def test_the_wrapper_changes_no_diagnostic_name_or_dependency():
     path = write("my src/a.F90", text)
     seen = []
     for compiler in ("gfortran",), WRAPPER:
-        failed = run(*compiler, "-c", "-DBAD=.true.", path)
+        failed = run(*compiler, "-c", "-DBAD=1+", path)
         output_of(*compiler, "-c", "-g", "-MD", "-MP", "-DBAD=1", path)
         seen.append((failed.returncode, re.findall(r"(?m)^my.*|Error.*", failed.stderr),
                      pathlib.Path("a.d").read_text().replace("\\\n", "").split(),
