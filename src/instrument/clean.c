@@ -75,6 +75,8 @@ static struct marked_line skip_added(const struct source *source, const struct m
 static bool holds_one_statement(const struct source *source, const struct marked_line *marked)
 {
     size_t end = marked->kind == CUT ? marked->code_end : marked->line.end;
+    if (source->is_fixed && end - marked->line.start > source->fixed_columns)
+        end = marked->line.start + source->fixed_columns;
     size_t at = marked->line.start + strcspn(source->bytes + marked->line.start, ";!\n");
     if (at >= end || source->bytes[at] != ';')
         return true;

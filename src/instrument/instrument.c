@@ -24,8 +24,9 @@ void outcome_free(struct outcome *outcome)
 
 static void give_up(struct outcome *outcome, size_t line, const char *verdict, const char *reason)
 {
-    outcome_free(outcome);
-    outcome->is_unreadable = true;
+    struct outcome earlier = *outcome;
+    *outcome = (struct outcome){.is_unreadable = true};
+    outcome_free(&earlier);
     outcome_remark(outcome, line, alloc_format("the file is %s: %s", verdict, reason));
 }
 

@@ -175,9 +175,12 @@ static void take_body_statement(struct parser *p, struct unit *unit, enum statem
 static void take_end(struct parser *p, struct unit *unit)
 {
     const char *text = p->statement->text;
-    if (syntax_after_any(text, "endsubroutine endfunction endprocedure")
-            ? unit->kind != UNIT_PROCEDURE
-            : unit->kind == UNIT_PROCEDURE && strcmp(text, "end") != 0)
+    enum unit_kind ended = UNIT_MODULE;
+    if (syntax_after_any(text, "endsubroutine endfunction endprocedure"))
+        ended = UNIT_PROCEDURE;
+    else if (syntax_after(text, "endprogram"))
+        ended = UNIT_PROGRAM;
+    if (unit->kind != ended && strcmp(text, "end") != 0)
         fail(p, "this END does not match a header, which a macro may hide");
     p->just_ended = p->current;
     close_unit(p);

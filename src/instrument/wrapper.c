@@ -47,7 +47,6 @@ static bool make_copy(struct copy *copy, struct source source, const struct styl
 {
     byte_array bytes = {0};
     struct outcome outcome = {0};
-    copy->original = source.path;
     if (files_read(source.path, &bytes)) {
         source.bytes = bytes.items;
         source.size = bytes.count;
@@ -211,6 +210,7 @@ int wrapper_compile(char **words, const struct style *style)
     bool is_ready = true;
     ARRAY_EACH (input, &line.inputs) {
         struct copy *copy = ARRAY_ADD(&copies);
+        copy->original = input->source.path;
         is_ready = is_ready && (!line.generates_code || make_copy(copy, input->source, style));
     }
     int status = -1;

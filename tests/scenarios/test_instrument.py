@@ -133,6 +133,8 @@ def test_clean_removes_the_toolkits_indices_but_not_its_markers():
     ("!$acc routine seq\nend", "device"),
     ("goto 9\ncontains\npure subroutine b\nend subroutine\n9 end", "labelled END"),
     ("n = 1", "no END"),
+    ("end\nMY_MODULE(m)\ncontains\nsubroutine b\nend subroutine\nend module", "header"),
+    ('end\nsubroutine b;"n\nend', "restore"),
     ("end\n\0", "NUL"),
 ])
 def test_what_is_in_doubt_is_listed_and_left(body, reason):
@@ -211,7 +213,7 @@ def test_the_wrapper_changes_no_diagnostic_name_or_dependency():
         seen.append((failed.returncode, re.findall(r"(?m)^my.*|Error.*", failed.stderr),
                      pathlib.Path("a.d").read_text().replace("\\\n", "").split(),
                      re.findall(r"DW_AT_name .*: (.*F90)", output_of("readelf", "-wi", "a.o")),
-                     sorted(os.listdir())))
+                     output_of(*compiler, "-E", path), sorted(os.listdir())))
     assert seen[0] == seen[1] and seen[0][0] == 1
     assert "hookline_begin" in output_of("nm", "a.o")
     assert b"hookline-" not in pathlib.Path("a.o").read_bytes() and path.read_text() == text

@@ -20,7 +20,7 @@ C     Each way into and out of a procedure in fixed form.
       N = N + 10
       END
       SUBROUTINE ALTERN(K, *, *)
-      IF (K .EQ. 1) RETURN 1                                            ALT00020
+      IF (K .EQ. 1) RETURN 1;                                           ALT00020
       IF (K - 2) 10, 10, 20
    10 RETURN 2
    20 END
