@@ -141,7 +141,9 @@ void edits_apply(edit_list *edits, const struct source *source, bool keeps_line_
     const struct edit *edit = edits->items, *end = edit ? edit + edits->count : NULL;
     size_t at = source_start(source);
     source_append(out, source->bytes, keeps_line_numbers ? 0 : at);
-    put_line_marker(&w);
+    /* A preprocessor's output begins with a marker that names the real source. */
+    if (strncmp(source->bytes + at, "# ", 2) != 0 || !isdigit((unsigned char)source->bytes[at + 2]))
+        put_line_marker(&w);
     while (at < source->size) {
         struct source_line line = source_line_at(source, at);
         if (line.next > line.end)
