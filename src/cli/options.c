@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "run/refusal.h"
 
@@ -65,6 +66,18 @@ static char *describe_mistake(const struct syntax *syntax, int code, const char 
                         (int)length, word);
 }
 
+/* The result lasts until the command ends. */
+static const char *value_after(const struct command *command, size_t index, const char *earlier,
+                               const char *value)
+{
+    static char *joined[OPTION_LIMIT];
+    if (!earlier || strcmp(command->option(index)->value, REPEATABLE_VALUE) != 0)
+        return value;
+    char *longer = alloc_format("%s,%s", earlier, value);
+    free(joined[index]);
+    return joined[index] = longer;
+}
+
 int cli_dispatch(const struct command *command, int argument_count, char **arguments)
 {
     struct syntax syntax = {0};
@@ -94,7 +107,17 @@ int cli_dispatch(const struct command *command, int argument_count, char **argum
         }
         for (size_t i = 0; i < syntax.count; i++)
             if (syntax.long_options[i].val == code)
-                values[i] = syntax.long_options[i].has_arg ? optarg : "1";
+                values[i] = syntax.long_options[i].has_arg
+                                ? value_after(command, i, values[i], optarg)
+                                : "1";
     }
     return command->main(arguments + optind, values);
+}
+
+bool cli_read_list(const struct option_text *option, const char *value, number_list *list)
+{
+    if (!value || number_list_parse(list, value))
+        return true;
+    complain("--%s takes a list such as 0,4-7, not '%s'", option->name, value);
+    return false;
 }

@@ -24,6 +24,7 @@ struct contexts {
     struct pair_numbering module_keys;
     ARRAY(struct merged_module) modules;
     struct pair_numbering locations; /* module and address, or one of the above and its number */
+    ARRAY(bool) is_callee;           /* of counted calls; by location, as far as any is */
     struct pair_numbering tree;      /* parent and location; a context is its number plus one */
 };
 

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "merge/call_rows.h"
 #include "merge/event_costs.h"
 #include "merge/heap_costs.h"
+#include "merge/hooked_costs.h"
 #include "merge/io_rows.h"
 #include "merge/mpi_costs.h"
 #include "merge/region_contexts.h"
@@ -190,12 +192,13 @@ static void add_slot(const struct translation *translation, const struct module_
     add_samples(translation, own_modules, totals);
     add_blocked(translation, keeper_modules, saturating_difference(wall_ns, cpu_ns), totals);
     sightings_sort(&totals->seen);
+    call_rows_add_thread(translation, own_modules);
     io_rows_add_thread(translation, own_modules);
     mpi_costs_add_thread(translation, own_modules);
 }
 
 void image_costs_add(struct process_costs *costs, struct contexts *contexts,
-                     const struct image *image)
+                     const struct image *image, struct symbol_shelf *shelf)
 {
     struct module_map own_modules = translation_modules(contexts, &image->process);
     struct module_map keeper_modules = translation_modules(contexts, &image->keeper);
@@ -216,6 +219,7 @@ void image_costs_add(struct process_costs *costs, struct contexts *contexts,
     }
     ARRAY_EACH (translation, &threads)
         add_slot(translation, &own_modules, &keeper_modules);
+    hooked_costs_add(threads.items, threads.count, &own_modules, shelf);
     handovers handovers = handovers_of(image);
     ARRAY_EACH (translation, &threads)
         sync_costs_add(translation, &own_modules, &handovers);
@@ -233,6 +237,7 @@ void process_costs_free(struct process_costs *costs)
     ARRAY_EACH (slot, &costs->slots)
         free(slot->seen.items);
     wait_sums_free(&costs->thread_waits);
+    free(costs->arcs.items);
     free(costs->io.items);
     text_numbering_free(&costs->io_names);
     free(costs->costs.items);

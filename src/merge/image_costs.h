@@ -8,6 +8,7 @@
 #include "merge/footprints.h"
 #include "profile/schema.h"
 #include "store/image.h"
+#include "symbols/shelf.h"
 
 struct slot_totals {
     uint64_t wall_ns, cpu_ns, sampled_ns;
@@ -19,6 +20,7 @@ struct slot_totals {
 struct process_costs {
     ARRAY(struct io_cost) io;
     struct text_numbering io_names;
+    ARRAY(struct stored_arc) arcs;
     uint64_t started_ns;
     uint64_t paused_ns;
     uint64_t paused_cpu_ns; /* of the recorded threads */
@@ -32,7 +34,7 @@ struct process_costs {
 };
 
 void image_costs_add(struct process_costs *costs, struct contexts *contexts,
-                     const struct image *image);
+                     const struct image *image, struct symbol_shelf *shelf);
 void process_costs_free(struct process_costs *costs);
 
 #endif

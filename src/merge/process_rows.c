@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "endings/call_sites.h"
+#include "merge/call_rows.h"
 #include "merge/image_costs.h"
 #include "merge/io_rows.h"
 
@@ -121,7 +122,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
             continue;
         call_sites_name(&image, &endings->reader.shelf);
         noticed_flags |= image.info.flags;
-        image_costs_add(&costs, contexts, &image);
+        image_costs_add(&costs, contexts, &image, &endings->reader.shelf);
         if (place == member->leading && !command)
             command = image_command(&image);
         thread_numbers_add(&threads, &image);
@@ -135,6 +136,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
         whole.flags |= noticed_flags;
         write_process(database, member, &whole, command, costs.paused_ns, id);
         write_threads(database, &costs, &threads, id);
+        call_rows_write(database, &costs, &threads, id);
         io_rows_write(database, &costs, &threads, id);
         write_costs(database, &costs, &threads, id);
         footprints_write(&costs.footprints, database, &threads, id);

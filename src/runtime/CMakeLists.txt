@@ -41,6 +41,7 @@ hookline_runtime_library(hookline
   endings/hung.c endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
   endings/own_traceback.c endings/requests.c endings/untrusted_call.c
   footprint/footprint.c footprint/stack_depth.c
+  hooks/call_paths.c hooks/function_hooks.c hooks/other_tool.c
   io/descriptors.c io/io.c io/io_sites.c io/io_thread.c io/strays.c
   locks/lock_waits.c oft/markers.c openmp/barriers.c openmp/teams.c
   regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
@@ -51,6 +52,8 @@ hookline_runtime_library(hookline
 target_sources(hookline PRIVATE core/pause.c sample/paused_cpu.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(hookline PRIVATE hookline_link_runtime hookline_mpi)
+# Packing these few stores into vectors costs more than it saves.
+set_source_files_properties(hooks/function_hooks.c PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 # Otherwise the compiler would turn these loops into calls of themselves.
 set_source_files_properties(core/bytes.c PROPERTIES COMPILE_OPTIONS
   "-fno-builtin;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
@@ -80,3 +83,11 @@ file(GENERATE OUTPUT libc_version.map CONTENT "${libc_version} {};\n")
 set_source_files_properties(heap/mmap.c PROPERTIES COMPILE_DEFINITIONS LIBC_VERSION="${libc_version}")
 target_link_options(hookline-preload BEFORE PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/libc_version.map)
+
+# These run while the program's arguments are in the vector registers.
+set(before_vectors_are_saved calls/calls.c calls/early_calls.c calls/entry_${HOOKLINE_ARCH}.c)
+set_source_files_properties(${before_vectors_are_saved} PROPERTIES COMPILE_OPTIONS
+  "-mgeneral-regs-only;-fno-lto")
+target_sources(hookline PRIVATE calls/arc_table.c ${before_vectors_are_saved})
+target_sources(hookline-preload PRIVATE calls/gmon.c calls/stubs_${HOOKLINE_ARCH}.c)
+set_source_files_properties(calls/stubs_${HOOKLINE_ARCH}.c PROPERTIES COMPILE_OPTIONS -fno-lto)

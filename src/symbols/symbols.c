@@ -1,6 +1,7 @@
 /* Chooses the files to trust, then names an address from the best source that covers it. */
 #include "symbols/symbols.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -186,6 +187,27 @@ size_t symbols_lookup(struct symbols *symbols, uint64_t address, const struct so
     struct source_frame *holder = &symbols->frames.items[symbols->frames.count - 1];
     if (!holder->function && !name_by_symbol(symbols, address, holder))
         name_by_position(symbols, address, holder);
+    *frames = symbols->frames.items;
+    return symbols->frames.count;
+}
+
+bool symbols_is_piece(const struct symbols *symbols, uint64_t address)
+{
+    static const char *const marks[] = {".part.", "._omp_", ".omp_", "._loopfn"};
+    const struct symbol *symbol = symbol_table_find(&symbols->table, address);
+    for (size_t i = 0; symbol && i < COUNT_OF(marks); i++)
+        if (strstr(symbol->name, marks[i]))
+            return true;
+    /* gfortran moves the statements of a procedure that has an ENTRY to master.N.procedure. */
+    return symbol && fnmatch("master.[0-9]*.[a-z]*", symbol->name, 0) == 0;
+}
+
+size_t symbols_inlined_in(struct symbols *symbols, uint64_t address,
+                          const struct source_frame **frames)
+{
+    symbols->frames.count = 0;
+    if (symbols->debug_info)
+        debug_info_inlined_in(symbols->debug_info, address, &symbols->frames);
     *frames = symbols->frames.items;
     return symbols->frames.count;
 }

@@ -42,4 +42,12 @@ enum symbols_state symbols_state(const struct symbols *symbols);
 size_t symbols_lookup(struct symbols *symbols, uint64_t address,
                       const struct source_frame **frames);
 
+/* Whether the code is a piece that a compiler has split off the function after which it is named.
+ */
+bool symbols_is_piece(const struct symbols *symbols, uint64_t address);
+
+/* As symbols_lookup, but gives all that is inlined anywhere in the function at `address`. */
+size_t symbols_inlined_in(struct symbols *symbols, uint64_t address,
+                          const struct source_frame **frames);
+
 #endif

@@ -6,9 +6,11 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "views/attached.h"
+#include "views/call_counts.h"
 #include "views/counters.h"
 #include "views/heap.h"
 #include "views/heap_rows.h"
+#include "views/hooks.h"
 #include "views/io.h"
 #include "views/overall.h"
 
@@ -322,7 +324,9 @@ json_t *notes_gather(const struct report *filtered)
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
     notes_add_counters(notes, &report);
+    call_counts_add_notes(notes, &report);
     notes_add_io(notes, &report);
+    notes_add_hooks(notes, &report);
     note_minority(notes, &report);
     heap_add_notes(notes, &report);
     note_replaced_heap(notes, &report);

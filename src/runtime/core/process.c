@@ -13,6 +13,7 @@
 #include "arch/clock.h"
 #include "link/keeper_link.h"
 #include "link/proc.h"
+#include "runtime/calls/calls.h"
 #include "runtime/core/export.h"
 #include "runtime/core/internal.h"
 #include "runtime/core/text.h"
@@ -20,6 +21,7 @@
 #include "runtime/debugger/holds.h"
 #include "runtime/endings/endings.h"
 #include "runtime/endings/float_traps.h"
+#include "runtime/hooks/function_hooks.h"
 #include "runtime/io/io.h"
 #include "runtime/regions/constants.h"
 
@@ -115,6 +117,7 @@ static void fill_header(void)
     memcpy(header->run_folder, first_header.run_folder, sizeof header->run_folder);
     struct stream arguments = stream_open(&process.arena, STREAM_COMMAND, OWNER_PROCESS, 1);
     stream_append(&arguments, command, command_bytes, NEED_ESSENTIAL);
+    function_hooks_store_patterns();
 }
 
 /* Without a keeper, a process that knows its run folder can still write its own record. */
@@ -162,6 +165,7 @@ static void leave_parents_recording(void)
     if (process.state == RECORDING_ON) {
         memcpy(first_header.run_folder, process.arena.header->run_folder, PATH_MAX);
         first_header.info.pause_state = process_is_paused();
+        calls_forget();
         threads_forget();
         io_leave_parent();
         endings_forget();
@@ -284,6 +288,8 @@ static bool start(bool forked)
         float_traps_set(TRAP_ALL);
     failed = !on;
     process.state = on ? RECORDING_ON : RECORDING_OFF;
+    if (on)
+        calls_start();
     if (on && !forked)
         holds_wait_at_start();
     errno = saved_errno;

@@ -3,9 +3,11 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include "runtime/calls/calls.h"
 #include "runtime/core/internal.h"
 #include "runtime/core/process.h"
 #include "runtime/heap/heap.h"
+#include "runtime/hooks/function_hooks.h"
 #include "runtime/signals/signals.h"
 
 extern void *__libc_stack_end;
@@ -30,6 +32,8 @@ static void thread_leave(void *unused)
         return;
     thread_current = NULL;
     atomic_signal_fence(memory_order_seq_cst);
+    function_hooks_leave_thread();
+    calls_leave_thread();
     heap_leave_thread();
     sampler_stop(&thread->sampler, thread->item);
     footprint_settle(thread);
@@ -213,6 +217,7 @@ void threads_forget(void)
 {
     thread_current = NULL;
     regions_forget();
+    function_hooks_forget();
     heap_forget();
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         slots[slot] = NULL;
