@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import (accuracy, drhook, faults, heap, hooks, io, live, memory, merge, mpi, pg,
-                          regions, sampling, startup, threads)
+from bench.topics import (accuracy, drhook, faults, heap, hooks, instrument, io, live, memory,
+                          merge, mpi, pg, regions, sampling, startup, threads)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -27,6 +27,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "heap": heap.measure,
     "faults": faults.measure,
     "live": live.measure,
+    "instrument": instrument.measure,
     "accuracy": accuracy.measure,
 }
 
