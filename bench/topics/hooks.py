@@ -43,16 +43,18 @@ def uftrace_ns(bench: Workbench) -> float:
 def measure(bench: Workbench) -> Iterator[Table]:
     bench.compile_c("hooked", ["hooked_calls.c"], "-finstrument-functions")
     bench.compile_c("libfloor.so", ["floor_hooks.c"], "-shared", "-fPIC")
-    timed, peer = "Hookline, timed", "peer: uftrace record"
+    tiny, timed = "Hookline, tiny and only counted", "Hookline, timed"
+    peer = "peer: uftrace record"
     cost_ns = medians({"floor: glibc's empty hooks": partial(plain_ns, bench),
                        "floor: hooks that read the cycle counter": partial(counter_ns, bench),
-                       "Hookline, tiny and only counted": partial(hookline_ns, bench, TINY),
+                       tiny: partial(hookline_ns, bench, TINY),
                        timed: partial(hookline_ns, bench, TIMED),
                        peer: partial(uftrace_ns, bench)}, ROUNDS)
     table = Table("A call under -finstrument-functions, ns", ["a call", "/ peer"])
     for label, ns in cost_ns.items():
         table.row(label, f"{ns:.1f}", ratio(ns, cost_ns[peer]))
-    gain = cost_ns[peer] / cost_ns[timed]
-    table.target(f"a timed call is at least {LEAST_GAIN_OVER_UFTRACE} times cheaper than uftrace's",
-                 f"{gain:.1f} times", gain >= LEAST_GAIN_OVER_UFTRACE)
+    for kind, label in (("tiny", tiny), ("timed", timed)):
+        gain = cost_ns[peer] / cost_ns[label]
+        table.target(f"a {kind} call is at least {LEAST_GAIN_OVER_UFTRACE} times cheaper than "
+                     "uftrace's", f"{gain:.1f} times", gain >= LEAST_GAIN_OVER_UFTRACE)
     yield table
