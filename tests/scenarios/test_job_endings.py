@@ -1,6 +1,7 @@
 """A job of many processes ends: one report, in which the first failure leads."""
 
 import contextlib
+import json
 import os
 import pathlib
 import shutil
@@ -108,14 +109,11 @@ def test_hydra_does_not_count_the_rank_that_it_killed(build, form):
     assert 0 in statuses
 
 
-def cpu_seconds_of_ranks(program):
-    seconds = []
-    for process in pathlib.Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if (process / "exe").readlink() == program:
-                fields = (process / "stat").read_text().rpartition(")")[2].split()
-                seconds.append((int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"))
-    return seconds
+def count_ranks_in(function):
+    time.sleep(0.2)
+    result = harness.hookline("stacks", "run", "--format", "json")
+    threads = json.loads(result.stdout)["threads"] if result.returncode == 0 else []
+    return sum(function in functions(thread) for thread in threads)
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -123,9 +121,7 @@ def test_a_deadlock_is_terminated(build, mpi, form):
     source = "cases/mpi_deadlock.c"
     command = job(build, mpi, form, source)
     with started(*command, env={"OMPI_MCA_mpi_yield_when_idle": "0"}) as process:
-        # Ranks spin as they wait, so their CPU time tells when they are past their work.
-        assert harness.wait_until(
-            lambda: sum(used > 0.55 for used in cpu_seconds_of_ranks(command[-1])) == 2, 60)
+        assert harness.wait_until(lambda: count_ranks_in("culprit") == 2, 60)
         process.terminate()
         log = process.communicate(timeout=60)[1]
     line, text = marked_line(source)
