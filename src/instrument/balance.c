@@ -14,6 +14,12 @@ struct flow {
 
 struct choice {
     struct flow before, after;
+    bool is_select;
+};
+
+struct jump {
+    size_t label;
+    uint64_t open;
 };
 
 struct region {
@@ -31,6 +37,7 @@ struct walk {
     struct region regions[REGION_LIMIT];
     size_t region_count;
     ARRAY(struct choice) choices;
+    ARRAY(struct jump) jumps;
 };
 
 static bool is_same(struct phrase a, struct phrase b)
@@ -114,23 +121,50 @@ static void take_exit(struct walk *walk, const struct statement *statement, cons
 static void take_choice(struct walk *walk, const struct step *step)
 {
     if (step->kind == KIND_CHOICE) {
-        ARRAY_PUSH(&walk->choices, (struct choice){.before = walk->flow});
-        if (!syntax_after(step->statement->text, "select"))
+        const char *text = step->statement->text, *colon = text + syntax_name_length(text);
+        bool is_select = syntax_after(*colon == ':' ? colon + 1 : text, "select");
+        ARRAY_PUSH(&walk->choices, (struct choice){.before = walk->flow, .is_select = is_select});
+        if (!is_select)
             return;
         walk->flow.is_reached = false;
     } else if (walk->choices.count) {
         struct choice *choice = &walk->choices.items[walk->choices.count - 1];
         if (walk->flow.is_reached)
             choice->after = (struct flow){choice->after.open | walk->flow.open, true};
-        if (syntax_after_any(step->statement->text, "casedefault classdefault") ||
+        if (syntax_after_any(step->statement->text, "casedefault classdefault rankdefault") ||
             strcmp(step->statement->text, "else") == 0) {
             walk->flow = choice->before;
             choice->before.is_reached = false;
             return;
         }
         bool is_end = step->kind == KIND_END_CHOICE;
+        if (is_end && choice->is_select && choice->before.is_reached)
+            choice->after.open |= choice->before.open; /* no case may fit */
         walk->flow = is_end && choice->after.is_reached ? choice->after : choice->before;
         walk->choices.count -= is_end;
+    }
+}
+
+static void add_jump(struct walk *walk, const char *label)
+{
+    ARRAY_PUSH(&walk->jumps, (struct jump){strtoul(label, NULL, 10), walk->flow.open});
+}
+
+/* GO TO, the arithmetic IF, alternate returns, and the labels of input and output. */
+static void note_jumps(struct walk *walk, const struct step *step)
+{
+    const char *at = syntax_action(step->statement->text), *label;
+    if (step->kind == KIND_JUMP && !syntax_after_any(at, "cycle exit")) {
+        label = syntax_after_any(at, "goto( goto");
+        for (at = label ? label : at; *at >= '0' && *at <= '9'; at += *at == ',') {
+            add_jump(walk, at);
+            at += strspn(at, "0123456789");
+        }
+    } else if (step->kind == KIND_ACTION) {
+        const char *marks = syntax_after(at, "call") ? "(* ,*" : ",err= ,end= ,eor=";
+        for (; *at; at++)
+            if ((label = syntax_after_any(at, marks)))
+                add_jump(walk, label);
     }
 }
 
@@ -144,6 +178,11 @@ static void take_step(struct walk *walk, const struct step *step)
             (struct flow){walk->has_jumped ? walk->open_at_jump : walk->region_count > 0, true};
     if (!walk->flow.is_reached && walk->has_jumped && syntax_after(statement->text, "enddo"))
         walk->flow = (struct flow){walk->open_at_jump, true};
+    ARRAY_EACH (jump, &walk->jumps)
+        if (is_target && jump->label == statement->label)
+            walk->flow.open |= jump->open;
+    if (walk->flow.is_reached && walk->flow.open)
+        note_jumps(walk, step);
     if (style_read_hook(statement->text, &hook)) {
         take_hook(walk, statement, &hook);
     } else if (step->kind == KIND_ENTRY) {
@@ -173,4 +212,5 @@ void balance_check(const struct unit *unit, struct outcome *outcome)
         take_step(&walk, step);
     take_exit(&walk, end->statement, end->kind == KIND_END ? "END" : "CONTAINS");
     free(walk.choices.items);
+    free(walk.jumps.items);
 }

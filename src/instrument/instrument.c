@@ -87,10 +87,12 @@ void instrument_source(const struct source *source, const struct style *style,
         const struct unit *unit = &structure.units.items[i];
         if (!is_procedure(unit))
             continue;
-        const char *reason = placement_plan(source, &structure.scan, unit, style, &edits);
+        const char *reason = placement_plan(source, &structure, unit, style, &edits);
         outcome->hooked += !reason;
         if (reason)
-            outcome_remark(outcome, unit->steps.items->statement->line,
+            outcome_remark(outcome,
+                           unit->overlong_line ? unit->overlong_line
+                                               : unit->steps.items->statement->line,
                            alloc_format("%s is left alone: %s", unit->name, reason));
     }
     if (outcome->hooked && style->include &&
@@ -116,7 +118,7 @@ void instrument_check(const struct source *source, const struct style *demanded,
         if (is_procedure(unit) || unit->kind == UNIT_PROGRAM)
             balance_check(unit, outcome);
         if (demanded && is_procedure(unit) &&
-            !placement_plan(source, &structure.scan, unit, demanded, &edits))
+            !placement_plan(source, &structure, unit, demanded, &edits))
             outcome_remark(outcome, unit->steps.items->statement->line,
                            alloc_format("%s has no hooks", unit->name));
         edits_truncate(&edits, 0);

@@ -7,7 +7,7 @@
 
 struct plan {
     const struct source *source;
-    const struct scan *scan;
+    const struct structure *structure;
     const struct unit *unit;
     const struct style *style;
     edit_list *edits;
@@ -221,7 +221,7 @@ static void plan_body(struct plan *plan)
         else if (step->kind == KIND_ENTRY)
             plan_entry(plan, step);
         else if (step->kind == KIND_INCLUDE)
-            plan->refusal = "a file that it includes among its executable statements may RETURN";
+            plan->refusal = "a file that it includes after its declarations may RETURN";
         else if (step->kind == KIND_UNKNOWN && !step->statement->is_optional)
             plan->refusal = "a statement is unknown, and may be a macro that returns";
     }
@@ -242,6 +242,60 @@ static bool uses_any(const char *text, const char *names)
     return false;
 }
 
+static bool mentions_reserved(const struct plan *plan, const char *text)
+{
+    struct hook hook;
+    return strstr(text, "hook") && !syntax_after_any(text, "usehookline useyomhook") &&
+           !style_read_hook(text, &hook) && uses_any(text, plan->style->reserved);
+}
+
+static bool expands_to_reserved(const struct plan *plan, const struct statement *statement)
+{
+    ARRAY_EACH (expansion, &plan->structure->expansions) {
+        if (expansion->is_file ? !expansion_is_used_by(expansion, statement)
+                               : !strstr(statement->text, expansion->name))
+            continue;
+        ARRAY_EACH (inner, &expansion->scan.statements)
+            if (mentions_reserved(plan, inner->text))
+                return true;
+    }
+    return false;
+}
+
+static bool has_reserved_name(const struct plan *plan, const struct unit *unit, bool follows_use)
+{
+    ARRAY_EACH (step, &unit->steps) {
+        const char *text = step->statement->text;
+        if (unit != plan->unit && syntax_after(text, "real(") && strstr(text, "zhook_handle"))
+            continue; /* each procedure has a handle of its own */
+        if (mentions_reserved(plan, text) || expands_to_reserved(plan, step->statement))
+            return true;
+        const struct unit *module = structure_used_module(plan->structure, text);
+        if (follows_use && module && !strstr(text, ",only:") &&
+            !syntax_after_any(module->name, "yomhook hookline") &&
+            has_reserved_name(plan, module, false))
+            return true;
+    }
+    return false;
+}
+
+/* An added name would hide a host's, also from the procedures inside this one. */
+static bool names_collide(const struct plan *plan)
+{
+    const struct unit *units = plan->structure->units.items, *unit = plan->unit;
+    ARRAY_EACH (macro, &plan->structure->expansions)
+        if (!macro->is_file && mentions_reserved(plan, macro->name))
+            return true;
+    for (const struct unit *inner = unit + 1;
+         inner < units + plan->structure->units.count && inner->host >= unit - units; inner++)
+        if (has_reserved_name(plan, inner, false))
+            return true;
+    for (long scope = unit - units; scope != NO_UNIT; scope = units[scope].host)
+        if (has_reserved_name(plan, &units[scope], true))
+            return true;
+    return false;
+}
+
 static const char *find_obstacle(const struct plan *plan)
 {
     const struct unit *unit = plan->unit;
@@ -253,10 +307,6 @@ static const char *find_obstacle(const struct plan *plan)
         if ((mentions_hook || step->kind == KIND_UNKNOWN) &&
             style_read_hook(statement->text, &hook))
             return "it has a hook already";
-        if (mentions_hook && step->kind == KIND_DECLARATION &&
-            !syntax_after_any(statement->text, "usehookline useyomhook") &&
-            uses_any(statement->text, plan->style->reserved))
-            obstacle = "it declares a name that the hooks need";
         if (statement->is_unbalanced && plan->source->is_fixed && !statement->is_optional)
             obstacle = "a statement is cut off; if lines are longer, give --columns";
     }
@@ -266,18 +316,23 @@ static const char *find_obstacle(const struct plan *plan)
         return "it is device code";
     if (syntax_after_any(unit->name, "yomhook:: hookline:: dr_hook"))
         return "it is part of the hooks themselves";
+    if (unit->overlong_line)
+        return "this line goes on beyond the last column; if lines are longer, give --columns";
+    if (names_collide(plan))
+        return "it or its host has a name that the hooks need; try another --style";
     /* The branch of the END must be that of the header, or hold it. */
     size_t branch = unit->steps.items->statement->branch;
     while (branch > plan->branch)
-        branch = plan->scan->branches.items[branch].parent;
+        branch = plan->structure->scan.branches.items[branch].parent;
     return branch == plan->branch ? obstacle : "its END depends on an #if";
 }
 
-const char *placement_plan(const struct source *source, const struct scan *scan,
+const char *placement_plan(const struct source *source, const struct structure *structure,
                            const struct unit *unit, const struct style *style, edit_list *edits)
 {
     const struct statement *end = unit->steps.items[unit->steps.count - 1].statement;
-    struct plan plan = {source, scan, unit, style, edits, end->branch, LABEL_LIMIT - 1000, NULL};
+    struct plan plan = {source,      structure,          unit, style, edits,
+                        end->branch, LABEL_LIMIT - 1000, NULL};
     size_t count = edits->count;
     plan.refusal = find_obstacle(&plan);
     if (plan.refusal)

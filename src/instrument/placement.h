@@ -7,7 +7,7 @@
 #include "instrument/styles.h"
 
 /* Adds the procedure's edits, or adds none and returns the reason. */
-const char *placement_plan(const struct source *source, const struct scan *scan,
+const char *placement_plan(const struct source *source, const struct structure *structure,
                            const struct unit *unit, const struct style *style, edit_list *edits);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { FIXED_MARGIN = 6, NESTING_LIMIT = 200 };
+enum { FIXED_MARGIN = 6, SEQUENCE_COLUMNS = 8, NESTING_LIMIT = 200 };
 
 struct scanner {
     struct scan *scan;
@@ -147,7 +147,8 @@ static bool is_continuation_mark(const struct scanner *s, size_t at, size_t end)
     return next == end || (!s->quote && s->source->bytes[next] == '!');
 }
 
-static void scan_code(struct scanner *s, size_t at, size_t end)
+/* Whether the code reaches `end`, without a comment. */
+static bool scan_code(struct scanner *s, size_t at, size_t end)
 {
     s->is_continued = s->after_semicolon = false;
     if (s->is_open)
@@ -156,7 +157,7 @@ static void scan_code(struct scanner *s, size_t at, size_t end)
         char character = s->source->bytes[at];
         if (is_continuation_mark(s, at, end)) {
             s->is_continued = true;
-            return;
+            return false;
         }
         if (s->hollerith_left) {
             s->hollerith_left--;
@@ -166,7 +167,7 @@ static void scan_code(struct scanner *s, size_t at, size_t end)
             if (character == s->quote)
                 s->quote = 0;
         } else if (character == '!') {
-            return;
+            return false;
         } else if (character == ';') {
             finish_statement(s);
             s->after_semicolon = true;
@@ -174,6 +175,7 @@ static void scan_code(struct scanner *s, size_t at, size_t end)
             take_code(s, at);
         }
     }
+    return true;
 }
 
 static void append_squeezed(struct scanner *s, size_t at)
@@ -295,6 +297,21 @@ static struct margin read_margin(const struct source *source, struct source_line
     return (struct margin){line.end, line.end, false};
 }
 
+/* Whether the text at `limit` goes on from that before it, and is no card's sequence number. */
+static bool runs_on(const struct scanner *s, size_t limit)
+{
+    const char *rest = s->source->bytes + limit;
+    if (s->line.end <= limit || isblank((unsigned char)rest[-1]) || strchr(" \t!&", *rest))
+        return false;
+    size_t length = 0;
+    while (isalnum((unsigned char)rest[length]) || rest[length] == ' ')
+        length++;
+    bool is_plain = limit + length == s->line.end;
+    while (length && rest[length - 1] == ' ')
+        length--;
+    return !is_plain || length != SEQUENCE_COLUMNS;
+}
+
 static void scan_fixed_line(struct scanner *s)
 {
     const char *bytes = s->source->bytes;
@@ -328,7 +345,8 @@ static void scan_fixed_line(struct scanner *s)
             if (isdigit((unsigned char)bytes[at]))
                 add_label_digit(s, bytes[at]);
     }
-    scan_code(s, margin.code, end);
+    if (scan_code(s, margin.code, end) && runs_on(s, limit))
+        s->open.overlong_line = s->line_number;
     /* A short line counts as padded with blanks. */
     s->hollerith_left -= s->hollerith_left < limit - end ? s->hollerith_left : limit - end;
 }

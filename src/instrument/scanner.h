@@ -13,15 +13,16 @@ struct statement {
     const char *text;
     size_t text_offset;
     size_t line, label;
-    size_t line_start; /* these four are offsets in the source */
-    size_t start;      /* of the label, if there is one */
-    size_t body;       /* after the label */
-    size_t next_line;  /* after its last line */
-    size_t action;     /* of what follows the first closed parenthesis, as in a logical IF */
-    size_t branch;     /* of #if, where it begins; 0 outside any */
-    bool shares_line;  /* it follows a semicolon */
-    bool is_optional;  /* behind a sentinel such as !$, so only some builds see it */
-    bool is_tangled;   /* it begins on a continuation line, or ends in another branch */
+    size_t line_start;    /* these four are offsets in the source */
+    size_t start;         /* of the label, if there is one */
+    size_t body;          /* after the label */
+    size_t next_line;     /* after its last line */
+    size_t action;        /* of what follows the first closed parenthesis, as in a logical IF */
+    size_t branch;        /* of #if, where it begins; 0 outside any */
+    size_t overlong_line; /* one whose code runs on beyond the last column, or 0 */
+    bool shares_line;     /* it follows a semicolon */
+    bool is_optional;     /* behind a sentinel such as !$, so only some builds see it */
+    bool is_tangled;      /* it begins on a continuation line, or ends in another branch */
     bool is_unbalanced;
 };
 

@@ -28,6 +28,8 @@ static void fail(struct parser *p, const char *problem)
 static struct step *add_step(struct parser *p, struct unit *unit, enum statement_kind kind)
 {
     struct step *step = ARRAY_ADD(&unit->steps);
+    if (!unit->overlong_line)
+        unit->overlong_line = p->statement->overlong_line;
     *step = (struct step){.statement = p->statement, .kind = kind};
     return step;
 }
@@ -121,15 +123,86 @@ static bool take_outermost_header(struct parser *p, enum statement_kind kind)
     return take_procedure(p, NULL);
 }
 
-static enum declared find_declaration(const struct unit *unit, const char *name)
+const struct unit *structure_used_module(const struct structure *structure, const char *text)
+{
+    const char *name = syntax_after_any(text, "use,non_intrinsic:: use:: use");
+    if (!name)
+        return NULL;
+    ARRAY_EACH (unit, &structure->units) {
+        const char *rest = unit->kind == UNIT_MODULE ? syntax_after(name, unit->name) : NULL;
+        if (rest && (!*rest || *rest == ',') &&
+            syntax_after(unit->steps.items->statement->text, "module"))
+            return unit;
+    }
+    return NULL;
+}
+
+/* Whether a list such as that of ONLY or PUBLIC has the name that begins `name`. */
+static bool lists_name(const char *text, const char *name)
+{
+    size_t length = syntax_name_length(name);
+    while ((text = strpbrk(text, ":,")))
+        if (syntax_name_length(++text) == length && strncmp(text, name, length) == 0)
+            return true;
+    return false;
+}
+
+static bool exports_array(const struct unit *module, const char *name)
+{
+    bool is_array = false, is_public = false, may_be_private = false;
+    ARRAY_EACH (step, &module->steps) {
+        const char *text = step->statement->text;
+        if (step->kind != KIND_DECLARATION || step->statement->branch)
+            continue;
+        is_array |= syntax_declares(text, name, syntax_name_length(name)) == DECLARED_ARRAY;
+        is_public |= strstr(text, "public") && lists_name(text, name);
+        may_be_private |= strstr(text, "private") != NULL;
+    }
+    return is_array && (is_public || !may_be_private);
+}
+
+/* No statement function may have the name of something that USE brings in. */
+static bool imports(const struct parser *p, const char *text, const char *name)
+{
+    if (!syntax_after(text, "use"))
+        return false;
+    if (strstr(text, ",only:") || strstr(text, "=>"))
+        return lists_name(text, name);
+    const struct unit *module = structure_used_module(p->structure, text);
+    return module && exports_array(module, name);
+}
+
+static bool includes_array(const struct parser *p, const struct step *step, const char *name)
+{
+    ARRAY_EACH (file, &p->structure->expansions) {
+        if (!expansion_is_used_by(file, step->statement))
+            continue;
+        ARRAY_EACH (statement, &file->scan.statements) {
+            enum statement_kind kind = syntax_kind(statement->text);
+            if (kind == KIND_TYPE || kind == KIND_INTERFACE)
+                break; /* the names in these are not the procedure's */
+            if (kind == KIND_DECLARATION &&
+                syntax_declares(statement->text, name, syntax_name_length(name)) == DECLARED_ARRAY)
+                return true;
+        }
+    }
+    return false;
+}
+
+static enum declared find_declaration(const struct parser *p, const struct unit *unit,
+                                      const char *name)
 {
     enum declared found = NOT_DECLARED;
     size_t length = syntax_name_length(name);
     if (unit->steps.count > LOOKUP_LIMIT)
         return DECLARED_SCALAR;
     ARRAY_EACH (step, &unit->steps) {
+        if (step->kind == KIND_INCLUDE && includes_array(p, step, name))
+            return DECLARED_ARRAY;
         if (step->kind != KIND_DECLARATION || step->is_header)
             continue;
+        if (imports(p, step->statement->text, name))
+            return DECLARED_ARRAY;
         enum declared declared = syntax_declares(step->statement->text, name, length);
         found = declared > found ? declared : found;
     }
@@ -146,7 +219,7 @@ static bool may_define_function(const struct parser *p, const struct unit *unit)
     if (!syntax_may_define_function(text))
         return syntax_after(text, "parameter") && !unit->has_implicit_none;
     for (const struct unit *scope = unit; scope; scope = unit_at(p, scope->host)) {
-        enum declared declared = find_declaration(scope, text);
+        enum declared declared = find_declaration(p, scope, text);
         if (declared || scope->has_include)
             return declared != DECLARED_ARRAY;
     }
@@ -172,6 +245,50 @@ static void take_body_statement(struct parser *p, struct unit *unit, enum statem
     add_step(p, unit, kind)->may_define_function = defines;
 }
 
+static bool is_hidden(const struct step *step)
+{
+    return step->kind == KIND_INCLUDE ||
+           (step->kind == KIND_UNKNOWN && !step->statement->is_optional);
+}
+
+/* The macros and includes after the last declaration may be either that or executable. */
+static void settle_first_action(const expansion_list *expansions, struct unit *unit)
+{
+    for (size_t i = unit->first_action; i-- > 0;) {
+        struct step *step = &unit->steps.items[i];
+        if (step->kind == KIND_DECLARATION)
+            return;
+        if (!is_hidden(step))
+            continue;
+        unsigned holdings = expansions_holdings(expansions, step->statement);
+        if (holdings & (HOLDS_ACTION | HOLDS_EXIT | HOLDS_UNKNOWN))
+            unit->first_action = i;
+        else if ((holdings & (HOLDS_FUNCTION | HOLDS_PRELUDE)) == HOLDS_FUNCTION)
+            step->may_define_function = true;
+        if (holdings & HOLDS_DECLARATION)
+            return;
+    }
+}
+
+/* Those that are seen to be harmless become actions like any other. */
+static void settle_hidden_steps(const expansion_list *expansions, struct unit *unit)
+{
+    size_t first_plain_action = unit->first_action;
+    settle_first_action(expansions, unit);
+    for (size_t i = 1; i < unit->body_end; i++) {
+        struct step *step = &unit->steps.items[i];
+        if (step->kind == KIND_RETURN)
+            continue;
+        /* A macro's name may begin like a keyword. */
+        unsigned holdings = expansions_holdings(expansions, step->statement);
+        if (holdings & HOLDS_EXIT)
+            unit->doubt = "a macro or a file that it includes has a RETURN or an ENTRY";
+        else if (is_hidden(step) && i >= unit->first_action && i < first_plain_action &&
+                 !(holdings & ~(unsigned)(HOLDS_ACTION | HOLDS_FUNCTION)))
+            step->kind = KIND_ACTION;
+    }
+}
+
 static void take_end(struct parser *p, struct unit *unit)
 {
     const char *text = p->statement->text;
@@ -182,6 +299,8 @@ static void take_end(struct parser *p, struct unit *unit)
         ended = UNIT_PROGRAM;
     if (unit->kind != ended && strcmp(text, "end") != 0)
         fail(p, "this END does not match a header, which a macro may hide");
+    if (unit->kind == UNIT_PROCEDURE)
+        settle_hidden_steps(&p->structure->expansions, unit);
     p->just_ended = p->current;
     close_unit(p);
 }
@@ -249,6 +368,7 @@ void structure_read(struct structure *structure, const struct source *source)
 {
     *structure = (struct structure){0};
     scan_source(&structure->scan, source);
+    expansions_gather(&structure->expansions, source, &structure->scan);
     struct parser p = {.structure = structure, .current = NO_UNIT, .just_ended = NO_UNIT};
     ARRAY_EACH (statement, &structure->scan.statements) {
         if (structure->scan.problem)
@@ -269,5 +389,6 @@ void structure_free(struct structure *structure)
         free(unit->steps.items);
     }
     free(structure->units.items);
+    expansions_free(&structure->expansions);
     scan_free(&structure->scan);
 }

@@ -2,7 +2,7 @@
 #ifndef HOOKLINE_INSTRUMENT_STRUCTURE_H
 #define HOOKLINE_INSTRUMENT_STRUCTURE_H
 
-#include "instrument/scanner.h"
+#include "instrument/expansions.h"
 #include "instrument/syntax.h"
 
 enum unit_kind { UNIT_MODULE, UNIT_PROGRAM, UNIT_PROCEDURE, UNIT_INTERFACE, UNIT_TYPE };
@@ -25,7 +25,8 @@ struct unit {
     size_t first_action; /* the step that ends the declarations */
     size_t body_end;     /* the step CONTAINS, or else END */
     bool is_interface_body, is_pure, is_device;
-    const char *doubt; /* why it is unsafe to add hooks, or NULL */
+    const char *doubt;    /* why it is unsafe to add hooks, or NULL */
+    size_t overlong_line; /* the first of its statements' */
 
     size_t open_blocks; /* these are the parser's */
     bool has_include, has_implicit_none;
@@ -34,7 +35,11 @@ struct unit {
 struct structure {
     struct scan scan; /* its `problem` also tells of a structure that makes no sense */
     ARRAY(struct unit) units;
+    expansion_list expansions;
 };
+
+/* The module of this file that a USE statement names, or NULL. */
+const struct unit *structure_used_module(const struct structure *structure, const char *text);
 
 void structure_read(struct structure *structure, const struct source *source);
 void structure_free(struct structure *structure);

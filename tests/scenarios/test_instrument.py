@@ -128,13 +128,17 @@ def test_clean_removes_the_toolkits_indices_but_not_its_markers():
 @pytest.mark.parametrize("body, reason", [
     ("n = 1\nCHECK(n)\nend", "macro"),
     ("n = 1\ninclude 'more.inc'\nend", "includes"),
+    ("CHECK(n)\nend", "macro"),
+    ("#define CALL_CHECK(i) if (i /= 0) \\\n return\nCALL_CHECK(n)\nend", "RETURN"),
+    ("include 'more.inc'\nend", "includes"),
+    ("n = 1\ncontains\npure subroutine hookline_end\nend subroutine\nend", "name"),
     ("#ifdef A\ninteger m\nm = 1\n#endif\nend", "#if"),
     ("!$ if (n > 0) return\nend", "sentinel"),
     ("!$acc routine seq\nend", "device"),
     ("goto 9\ncontains\npure subroutine b\nend subroutine\n9 end", "labelled END"),
     ("n = 1", "no END"),
     ("end\nMY_MODULE(m)\ncontains\nsubroutine b\nend subroutine\nend module", "header"),
-    ('end\nsubroutine b;"n\nend', "restore"),
+    ('end\nsubroutine b;n="n\nend', "restore"),
     ("end\n\0", "NUL"),
 ])
 def test_what_is_in_doubt_is_listed_and_left(body, reason):
@@ -163,6 +167,44 @@ def test_check_finds_missing_and_mismatched_hooks(begin, end):
     assert findings(1, "") == [("4", "missing"), ("7", "missing")]
     if "'a'" in end:
         assert findings(6, end.replace("'a'", "'b'")) == [("7", "mismatched")]
+
+
+@pytest.mark.parametrize("body", [
+    "if (n > 2) goto 9\n@\n9 continue", "goto (8, 9) n\n8 continue\n@\n9 return",
+    "read (*, *, end=9) n\n@\n9 continue", "select case (n)\ncase (1)\n@\nend select"])
+def test_check_finds_ways_round_the_end_hook(body):
+    text = f"subroutine a(n)\ncall hookline_begin('a')\n{body}\nend\n"
+    path = write("a.f90", text.replace("@", "call hookline_end('a')"))
+    assert "missing hook" in instrument("--check", path, status=1)
+
+
+def test_a_hosts_name_is_not_hidden():
+    path = write("a.f90", "module m\nlogical lhook\ncontains\nsubroutine a\nlhook = .false.\n"
+                          "end subroutine\nend module\n")
+    assert "a name that the hooks need" in instrument("--style", "drhook", path)
+
+
+@pytest.mark.parametrize("line, precedes_hook", [
+    ('#include "absent.intfb.h"', True), ('#include "b.intfb.h"', True), ("DECLARE(k)", True),
+    ("include 'function.inc'", True), ('#include "Action.h"', False), ("BUMP(n)", False),
+    ("w(n) = 1", False), ("v(n) = 1", False)])
+def test_the_first_hook_goes_between_declarations_and_actions(line, precedes_hook):
+    write("b.intfb.h", "interface\nsubroutine b\nend subroutine\nend interface\n")
+    write("function.inc", "f(x) = 2 * x\n")
+    write("Action.h", "n = n + 1\n")
+    write("v.inc", "real v(3)\n")
+    write("macros.h", "#define DECLARE(i) integer i\n#define BUMP(i) i = i + 1\n")
+    path = write("a.F90", '#include "macros.h"\nmodule m\nreal w(3)\nend module\nsubroutine a(n)\n'
+                          f"use m\ninclude 'v.inc'\ninteger n\n{line}\nprint *, n\nend\n")
+    instrument("--style", "drhook", path)
+    text = path.read_text()
+    assert (text.index(line) < text.index("CALL DR_HOOK")) == precedes_hook
+
+
+def test_code_beyond_the_last_column_is_named():
+    path = write("a.f", f"      subroutine a(n)\n{'if (n > 0) return':>72}v = 1\n      end\n")
+    assert re.search("a.f:2: a is left alone: .*--columns", instrument(path))
+    assert "left alone" not in instrument("--columns", "132", path)
 
 
 def test_a_separate_procedure_is_as_pure_as_its_interface_in_another_file():
