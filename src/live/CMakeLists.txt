@@ -1,6 +1,6 @@
 add_library(hookline_live STATIC
-  activity.c canvas.c cast_hang.c dashboard.c job_stacks.c panels.c rank_search.c rank_state.c rank_table.c
-  readings.c running.c snapshot.c stack_tree.c stacks_report.c)
+  activity.c canvas.c cast_hang.c dashboard.c job_stacks.c panels.c rank_search.c rank_state.c
+  rank_table.c readings.c running.c snapshot.c stack_tree.c stacks_report.c)
 hookline_tool_code(hookline_live)
 target_link_libraries(hookline_live PUBLIC hookline_merge hookline_store)
 

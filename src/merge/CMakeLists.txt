@@ -1,10 +1,7 @@
-add_library(hookline_merge STATIC cast.c contexts.c database.c ending_rows.c image_costs.c merge.c mpi_costs.c
-                                  mpi_rows.c naming.c process_rows.c translation.c)
-target_sources(hookline_merge PRIVATE footprints.c)
+add_library(hookline_merge STATIC
+  call_rows.c cast.c contexts.c database.c ending_rows.c event_costs.c footprints.c handovers.c
+  heap_costs.c hooked_costs.c image_costs.c io_rows.c merge.c mpi_costs.c mpi_rows.c name_patterns.c
+  naming.c process_rows.c region_contexts.c stack_contexts.c sync_costs.c translation.c wait_blame.c)
 hookline_tool_code(hookline_merge)
-target_sources(hookline_merge PRIVATE heap_costs.c hooked_costs.c name_patterns.c)
-target_sources(hookline_merge PRIVATE event_costs.c)
-target_sources(hookline_merge PRIVATE call_rows.c io_rows.c)
 target_link_libraries(hookline_merge PUBLIC hookline_analysis hookline_hangs external::sqlite)
-target_sources(hookline_merge PRIVATE handovers.c region_contexts.c stack_contexts.c sync_costs.c wait_blame.c)
 target_link_libraries(hookline_merge PUBLIC hookline_profile)

@@ -24,32 +24,29 @@ endfunction()
 
 # Compiled as one, so that the path of an MPI call can be inlined across these files.
 add_library(hookline_mpi OBJECT
-  mpi/awaited.c mpi/call.c mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c mpi/library.c
-  mpi/lifetime.c mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c mpi/sites.c mpi/spans.c
-  mpi/threads.c mpi/transfers.c mpi/world.c)
+  mpi/awaited.c mpi/call.c mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c
+  mpi/library.c mpi/lifetime.c mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c
+  mpi/sites.c mpi/spans.c mpi/threads.c mpi/transfers.c mpi/world.c)
 hookline_runtime_code(hookline_mpi)
 target_compile_options(hookline_mpi PRIVATE -O2)
 set_target_properties(hookline_mpi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 hookline_runtime_library(hookline
-  core/bytes.c core/keeper_requests.c core/memory_lock.c core/process.c core/text.c core/thread.c
-  core/thread_hooks.c core/tick_scale.c
-  debugger/holds.c debugger/tracer.c
-  drhook/entry_points.c drhook/hook.c drhook/lines.c drhook/memory.c drhook/options.c
-  drhook/memory_profile.c drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
-  endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c
-  endings/hung.c endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
-  endings/own_traceback.c endings/requests.c endings/untrusted_call.c
-  footprint/footprint.c footprint/stack_depth.c
-  hooks/call_paths.c hooks/function_hooks.c hooks/other_tool.c
-  io/descriptors.c io/io.c io/io_sites.c io/io_thread.c io/strays.c
-  locks/lock_waits.c oft/markers.c openmp/barriers.c openmp/teams.c
-  regions/calls.c regions/constants.c regions/region_names.c regions/region_tree.c regions/regions.c
-  sample/counters.c sample/faults.c sample/sampler.c sample/sources.c
-  signals/actions.c signals/handler_stack.c signals/mask.c signals/signal_stack.c
-  summary/print_timers.c summary/relay.c summary/summary.c
-  waits/sites.c waits/waits.c)
-target_sources(hookline PRIVATE core/pause.c sample/paused_cpu.c)
+  core/bytes.c core/keeper_requests.c core/memory_lock.c core/pause.c core/process.c core/text.c
+  core/thread.c core/thread_hooks.c core/tick_scale.c debugger/holds.c debugger/tracer.c
+  drhook/entry_points.c drhook/hook.c drhook/lines.c drhook/memory.c drhook/memory_profile.c
+  drhook/options.c drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
+  endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c endings/hung.c
+  endings/last_words.c endings/launcher_abort.c endings/libraries.c endings/own_record.c
+  endings/own_traceback.c endings/requests.c endings/untrusted_call.c footprint/footprint.c
+  footprint/stack_depth.c heap/blocks.c heap/heap.c heap/ledger.c heap/mappings.c heap/paths.c
+  heap/routes.c heap/sampling.c hooks/call_paths.c hooks/function_hooks.c hooks/other_tool.c
+  io/descriptors.c io/io.c io/io_sites.c io/io_thread.c io/strays.c locks/lock_waits.c oft/markers.c
+  openmp/barriers.c openmp/teams.c regions/calls.c regions/constants.c regions/region_names.c
+  regions/region_tree.c regions/regions.c sample/counters.c sample/faults.c sample/paused_cpu.c
+  sample/sampler.c sample/sources.c signals/actions.c signals/handler_stack.c signals/mask.c
+  signals/signal_stack.c summary/print_timers.c summary/relay.c summary/summary.c waits/sites.c
+  waits/waits.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(hookline PRIVATE hookline_link_runtime hookline_mpi)
 # Packing these few stores into vectors costs more than it saves.
@@ -59,20 +56,15 @@ set_source_files_properties(core/bytes.c PROPERTIES COMPILE_OPTIONS
   "-fno-builtin;$<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
 
 hookline_runtime_library(hookline-preload
-  locks/libc_locks.c mpi/stubs.c
-  io/openings.c io/stdio_streams.c io/transfers.c
-  openmp/gomp.c openmp/gomp_locks.c openmp/gomp_runtime.c openmp/gomp_tasks.c openmp/ompt.c
-  openmp/segment.c openmp/tail_forks.c
+  heap/allocator.c heap/malloc.c heap/mmap.c heap/operators.c io/openings.c io/stdio_streams.c
+  io/transfers.c locks/libc_locks.c mpi/stubs.c openmp/gomp.c openmp/gomp_locks.c
+  openmp/gomp_runtime.c openmp/gomp_tasks.c openmp/ompt.c openmp/segment.c openmp/tail_forks.c
   preload/real_symbol.c preload/sealed.c preload/weak_references.c)
 target_link_libraries(hookline-preload PRIVATE hookline)
 set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 target_link_options(hookline-preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/gomp_locks.map)
 
-target_sources(hookline PRIVATE
-  heap/blocks.c heap/heap.c heap/ledger.c heap/mappings.c heap/paths.c heap/routes.c
-  heap/sampling.c)
-target_sources(hookline-preload PRIVATE heap/allocator.c heap/malloc.c heap/mmap.c heap/operators.c)
 set_source_files_properties(heap/malloc.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
 # Only a library's first version also answers calls that ask for none.
 set(libc_version GLIBC_2.17)
