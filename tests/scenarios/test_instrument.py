@@ -138,7 +138,7 @@ def test_clean_removes_the_toolkits_indices_but_not_its_markers():
     ("goto 9\ncontains\npure subroutine b\nend subroutine\n9 end", "labelled END"),
     ("n = 1", "no END"),
     ("end\nMY_MODULE(m)\ncontains\nsubroutine b\nend subroutine\nend module", "header"),
-    ('end\nsubroutine b;n="n\nend', "restore"),
+    ('end\nsubroutine b;"n\ninteger m\nend', "restore"),
     ("end\n\0", "NUL"),
 ])
 def test_what_is_in_doubt_is_listed_and_left(body, reason):
