@@ -1,3 +1,4 @@
+import collections
 import os
 import resource
 
@@ -9,6 +10,17 @@ import harness
 def pytest_addoption(parser):
     parser.addoption("--only-noisy", action="store_true",
                      help="refuse to run a test that is not marked noisy")
+    parser.addoption("--few-variants", action="store_true",
+                     help="run only every fourth variant of a test, from its first")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("few_variants"):
+        return
+    variants = collections.defaultdict(list)
+    for item in items:
+        variants[item.nodeid.partition("[")[0]].append(item)
+    items[:] = [item for alike in variants.values() for item in alike[::4]]
 
 
 def pytest_collection_finish(session):
@@ -24,7 +36,8 @@ def pytest_configure(config):
                             "which no sanitizer of ours sees")
     config.addinivalue_line("markers", "slow: real workloads and long loops")
     config.addinivalue_line("markers", "unsanitized: AddressSanitizer in `hookline` itself would "
-                            "break it, by its address space, allocator or core limit")
+                            "break it, by its address space, allocator, core limit or "
+                            "use of ptrace")
     resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
 

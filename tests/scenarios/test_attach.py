@@ -183,6 +183,7 @@ def refusal(*command, **options):
     return only_line(result.stderr)
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("calls, setting", [(["perf", "ptrace"], "kernel.perf_event_paranoid"),
                                             (["process_vm_readv"], "kernel.yama.ptrace_scope")])
 def test_forbidden(build, calls, setting):
