@@ -35,9 +35,9 @@ static char *find_lost_names(const char *earlier_path, const char *later_path)
 }
 
 /* The profile may hold the only names of a program that has been rebuilt since. */
-static bool replace_profile(const char *run, const char *path)
+static bool replace_profile(const char *run, const char *path, enum merge_extent extent)
 {
-    char *new_path = alloc_format("%s.new", path), *problem = merge_run(run, new_path);
+    char *new_path = alloc_format("%s.new", path), *problem = merge_run(run, new_path, extent);
     char *lost = problem ? NULL : find_lost_names(path, new_path);
     bool replaced = !problem && !lost && rename(new_path, path) == 0;
     if (lost)
@@ -53,7 +53,7 @@ static bool replace_profile(const char *run, const char *path)
     return replaced;
 }
 
-static bool merge_folder(const char *run)
+static bool merge_folder(const char *run, enum merge_extent extent)
 {
     record_files files = record_list(run);
     size_t record_count = files.count;
@@ -63,7 +63,7 @@ static bool merge_folder(const char *run)
         return false;
     }
     char *path = alloc_format("%s/" PROFILE_FILE, run);
-    bool merged = replace_profile(run, path);
+    bool merged = replace_profile(run, path, extent);
     if (merged)
         printf("Merged %zu record%s into %s\n", record_count, record_count == 1 ? "" : "s", path);
 
@@ -73,22 +73,29 @@ static bool merge_folder(const char *run)
 
 static int merge_main(char **words, const char *const *values)
 {
-    (void)values;
     char *run = run_lookup(words, merge_command.name);
-    bool merged = run && merge_folder(run);
+    bool merged = run && merge_folder(run, values[0] ? MERGE_WITHOUT_SOURCE : MERGE_ALL);
     free(run);
     return merged ? 0 : STATUS_ERROR;
 }
 
+static const struct option_text *option_at(size_t index)
+{
+    static const struct option_text no_source = {"no-source", 0, NULL,
+                                                 "leave source and machine code out, for sharing"};
+    return index == 0 ? &no_source : NULL;
+}
+
 const struct command merge_command = {
     .name = "merge",
-    .arguments = "[RUN]",
+    .arguments = "[RUN] [OPTIONS]",
     .purpose = "make a run's profile.db now, or again",
     .description =
         "Makes RUN/profile.db from the run's records, with names from the programs and libraries\n"
         "as they are now. `report` does this on first use. Do it yourself before a rebuild, or\n"
         "after installing debug information.",
     .examples = "  srun hookline run -o run1 ./solver && hookline merge run1\n",
+    .option = option_at,
     .error_status = STATUS_ERROR,
     .main = merge_main,
 };

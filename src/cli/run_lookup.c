@@ -153,7 +153,7 @@ static bool open_merged_elsewhere(struct profile *profile, const char *folder,
     const char *scratch = getenv("TMPDIR");
     char *place = alloc_format("%s/hookline-XXXXXX", scratch && *scratch ? scratch : P_tmpdir);
     char *path = mkdtemp(place) ? alloc_format("%s/" PROFILE_FILE, place) : NULL;
-    char *problem = path ? merge_run(folder, path) : NULL;
+    char *problem = path ? merge_run(folder, path, MERGE_ALL) : NULL;
     bool opened = path && !problem && profile_open(profile, path) == PROFILE_OPENED;
     if (!opened)
         complain("cannot write %s/" PROFILE_FILE ": %s; make room, or set TMPDIR", folder,
@@ -182,7 +182,7 @@ static bool open_folder(struct profile *profile, const char *folder, const char 
     if (!outdated)
         return explain(status, path);
     profile_close(profile);
-    char *problem = merge_run(folder, path);
+    char *problem = merge_run(folder, path, MERGE_ALL);
     bool opened = problem ? open_merged_elsewhere(profile, folder, problem)
                           : explain(profile_open(profile, path), path);
     free(problem);

@@ -12,6 +12,7 @@
 struct ending_reader {
     struct symbol_shelf shelf;
     json_t *source_lines;
+    bool without_source;
 };
 
 void ending_reader_free(struct ending_reader *reader);

@@ -1,17 +1,12 @@
 #include "endings/stacks.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/source_text.h"
 #include "format/frame.h"
 #include "profile/module_role.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-enum { SOURCE_LINE_BYTES = 400 };
 
 /* A runtime that is linked statically lies in the user's module. */
 static enum module_role role_of(const char *path, const char *function)
@@ -132,42 +127,15 @@ json_t *stack_trim(const json_t *frames, bool keep_inner)
     return trimmed;
 }
 
-/* GCC and Clang number lines that end in CR alone like any others. But where there are LFs too, a
- * CR may be a stray one, which gfortran does not count. */
-static int find_line_end(FILE *file)
-{
-    int byte;
-    while ((byte = getc(file)) != EOF && byte != '\n')
-        continue;
-    rewind(file);
-    return byte == EOF ? '\r' : '\n';
-}
-
-/* A file that is newer than the code built from it may no longer have that line there. */
 static json_t *read_source(const char *path, long number, const char *module)
 {
-    struct stat source, built;
-    FILE *file = stat(path, &source) == 0 && S_ISREG(source.st_mode) ? fopen(path, "re") : NULL;
-    if (!file)
-        return json_null();
-    char *line = NULL;
-    size_t capacity = 0;
-    int line_end = find_line_end(file);
-    while (number > 0 && getdelim(&line, &capacity, line_end, file) >= 0)
-        number--;
-    fclose(file);
-    json_t *found = json_null();
-    if (line && number == 0) {
-        char *text = line + (strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
-        text += strspn(text, " \t");
-        size_t length = strcspn(text, "\r\n");
-        text[length < SOURCE_LINE_BYTES ? length : SOURCE_LINE_BYTES] = '\0';
-        for (char *tab = text; (tab = strchr(tab, '\t'));)
-            *tab = ' ';
-        found = json_pack("{so sb}", "source", json_from_text(text), "source_changed",
-                          stat(module, &built) == 0 && source.st_mtime > built.st_mtime);
-    }
+    struct source_text source;
+    char *line = source_text_read(&source, path) ? source_text_line(&source, (size_t)number) : NULL;
+    json_t *found = line ? json_pack("{so sb}", "source", json_from_text(line + strspn(line, " ")),
+                                     "source_changed", source_text_is_newer(&source, module))
+                         : json_null();
     free(line);
+    source_text_free(&source);
     return found;
 }
 
@@ -179,6 +147,8 @@ static bool has_users_line(const json_t *frame)
 
 void stack_add_source(struct ending_reader *reader, json_t *frames)
 {
+    if (reader->without_source)
+        return;
     if (!reader->source_lines)
         reader->source_lines = json_object();
     JSON_EACH (frame, frames) {

@@ -243,6 +243,8 @@ int keeper_main(int argument_count, char **arguments)
     launch_node_name(keeper.node);
     if (!arguments[KEEPER_WITHOUT_FILES][0])
         run_claim(&keeper.claim);
+    if (keeper.claim.folder && keeper.settings.without_source)
+        run_forbid_source(keeper.claim.folder);
     int signals = detach();
     keeper.deaths = epoll_create1(EPOLL_CLOEXEC);
     serve(&keeper, KEEPER_LISTENER_DESCRIPTOR, signals);

@@ -190,6 +190,12 @@ static bool parse_start_after(const char *text, struct settings *settings)
     return parse_time(text, &settings->start_after_ns);
 }
 
+static bool parse_no_source(const char *text, struct settings *settings)
+{
+    settings->without_source = means_on(text);
+    return true;
+}
+
 static bool parse_quiet(const char *text, struct settings *settings)
 {
     settings->quiet = means_on(text);
@@ -287,6 +293,10 @@ const struct setting setting_table[] = {
      "HOOKLINE_DEBUG_ON_CRASH",
      "1 or 0",
      parse_debug_on_crash},
+    {{"no-source", 0, NULL, "keep no source or machine code in profile.db, for sharing"},
+     "HOOKLINE_NO_SOURCE",
+     "1 or 0",
+     parse_no_source},
     {{"quiet", 'q', NULL, "print only what went wrong; leave the merge to `hookline report`"},
      "HOOKLINE_QUIET",
      "1 or 0",

@@ -29,6 +29,7 @@ struct settings {
     enum heap_mode heap;
     bool start_paused;
     bool without_io;
+    bool without_source;
     bool debug_on_crash;
     bool timer_only;
     bool quiet;

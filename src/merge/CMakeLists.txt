@@ -5,3 +5,4 @@ add_library(hookline_merge STATIC
 hookline_tool_code(hookline_merge)
 target_link_libraries(hookline_merge PUBLIC hookline_analysis hookline_hangs external::sqlite)
 target_link_libraries(hookline_merge PUBLIC hookline_profile)
+target_sources(hookline_merge PRIVATE kept_source.c listing_rows.c)

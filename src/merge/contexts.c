@@ -58,5 +58,6 @@ void contexts_free(struct contexts *contexts)
     pair_numbering_free(&contexts->locations);
     pair_numbering_free(&contexts->tree);
     free(contexts->modules.items);
+    free(contexts->cpu_ns.items);
     free(contexts->is_callee.items);
 }

@@ -26,6 +26,7 @@ struct contexts {
     struct pair_numbering locations; /* module and address, or one of the above and its number */
     ARRAY(bool) is_callee;           /* of counted calls; by location, as far as any is */
     struct pair_numbering tree;      /* parent and location; a context is its number plus one */
+    ARRAY(uint64_t) cpu_ns;          /* of all processes; by context, as far as any has some */
 };
 
 uint32_t contexts_module(struct contexts *contexts, const char *path,

@@ -59,7 +59,20 @@ static void add_parents_word(const record_places *places, const struct outcome *
         process_set_status(&last->info, outcome->exit_code, outcome->signal);
 }
 
-static void merge_records(struct database *database, const char *folder, record_files *files)
+static void write_names(const struct contexts *contexts, struct ending_reader *reader,
+                        struct database *database)
+{
+    if (reader->without_source) {
+        naming_write(contexts, &reader->shelf, database, NULL);
+        return;
+    }
+    struct listing_writer listing = listing_rows_begin(contexts, database);
+    naming_write(contexts, &reader->shelf, database, &listing);
+    listing_rows_end(&listing);
+}
+
+static void merge_records(struct database *database, const char *folder, record_files *files,
+                          bool without_source)
 {
     record_places places = {0};
     ARRAY_EACH (file, files) {
@@ -72,7 +85,7 @@ static void merge_records(struct database *database, const char *folder, record_
         add_parents_word(&places, &outcome);
     struct cast cast = cast_choose(&places);
     struct contexts contexts = {0};
-    struct ending_writer endings = {0};
+    struct ending_writer endings = {.reader.without_source = without_source};
     struct mpi_job job = {0};
     size_t written = 0;
     ARRAY_EACH (member, &cast.members) {
@@ -84,7 +97,7 @@ static void merge_records(struct database *database, const char *folder, record_
     mpi_rows_write(&job, database);
     mpi_job_free(&job);
     contexts_write(&contexts, database);
-    naming_write(&contexts, &endings.reader.shelf, database);
+    write_names(&contexts, &endings.reader, database);
     ending_writer_free(&endings);
     write_run(database, folder, files, &cast, supervised ? &outcome : NULL);
     free(outcome.problem);
@@ -94,7 +107,7 @@ static void merge_records(struct database *database, const char *folder, record_
     free(places.items);
 }
 
-char *merge_run(const char *folder, const char *path)
+char *merge_run(const char *folder, const char *path, enum merge_extent extent)
 {
     char *draft_path = file_draft_path(path);
     unlink(draft_path);
@@ -102,7 +115,8 @@ char *merge_run(const char *folder, const char *path)
     database_create(&database, draft_path);
     if (!database.problem) {
         record_files files = record_list(folder);
-        merge_records(&database, folder, &files);
+        merge_records(&database, folder, &files,
+                      extent == MERGE_WITHOUT_SOURCE || run_forbids_source(folder));
         record_list_free(&files);
     }
     char *problem = database_finish(&database);

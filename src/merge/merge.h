@@ -2,8 +2,11 @@
 #ifndef HOOKLINE_MERGE_MERGE_H
 #define HOOKLINE_MERGE_MERGE_H
 
+/* The first still leaves source and machine code out of a run that was recorded so. */
+enum merge_extent { MERGE_ALL, MERGE_WITHOUT_SOURCE };
+
 /* Replaces the file at `path` only once the new one is whole. A damaged record is no failure: the
  * profile says what is missing. Returns NULL, or why it could not write, which the caller frees. */
-char *merge_run(const char *folder, const char *path);
+char *merge_run(const char *folder, const char *path, enum merge_extent extent);
 
 #endif

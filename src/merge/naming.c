@@ -92,7 +92,7 @@ static struct symbols *open_module(const struct contexts *contexts, struct symbo
 
 /* Each module is closed before the next: debug information can be large. */
 void naming_write(const struct contexts *contexts, struct symbol_shelf *shelf,
-                  struct database *database)
+                  struct database *database, struct listing_writer *listing)
 {
     struct naming naming = {.database = database};
     struct number_pair *keys = contexts->locations.keys.items;
@@ -122,9 +122,13 @@ void naming_write(const struct contexts *contexts, struct symbol_shelf *shelf,
         size_t frame_count = symbols_lookup(symbols, address, &frames);
         for (size_t depth = 0; depth < frame_count; depth++)
             write_frame(&naming, location, depth, module, &frames[depth]);
+        if (listing)
+            listing_rows_add(listing, symbols, location, frames, frame_count);
         if (location < contexts->is_callee.count && contexts->is_callee.items[location])
             describe_callee(&naming, symbols, location, keys[location]);
         if (i + 1 == count || keys[order[i + 1]].first != module) {
+            if (listing)
+                listing_rows_end_module(listing, symbols, module);
             shelf_close(shelf, symbols);
             symbols = NULL;
         }

@@ -5,6 +5,7 @@
 #include "merge/call_rows.h"
 #include "merge/image_costs.h"
 #include "merge/io_rows.h"
+#include "profile/tally.h"
 
 static void write_threads(struct database *database, const struct process_costs *costs,
                           const thread_numbers *threads, size_t id)
@@ -35,6 +36,14 @@ static void write_costs(struct database *database, struct process_costs *costs,
     }
     if (costs->thread_waits.waits.count)
         DATABASE_INSERT(database, "waits", NUMBER(id), PACKED(&costs->thread_waits.waits));
+}
+
+static void add_cpu_time(struct contexts *contexts, const struct process_costs *costs)
+{
+    ARRAY_EXTEND(&contexts->cpu_ns, contexts->tree.keys.count + 1);
+    ARRAY_EACH (cost, &costs->costs)
+        if (cost_is_cpu_time(cost))
+            contexts->cpu_ns.items[cost->context] += cost->value;
 }
 
 static uint64_t larger(uint64_t a, uint64_t b)
@@ -139,6 +148,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
         call_rows_write(database, &costs, &threads, id);
         io_rows_write(database, &costs, &threads, id);
         write_costs(database, &costs, &threads, id);
+        add_cpu_time(contexts, &costs);
         footprints_write(&costs.footprints, database, &threads, id);
     }
     ARRAY_EACH (caller, &mpi.callers)

@@ -343,6 +343,20 @@ bool profile_is_mpi_call(const struct profile *profile, uint32_t call)
             strncasecmp(function->name, "PMPI_", 5) == 0);
 }
 
+static void remove_source(json_t *value)
+{
+    const char *key;
+    json_t *member;
+    if (json_object_get(value, "source_changed")) {
+        json_object_del(value, "source");
+        json_object_del(value, "source_changed");
+    }
+    json_object_foreach (value, key, member)
+        remove_source(member);
+    JSON_EACH (item, value)
+        remove_source(item);
+}
+
 json_t *profile_ending(const struct profile *profile, const struct profile_process *process)
 {
     json_t *ending = json_object();
@@ -365,6 +379,8 @@ json_t *profile_ending(const struct profile *profile, const struct profile_proce
         json_object_set_new(ending, "label", json_string(process->ending.label));
         json_object_set_new(ending, "text", json_string("Still running"));
     }
+    if (profile->without_source)
+        remove_source(ending);
     return ending;
 }
 
@@ -376,5 +392,7 @@ json_t *profile_hang(const struct profile *profile)
                        ? json_loads((const char *)sqlite3_column_text(statement, 0), 0, NULL)
                        : NULL;
     sqlite3_finalize(statement);
+    if (profile->without_source)
+        remove_source(hang);
     return hang;
 }

@@ -129,7 +129,8 @@ struct profile {
     ARRAY(struct profile_call) calls;
     ARRAY(struct profile_process) processes; /* the ranks in order, then the others */
     bool costs_damaged;
-    bool job_goes_on; /* not stored: a keeper has just told of some process that runs */
+    bool without_source; /* not stored: once set, no reader gives source text or machine code */
+    bool job_goes_on;    /* not stored: a keeper has just told of some process that runs */
 };
 
 enum profile_status { PROFILE_OPENED, PROFILE_UNREADABLE, PROFILE_DAMAGED, PROFILE_TOO_NEW };

@@ -128,6 +128,20 @@ struct io_cost {
     uint64_t small_calls, small_ns;
 };
 
+enum source_state {
+    SOURCE_KEPT = 0,
+    SOURCE_CHANGED = 1, /* kept, but newer than the code built from it */
+    SOURCE_MISSING = 2,
+    SOURCE_OVER_BOUND = 3,
+};
+
+/* code.lines is a zstd frame of these. Each holds from its offset until the next. */
+struct code_line {
+    uint32_t offset;
+    uint32_t source; /* a row of `sources` */
+    uint32_t line;   /* or 0 if it is not known */
+};
+
 #define NO_LOCATION UINT32_MAX
 
 struct arc_end {

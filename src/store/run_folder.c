@@ -255,11 +255,33 @@ char *run_find_session(const char *folder, struct run_owner *owner)
     return NULL;
 }
 
+void run_forbid_source(const char *folder)
+{
+    char *path = alloc_format("%s/" NO_SOURCE_FILE, folder);
+    FILE *mark = fopen(path, "ae");
+    if (mark)
+        fclose(mark);
+    free(path);
+}
+
+bool run_forbids_source(const char *folder)
+{
+    char *session = run_find_session(folder, &(struct run_owner){0});
+    char *path = alloc_format("%s/" NO_SOURCE_FILE, session ? session : folder);
+    bool marked = access(path, F_OK) == 0;
+    free(path);
+    free(session);
+    return marked;
+}
+
 void run_disown(const char *folder)
 {
-    char *path = alloc_format("%s/" RUN_ID_FILE, folder);
-    unlink(path);
-    free(path);
+    static const char *const names[] = {NO_SOURCE_FILE, RUN_ID_FILE};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        char *path = alloc_format("%s/%s", folder, names[i]);
+        unlink(path);
+        free(path);
+    }
 }
 
 char *run_claim_launch(const char *folder, uint64_t launch)

@@ -9,6 +9,7 @@
 
 #define RUN_ID_FILE "run.id"
 #define LAUNCH_ID_FILE "launch.id"
+#define NO_SOURCE_FILE "no-source"
 #define PROFILE_FILE "profile.db"
 #define LATER_LAUNCH_FORMAT "%s/launch-%d"                          /* from 2 */
 #define SUMMARY_FOLDER_FORMAT "%s/.summary-%016" PRIx64 "-%" PRIu64 /* the job, and its call */
@@ -38,6 +39,10 @@ struct run_owner {
 /* The folder that a session claimed: this one, or the one above a later launch's. Returns a new
  * string, or NULL. */
 char *run_find_session(const char *folder, struct run_owner *owner);
+
+/* Marks a run so that no merge of it, or of its later launches, keeps source or machine code. */
+void run_forbid_source(const char *folder);
+bool run_forbids_source(const char *folder);
 
 /* Frees a folder in which nothing ran for another run. */
 void run_disown(const char *folder);

@@ -113,8 +113,7 @@ static Dwarf_CU *unit_with_entries(Dwarf_Die *root)
     return is_split ? split.cu : root->cu;
 }
 
-/* Of the rows that one address may have, libdw gives the last. */
-static Dwarf_Line *first_row_at(Dwarf_Die *root, uint64_t address)
+static Dwarf_Line *first_row_from(Dwarf_Die *root, uint64_t address)
 {
     Dwarf_Lines *rows;
     size_t low = 0, high;
@@ -132,7 +131,14 @@ static Dwarf_Line *first_row_at(Dwarf_Die *root, uint64_t address)
         else
             high = middle;
     }
-    Dwarf_Line *row = dwarf_onesrcline(rows, low);
+    return dwarf_onesrcline(rows, low);
+}
+
+/* Of the rows that one address may have, libdw gives the last. */
+static Dwarf_Line *first_row_at(Dwarf_Die *root, uint64_t address)
+{
+    Dwarf_Addr found;
+    Dwarf_Line *row = first_row_from(root, address);
     return dwarf_lineaddr(row, &found) == 0 && found == address ? row : NULL;
 }
 
@@ -229,4 +235,15 @@ void debug_info_inlined_in(struct debug_info *info, uint64_t address, frame_list
                                                      .inlined = true,
                                                      .named = true});
     }
+}
+
+uint64_t debug_info_line(struct debug_info *info, uint64_t address, struct source_frame *frame)
+{
+    Dwarf_Die *root = first_unit_at(info, address);
+    if (!root || address < debug_units_get(&info->units, unit_with_entries(root))->dropped_end)
+        return UINT64_MAX;
+    *frame = frame_at_row(info, root, dwarf_getsrc_die(root, address));
+    Dwarf_Addr next;
+    bool found = dwarf_lineaddr(first_row_from(root, address + 1), &next) == 0 && next > address;
+    return found ? next : UINT64_MAX;
 }

@@ -22,4 +22,7 @@ void debug_info_lookup(struct debug_info *info, uint64_t address, frame_list *fr
 /* Adds a frame, without a line, for each call that is inlined in the function at `address`. */
 void debug_info_inlined_in(struct debug_info *info, uint64_t address, frame_list *frames);
 
+/* As symbols_line. */
+uint64_t debug_info_line(struct debug_info *info, uint64_t address, struct source_frame *frame);
+
 #endif

@@ -211,3 +211,39 @@ size_t symbols_inlined_in(struct symbols *symbols, uint64_t address,
     *frames = symbols->frames.items;
     return symbols->frames.count;
 }
+
+uint64_t symbols_line(struct symbols *symbols, uint64_t address, struct source_frame *frame)
+{
+    return symbols->debug_info ? debug_info_line(symbols->debug_info, address, frame) : UINT64_MAX;
+}
+
+static struct span extent_of(const struct symbols *symbols, const struct span *section,
+                             uint64_t address)
+{
+    const struct span *known = spans_find(&symbols->table.spans, address);
+    known = known ? known : spans_find(&symbols->unwind_ranges, address);
+    if (known)
+        return *known;
+    uint64_t next_function = spans_gap_end(&symbols->unwind_ranges, address);
+    uint64_t next_symbol = spans_gap_end(&symbols->table.spans, address);
+    return (struct span){.start = start_of_unnamed(symbols, section->start, address),
+                         .end = next_function < next_symbol ? next_function : next_symbol};
+}
+
+bool symbols_code(struct symbols *symbols, uint64_t address, struct machine_code *code)
+{
+    const struct span *section = spans_find(&symbols->code, address);
+    GElf_Ehdr header;
+    if (!section || !gelf_getehdr(symbols->binary, &header))
+        return false;
+    const Elf_Data *data = elf_getdata(elf_getscn(symbols->binary, section->value), NULL);
+    struct span extent = extent_of(symbols, section, address);
+    uint64_t end = extent.end < section->end ? extent.end : section->end;
+    if (!data || !data->d_buf || extent.start < section->start ||
+        end - section->start > data->d_size)
+        return false;
+    *code = (struct machine_code){extent.start, end - extent.start,
+                                  (const char *)data->d_buf + (extent.start - section->start),
+                                  header.e_machine};
+    return true;
+}

@@ -50,4 +50,17 @@ bool symbols_is_piece(const struct symbols *symbols, uint64_t address);
 size_t symbols_inlined_in(struct symbols *symbols, uint64_t address,
                           const struct source_frame **frames);
 
+/* Sets only `file` and `line`, if they are known. Returns the next address at which they may
+ * change, or UINT64_MAX. */
+uint64_t symbols_line(struct symbols *symbols, uint64_t address, struct source_frame *frame);
+
+struct machine_code {
+    uint64_t start, length;
+    const void *bytes; /* they last until close */
+    uint32_t machine;  /* as ELF numbers them */
+};
+
+/* All of the function at `address`, named or not. False if its bounds or bytes are not known. */
+bool symbols_code(struct symbols *symbols, uint64_t address, struct machine_code *code);
+
 #endif

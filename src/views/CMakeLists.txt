@@ -5,6 +5,17 @@ add_library(hookline_views STATIC
   io_uses.c libraries.c lines.c memory.c memory_growth.c mpi.c mpi_lists.c mpi_notes.c mpi_totals.c
   notes.c openmp.c openmp_sums.c overall.c page.c pause_notes.c ranks.c regions.c resident.c
   resident_jumps.c shared_cores.c summary.c table.c table_text.c thread_stacks.c timers.c
-  traceback.c tree.c tree_outline.c view.c wait_findings.c wait_rows.c waits.c)
+  traceback.c tree.c tree_outline.c view.c wait_findings.c wait_rows.c waits.c
+  disassembler.c disassembly.c instructions.c listing_text.c source.c)
 hookline_tool_code(hookline_views)
 target_link_libraries(hookline_views PUBLIC hookline_profile external::jansson)
+
+option(HOOKLINE_CAPSTONE "Disassemble, if Capstone is found" ON)
+find_path(HOOKLINE_capstone_INCLUDE capstone/capstone.h)
+if(HOOKLINE_CAPSTONE AND HOOKLINE_capstone_INCLUDE)
+  target_include_directories(hookline_views SYSTEM PRIVATE ${HOOKLINE_capstone_INCLUDE})
+  target_compile_definitions(hookline_views PRIVATE HOOKLINE_HAS_CAPSTONE)
+  target_link_libraries(hookline_views PUBLIC ${CMAKE_DL_LIBS})
+else()
+  message(STATUS "Without Capstone (Debian: libcapstone-dev), there is no disassembly")
+endif()

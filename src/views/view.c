@@ -8,17 +8,20 @@
 #include "views/headline.h"
 #include "views/hooks.h"
 #include "views/io.h"
+#include "views/listing_text.h"
 #include "views/mpi_totals.h"
 #include "views/notes.h"
 #include "views/openmp.h"
 
 enum { ROWS_SHOWN = 40 };
 
-const struct view *const views[] = {&summary_view,   &functions_view,  &tree_view,   &callers_view,
-                                    &lines_view,     &regions_view,    &timers_view, &ranks_view,
-                                    &libraries_view, &endings_view,    &mpi_view,    &waits_view,
-                                    &openmp_view,    &memory_use_view, &io_view,     &counters_view,
-                                    &hooks_view,     &gprof_view,      NULL};
+const struct view *const views[] = {&summary_view,     &functions_view, &tree_view,
+                                    &callers_view,     &lines_view,     &source_view,
+                                    &disassembly_view, &regions_view,   &timers_view,
+                                    &ranks_view,       &libraries_view, &endings_view,
+                                    &mpi_view,         &waits_view,     &openmp_view,
+                                    &memory_use_view,  &io_view,        &counters_view,
+                                    &hooks_view,       &gprof_view,     NULL};
 
 void view_print_rows(struct page *page, const struct report *report, const json_t *rows,
                      const struct column *columns, size_t row_limit)
