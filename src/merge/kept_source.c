@@ -18,7 +18,7 @@ uint32_t kept_source_want(struct kept_source *kept, const char *module_path, con
     ARRAY_EXTEND(&kept->files, (size_t)number + 1);
     struct wanted_file *file = &kept->files.items[number];
     file->module_path = file->module_path ? file->module_path : module_path;
-    spans_add(&file->lines, first, (uint64_t)last + 1, 0);
+    ARRAY_PUSH(&file->lines, (struct line_range){first, last});
     return number;
 }
 
@@ -36,14 +36,20 @@ void kept_source_want_frame(struct kept_source *kept, const char *module_path,
     kept->files.items[number].weight_ns += weight_ns;
 }
 
-static void pack_lines(packed_lines *packed, const struct source_text *source, span_list *wanted,
+static int by_first_line(const void *first, const void *second)
+{
+    const struct line_range *a = first, *b = second;
+    return COMPARE(a->first, b->first);
+}
+
+static void pack_lines(packed_lines *packed, const struct source_text *source, line_ranges *wanted,
                        size_t room)
 {
-    spans_sort(wanted);
+    ARRAY_SORT(wanted, by_first_line);
     uint64_t number = 1;
-    ARRAY_EACH (span, wanted) {
-        number = number > span->start ? number : span->start;
-        for (char *text; number < span->end && (text = source_text_line(source, number));) {
+    ARRAY_EACH (range, wanted) {
+        number = number > range->first ? number : range->first;
+        for (char *text; number <= range->last && (text = source_text_line(source, number));) {
             char *entry = alloc_format("%zu %s\n", (size_t)number++, text);
             size_t used = packed->count, length = strlen(entry);
             if (used + length <= room) {

@@ -3,13 +3,18 @@
 #define HOOKLINE_MERGE_KEPT_SOURCE_H
 
 #include "merge/database.h"
-#include "symbols/spans.h"
 #include "symbols/symbols.h"
+
+struct line_range {
+    uint32_t first, last;
+};
+
+typedef ARRAY(struct line_range) line_ranges;
 
 struct wanted_file {
     const char *module_path;
     uint64_t weight_ns;
-    span_list lines;
+    line_ranges lines;
 };
 
 struct kept_source {
