@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "profile/call_arcs.h"
 #include "profile/footprint.h"
+#include "profile/packed.h"
 
 static bool append_unpacked(char **items, size_t *bytes, size_t item_bytes, sqlite3_stmt *row)
 {
@@ -18,9 +19,8 @@ static bool append_unpacked(char **items, size_t *bytes, size_t item_bytes, sqli
     return ZSTD_decompress(*items + *bytes - more, more, blob, blob_bytes) == more;
 }
 
-/* The items of all rows that the query gives. Returns NULL if it gives none. */
-static void *unpack(struct profile *profile, const char *query,
-                    const struct profile_process *process, size_t item_bytes, size_t *count)
+void *profile_unpack(struct profile *profile, const char *query,
+                     const struct profile_process *process, size_t item_bytes, size_t *count)
 {
     char *items = NULL;
     size_t bytes = 0;
@@ -36,8 +36,8 @@ static void *unpack(struct profile *profile, const char *query,
     return items;
 }
 
-static bool is_place(const struct profile *profile, const struct profile_process *process,
-                     uint32_t context, uint32_t thread)
+bool profile_is_place(const struct profile *profile, const struct profile_process *process,
+                      uint32_t context, uint32_t thread)
 {
     return context != 0 && context < profile->contexts.count && thread < process->threads.count;
 }
@@ -45,10 +45,10 @@ static bool is_place(const struct profile *profile, const struct profile_process
 struct cost *profile_costs(struct profile *profile, const struct profile_process *process,
                            size_t *count)
 {
-    struct cost *costs = unpack(profile, "SELECT costs FROM process_data WHERE process = ?",
-                                process, sizeof *costs, count);
+    struct cost *costs = profile_unpack(profile, "SELECT costs FROM process_data WHERE process = ?",
+                                        process, sizeof *costs, count);
     for (size_t i = 0; i < *count; i++)
-        if (!is_place(profile, process, costs[i].context, costs[i].thread))
+        if (!profile_is_place(profile, process, costs[i].context, costs[i].thread))
             *count = 0, profile->costs_damaged = true;
     profile->costs_damaged |= !costs;
     return costs;
@@ -56,8 +56,8 @@ struct cost *profile_costs(struct profile *profile, const struct profile_process
 
 #define UNPACK_RESIDENT(column)                                                                    \
     (footprint.column.items =                                                                      \
-         unpack(profile, "SELECT " #column " FROM resident WHERE process = ?", process,            \
-                ARRAY_ITEM_BYTES(&footprint.column), &footprint.column.count))
+         profile_unpack(profile, "SELECT " #column " FROM resident WHERE process = ?", process,    \
+                        ARRAY_ITEM_BYTES(&footprint.column), &footprint.column.count))
 
 struct profile_footprint profile_footprint(struct profile *profile,
                                            const struct profile_process *process)
@@ -89,8 +89,7 @@ void profile_footprint_free(struct profile_footprint *footprint)
     free(footprint->threads.items);
 }
 
-/* A profile that an earlier version wrote lacks some. */
-static bool has_table(const struct profile *profile, const char *name)
+bool profile_has_table(const struct profile *profile, const char *name)
 {
     return sqlite3_table_column_metadata(profile->database, NULL, name, NULL, NULL, NULL, NULL,
                                          NULL, NULL) == SQLITE_OK;
@@ -107,10 +106,10 @@ struct stored_arc *profile_arcs(struct profile *profile, const struct profile_pr
                                 size_t *count)
 {
     *count = 0;
-    if (!has_table(profile, "call_arcs"))
+    if (!profile_has_table(profile, "call_arcs"))
         return NULL;
-    struct stored_arc *arcs = unpack(profile, "SELECT arcs FROM call_arcs WHERE process = ?",
-                                     process, sizeof *arcs, count);
+    struct stored_arc *arcs = profile_unpack(
+        profile, "SELECT arcs FROM call_arcs WHERE process = ?", process, sizeof *arcs, count);
     for (size_t i = 0; i < *count; i++)
         if (!is_arc_end(profile, &arcs[i].caller) || !is_arc_end(profile, &arcs[i].callee) ||
             arcs[i].thread >= process->threads.count || arcs[i].source >= CALL_SOURCE_COUNT)
@@ -122,18 +121,19 @@ struct profile_io profile_io(struct profile *profile, const struct profile_proce
 {
     struct profile_io io = {0};
     size_t bytes;
-    if (!has_table(profile, "io"))
+    if (!profile_has_table(profile, "io"))
         return io;
-    io.texts = unpack(profile, "SELECT names FROM io WHERE process = ?", process, 1, &bytes);
+    io.texts =
+        profile_unpack(profile, "SELECT names FROM io WHERE process = ?", process, 1, &bytes);
     if (!bytes)
         return io;
     io.texts[bytes - 1] = '\0';
     for (char *name = io.texts; name < io.texts + bytes && *name; name += strlen(name) + 1)
         ARRAY_PUSH(&io.names, name);
-    io.costs = unpack(profile, "SELECT costs FROM io WHERE process = ?", process, sizeof *io.costs,
-                      &io.count);
+    io.costs = profile_unpack(profile, "SELECT costs FROM io WHERE process = ?", process,
+                              sizeof *io.costs, &io.count);
     for (size_t i = 0; i < io.count; i++)
-        if (!is_place(profile, process, io.costs[i].context, io.costs[i].thread) ||
+        if (!profile_is_place(profile, process, io.costs[i].context, io.costs[i].thread) ||
             io.costs[i].name >= io.names.count || io.costs[i].operation >= IO_OPERATION_COUNT)
             io.count = 0, profile->costs_damaged = true;
     return io;
@@ -149,10 +149,10 @@ void profile_io_free(struct profile_io *io)
 struct wait *profile_waits(struct profile *profile, const struct profile_process *process,
                            size_t *count)
 {
-    struct wait *waits =
-        unpack(profile, "SELECT waits FROM waits WHERE process = ?", process, sizeof *waits, count);
+    struct wait *waits = profile_unpack(profile, "SELECT waits FROM waits WHERE process = ?",
+                                        process, sizeof *waits, count);
     for (size_t i = 0; i < *count; i++)
-        if (!is_place(profile, process, waits[i].context, waits[i].thread) ||
+        if (!profile_is_place(profile, process, waits[i].context, waits[i].thread) ||
             waits[i].meanwhile >= profile->contexts.count || waits[i].reason >= WAIT_REASON_COUNT)
             *count = 0, profile->costs_damaged = true;
     return waits;
@@ -161,6 +161,6 @@ struct wait *profile_waits(struct profile *profile, const struct profile_process
 struct mpi_peer *profile_peers(struct profile *profile, const struct profile_process *process,
                                size_t *count)
 {
-    return unpack(profile, "SELECT peers FROM mpi_peers WHERE process = ?", process,
-                  sizeof(struct mpi_peer), count);
+    return profile_unpack(profile, "SELECT peers FROM mpi_peers WHERE process = ?", process,
+                          sizeof(struct mpi_peer), count);
 }
