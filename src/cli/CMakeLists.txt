@@ -1,5 +1,5 @@
 add_executable(hookline_command
-  attach.c debug.c export.c instrument.c main.c merge.c options.c pause.c printer.c report.c run.c
+  attach.c debug.c export.c html.c instrument.c main.c merge.c options.c pause.c printer.c report.c run.c
   run_lookup.c stacks.c top.c watchdog.c)
 hookline_tool_code(hookline_command)
 set_target_properties(hookline_command PROPERTIES OUTPUT_NAME hookline
@@ -8,3 +8,4 @@ target_link_libraries(hookline_command PRIVATE hookline_keeper hookline_live hoo
                                                hookline_views)
 target_link_libraries(hookline_command PRIVATE hookline_attach)
 target_link_libraries(hookline_command PRIVATE hookline_instrument)
+target_link_libraries(hookline_command PRIVATE hookline_html)

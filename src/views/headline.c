@@ -49,7 +49,7 @@ void headline_print(struct page *page, const struct report *report)
     free(which_threads);
 }
 
-static const char *view_of_finding(const json_t *finding)
+const char *headline_view_of_finding(const json_t *finding)
 {
     static const struct {
         const char *kind, *view;
@@ -82,7 +82,7 @@ void headline_print_next_step(struct page *page, const struct report *report)
     char *line = alloc_format("Next: hookline report %s --view %s", report->run_name,
                               endings_any_failed(report) ? "endings"
                               : json_array_size(report->findings)
-                                  ? view_of_finding(json_array_get(report->findings, 0))
+                                  ? headline_view_of_finding(json_array_get(report->findings, 0))
                                   : "tree");
     print_command(page, line);
 }
