@@ -69,9 +69,9 @@ json_t *html_listing(const struct html_request *request)
 {
     struct listing listing = listing_read(request->report->profile);
     const char *obstacle = listing.absence ? listing.absence : disassembler_obstacle();
-    json_t *data =
-        json_pack("{ss? ss? sO so}", "absence", listing.absence, "obstacle", obstacle, "sources",
-                  listing.sources, "code", obstacle ? json_array() : hottest_code(request->report, &listing));
+    json_t *data = json_pack("{ss? ss? sO so}", "absence", listing.absence, "obstacle", obstacle,
+                             "sources", listing.sources, "code",
+                             obstacle ? json_array() : hottest_code(request->report, &listing));
     listing_free(&listing);
     return data;
 }
