@@ -9,7 +9,7 @@ function keptSource(file) {
 
 /** Why a file's text is absent or doubtful, as a sentence; null if it is neither. @param {string | null} file */
 function sourceProblem(file) {
-  if (file === null) return "No source lines: this code has no debug information (build it with -g).";
+  if (file === null) return "No source lines: this code has no debug information. If it is yours, build it with -g.";
   const state = keptSource(file)?.state;
   if (state === "kept") return null;
   if (state === "changed") return `${file} has changed since the build, so its text may not be what ran.`;

@@ -34,7 +34,8 @@ static json_t *rank_code(const struct report *report, const struct listing *list
 static json_t *describe_code(const struct listing *listing, const struct kept_code *code,
                              const code_map *map)
 {
-    static const char *const keys[] = {"address", "instruction", "file", "line", "locations"};
+    static const char *const keys[] = {"address", "instruction", "callee",
+                                       "file",    "line",        "locations"};
     code_map within = code_map_within(map, code);
     json_t *rows = instructions_of(listing, code, &within), *columns = json_object();
     for (size_t i = 0; i < COUNT_OF(keys); i++) {

@@ -8,7 +8,7 @@
 #include "views/listing_text.h"
 
 enum { SELF, TOTAL, COLUMN_COUNT };
-enum { INSTRUCTIONS_AROUND = 4 };
+enum { INSTRUCTIONS_AROUND = 4, CALLEE_WIDTH = 48 };
 
 struct ranked_code {
     const struct kept_code *code;
@@ -119,9 +119,13 @@ static void add_to_table(json_t *table, json_t *row, const json_t *previous)
         listing_add_row(table, NULL, "", shown);
         free(shown);
     }
-    char *indented = alloc_format("    %s", row_text(row, "instruction"));
+    char *callee =
+        text_fitted(row_text(row, "callee") ? row_text(row, "callee") : "", CALLEE_WIDTH);
+    char *indented =
+        alloc_format("    %s%s%s", row_text(row, "instruction"), *callee ? "  # " : "", callee);
     listing_add_row(table, row, row_text(row, "address"), indented);
     free(indented);
+    free(callee);
 }
 
 static void print(struct page *page, const struct report *report, json_t *rows)
@@ -138,6 +142,6 @@ const struct view disassembly_view = {
     "disassembly",
     "their machine code, with each instruction's CPU time",
     make_rows,
-    "part,function,module,address,instruction,self_s,total_s,share,file,line,source,text",
+    "part,function,module,address,instruction,callee,self_s,total_s,share,file,line,source,text",
     print,
     NULL};

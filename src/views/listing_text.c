@@ -57,7 +57,7 @@ static void print_doubts(struct page *page, const struct part *part)
         const char *state, *text;
     } doubts[] = {
         {"changed", "has changed since the build, so its text may not be what ran"},
-        {"missing", "was missing or unreadable at the merge; put it back, then `hookline merge`"},
+        {"missing", "was missing or unreadable at the merge; `hookline merge` looks again"},
         {"over-bound", "was not kept, since hotter source filled the profile's bound"},
     };
     json_t *told = json_object();
@@ -74,16 +74,29 @@ static void print_doubts(struct page *page, const struct part *part)
     json_decref(told);
 }
 
+/* Distributions build their libraries with relative paths. */
+static bool is_foreign(const json_t *row)
+{
+    return !row_text(row, "module") && row_text_is(row, "source", "missing") &&
+           row_text(row, "file")[0] != '/';
+}
+
+static bool deserves_showing(const struct report *report, const struct part *part)
+{
+    const json_t *first = json_array_get(part->rows, part->start);
+    bool is_users = row_text(first, "text") && !is_library_header(row_text(first, "file"));
+    return report->functions || part->share >= LEAST_PART_SHARE ||
+           (is_users &&
+            part->total_s * 1e9 >= LEAST_PART_SHARE * (double)report->totals.sampled_ns);
+}
+
 static void print_part(struct page *page, const struct report *report, const struct part *part,
                        const struct listing_style *style)
 {
     const struct column columns[] = {
-        {"self_s", "self", LOOK_SECONDS, 0, 0},
-        {"share", "share", LOOK_SHARE, 0, 0},
-        {"total_s", "total", LOOK_SECONDS, 0, 0},
-        {"label", style->heading, LOOK_FIGURE, 0, 0},
-        {"shown", "", LOOK_TEXT, report->all ? 0 : COLUMN_FITS_PAGE, 0},
-        {0},
+        {"self_s", "self", LOOK_SECONDS, 0, 0},   {"share", "share", LOOK_SHARE, 0, 0},
+        {"total_s", "total", LOOK_SECONDS, 0, 0}, {"label", style->heading, LOOK_FIGURE, 0, 0},
+        {"shown", "", LOOK_TEXT, 0, 0},           {0},
     };
     const json_t *first = json_array_get(part->rows, part->start), *previous = NULL;
     const char *place = row_text(first, style->place_key);
@@ -92,8 +105,11 @@ static void print_part(struct page *page, const struct report *report, const str
              row_text(first, "function"), place ? " in " : "", place ? file_base_name(place) : "",
              figure_time(part->self_s * 1e9).text, figure_percent(part->share, 1).text);
     if (!place) {
-        page_say(page, STYLE_PLAIN,
-                 "No source lines: build it with -g, or see --view disassembly.");
+        page_say(page, STYLE_PLAIN, "No source lines. If this code is yours, build it with -g.");
+        return;
+    }
+    if (is_foreign(first) && !report->all && !report->functions) {
+        page_say(page, STYLE_PLAIN, "Its source, %s, is missing here.", place);
         return;
     }
     print_doubts(page, part);
@@ -120,8 +136,7 @@ void listing_print(struct page *page, const struct report *report, json_t *rows,
     for (size_t start = 0; start < json_array_size(rows);) {
         struct part part = part_at(rows, start);
         start = part.end;
-        if (report->all || !shown ||
-            (shown < PARTS_SHOWN && (report->functions || part.share >= LEAST_PART_SHARE))) {
+        if (report->all || !shown || (shown < PARTS_SHOWN && deserves_showing(report, &part))) {
             print_part(page, report, &part, style);
             shown++;
         } else {

@@ -20,6 +20,41 @@ static void add_costs(json_t *row, const json_t *more)
     add_to(row, more, "share");
 }
 
+/* By name, the seconds in each of the user's functions and in the library code that it calls. */
+static json_t *charge_callers(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    uint64_t *context_ns = tally_cpu_by_context(&report->selection);
+    json_t *seconds = json_object();
+    for (size_t i = 1; i < profile->contexts.count; i++) {
+        uint32_t call = context_ns[i] ? profile->contexts.items[i].call : 0;
+        while (call && profile->calls.items[call].author != AUTHOR_USER)
+            call = profile->calls.items[call].parent;
+        const char *name = call ? profile_function_of(profile, call)->name : NULL;
+        if (name)
+            json_object_set_new(seconds, name,
+                                json_real(row_number(seconds, name) + (double)context_ns[i] / 1e9));
+    }
+    free(context_ns);
+    return seconds;
+}
+
+/* A line that spends its time in a library is the one that the user can change. */
+static void rank_parts(const struct report *report, json_t *parts)
+{
+    json_t *charged = charge_callers(report);
+    JSON_EACH (part, parts) {
+        const json_t *line = json_array_get(json_object_get(part, "lines"), 0);
+        double own_s = row_number(part, "self_s"), total_s = row_number(part, "total_s");
+        double charged_s = row_number(charged, row_text(line, "function"));
+        charged_s = charged_s < total_s ? charged_s : total_s;
+        json_object_set_new(part, "weight_s", json_real(charged_s > own_s ? charged_s : own_s));
+    }
+    rows_sort(parts, "total_s");
+    rows_sort(parts, "weight_s");
+    json_decref(charged);
+}
+
 /* One for each function and file, hottest first, with its rows in `lines`. */
 static json_t *group_lines(const struct report *report)
 {
@@ -38,8 +73,7 @@ static json_t *group_lines(const struct report *report)
         json_array_append(json_object_get(part, "lines"), line);
         add_costs(part, line);
     }
-    rows_sort(parts, "total_s");
-    rows_sort(parts, "self_s");
+    rank_parts(report, parts);
     text_numbering_free(&texts);
     pair_numbering_free(&keys);
     json_decref(lines);

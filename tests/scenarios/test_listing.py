@@ -45,7 +45,7 @@ def test_costs_fall_on_the_hot_line(alone, view):
             == pytest.approx(named(report(alone)["functions"], "churn")["self_s"]))
     call = max(rows(alone, view, "--function", "main"), key=lambda row: row["total_s"])
     assert "CALL" in call["text"]
-    assert view == "source" or re.match("call|bl", call["instruction"])
+    assert view == "source" or re.match("call|bl", call["instruction"]) and call["callee"] == "churn"
     table = csv.DictReader(io.StringIO(report_text(alone, "--view", view, "--format", "csv")))
     assert len(list(table)) == len(listed)
     assert "/* HOT */" in report_text(alone, "--view", view)

@@ -25,7 +25,8 @@
       const first = rows.length;
       if (code.file[i] && (code.file[i] !== code.file[last] || code.line[i] !== code.line[last])) rows.push(sourceRow(code.file[i], code.line[i]));
       const [, mnemonic, operands] = /^(\S*)(.*)$/.exec(code.instruction[i]) ?? [];
-      rows.push(listingRow(sums.get(i), scale, el("td", { class: "number place" }, code.address[i]), el("td", { class: "text" }, el("b", {}, mnemonic), operands)));
+      rows.push(listingRow(sums.get(i), scale, el("td", { class: "number place" }, code.address[i]), el("td", { class: "text" }, el("b", {}, mnemonic), operands,
+        code.callee[i] && el("span", { class: "total" }, `  # ${code.callee[i]}`))));
       rows[first].classList.toggle("after-gap", last + 1 < i);
       last = i;
     }
