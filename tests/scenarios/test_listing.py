@@ -62,6 +62,10 @@ def test_stripped_code_is_disassembled(tmp_path):
     hottest = [row for row in rows("run", "disassembly") if row["part"] == 0]
     assert hottest[0]["function"] == f"hot+{hottest[0]['address']}"
     assert any("div" in row["instruction"] for row in hottest)
+    addresses = [row["address"] for row in hottest]
+    theirs = run("objdump", "-dw", f"--start-address={addresses[0]}", "hot").stdout
+    assert addresses == ["0x" + address for address in
+                         re.findall(r"^ +(\w+):\t", theirs, re.MULTILINE)[:len(addresses)]]
     assert "build it with -g" in report_text("run", "--view", "source")
 
 
