@@ -90,6 +90,19 @@ char *source_text_line(const struct source_text *source, size_t number)
     return text_printable(line);
 }
 
+char *source_text_quote(const struct source_text *source, size_t number)
+{
+    if (!number || number >= source->starts.count)
+        return NULL;
+    const char *start = source->starts.items[number - 1];
+    start += strspn(start, " \t");
+    size_t length = strcspn(start, "\r\n");
+    char *quote = alloc_checked(strndup(start, length < LINE_BYTES ? length : LINE_BYTES));
+    for (char *tab = quote; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    return quote;
+}
+
 bool source_text_is_newer(const struct source_text *source, const char *module_path)
 {
     struct stat built;

@@ -22,6 +22,10 @@ void source_text_free(struct source_text *source);
  * it. NULL if there is no such line. */
 char *source_text_line(const struct source_text *source, size_t number);
 
+/* The same line for quoting alone: no indentation, a blank for each tab, other bytes as they are.
+ */
+char *source_text_quote(const struct source_text *source, size_t number);
+
 /* A file that is newer than the code built from it may no longer have its lines where they were. */
 bool source_text_is_newer(const struct source_text *source, const char *module_path);
 

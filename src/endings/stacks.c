@@ -130,9 +130,10 @@ json_t *stack_trim(const json_t *frames, bool keep_inner)
 static json_t *read_source(const char *path, long number, const char *module)
 {
     struct source_text source;
-    char *line = source_text_read(&source, path) ? source_text_line(&source, (size_t)number) : NULL;
-    json_t *found = line ? json_pack("{so sb}", "source", json_from_text(line + strspn(line, " ")),
-                                     "source_changed", source_text_is_newer(&source, module))
+    char *line =
+        source_text_read(&source, path) ? source_text_quote(&source, (size_t)number) : NULL;
+    json_t *found = line ? json_pack("{so sb}", "source", json_from_text(line), "source_changed",
+                                     source_text_is_newer(&source, module))
                          : json_null();
     free(line);
     source_text_free(&source);
