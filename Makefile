@@ -28,7 +28,7 @@ demo:
 	scripts/demo "$(BUILD)"
 
 test:
-	scripts/setup build demo workloads test
+	scripts/setup build demo workloads test browser
 	$(call build_with_tests,ON)
 	scripts/test "$(BUILD)"
 
@@ -38,7 +38,7 @@ bench:
 	"$(PYTHON)" -m bench --build "$(BUILD)" $(ONLY)
 
 lint:
-	scripts/setup build demo test lint cross
+	scripts/setup build demo test browser lint cross
 	$(call build_with_tests,ON)
 	BUILD="$(BUILD)" scripts/lint
 

@@ -5,6 +5,7 @@ import resource
 import pytest
 
 import harness
+from browser import launched
 
 
 def pytest_addoption(parser):
@@ -47,6 +48,12 @@ def build(tmp_path_factory):
     own = tmp_path_factory.getbasetemp()
     shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
     return harness.Builder(shared / "programs")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with launched() as chromium:
+        yield chromium
 
 
 @pytest.fixture(params=harness.MPIS, ids=lambda mpi: mpi.name)
