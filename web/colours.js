@@ -22,3 +22,13 @@ function isDark() {
 function heatColour(share) {
   return `hsl(208 75% ${isDark() ? 16 + 58 * share : 95 - 65 * share}%)`;
 }
+
+/** @param {string} name As for colour(). */
+function colourDot(name) {
+  return el("i", { class: "swatch", style: `background: var(--${name})` });
+}
+
+/** @param {string[][]} entries Pairs of a colour's name and its meaning. */
+function colourKey(entries) {
+  return el("div", { class: "legend" }, entries.map(([name, meaning]) => el("span", {}, colourDot(name), meaning)));
+}

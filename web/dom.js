@@ -93,3 +93,8 @@ function showTooltip(at, ...lines) {
 function hideTooltip() {
   byId("tooltip").hidden = true;
 }
+
+/** A large figure between its title and a remark. @param {string} title @param {string} figure @param {string} remark */
+function figureTile(title, figure, remark) {
+  return el("div", { class: "tile", "data-tile": title }, el("span", {}, title), el("strong", {}, figure), el("span", {}, remark));
+}

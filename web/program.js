@@ -49,5 +49,30 @@ function stackOf(context) {
 function functionLink(id, view = "callers") {
   const name = functionName(id);
   return el("a", { class: "name", href: linkTo({ view, function: id }), title: name },
-    el("i", { class: "swatch", style: `background: var(--${functionRole(id)})` }), name);
+    colourDot(functionRole(id)), name);
+}
+
+/** What the colours of functions mean. */
+function roleLegend() {
+  const roles = { user: "Your code", library: "System", mpi: "MPI", openmp: "OpenMP", idle: "Region" };
+  return colourKey(Object.entries(roles).filter(([role]) => data.program.functions.role.includes(role)));
+}
+
+/** A field whose text is kept in the fragment as `search`. @param {() => void} changed */
+function searchBox(changed) {
+  const box = el("input", {
+    type: "search", class: "search", placeholder: "Search functions  ( / )", "aria-label": "Search functions",
+    value: getState("search"), "data-focus": "search",
+    oninput: () => {
+      noteState({ search: box.value });
+      changed();
+    },
+  });
+  return box;
+}
+
+/** @returns {(id: number) => boolean} Whether a function's name holds the text that is sought. */
+function searchTest() {
+  const sought = (getState("search") ?? "").toLowerCase();
+  return (id) => functionName(id).toLowerCase().includes(sought);
 }

@@ -56,7 +56,8 @@ function drawPage() {
   document.documentElement.dataset.theme = getState("theme") ?? (prefersDark.matches ? "dark" : "light");
   hideTooltip();
   drawToolbar();
-  byId("notices").replaceChildren(...filter.problems.map((text) => el("p", { class: "notice" }, text)));
+  const loudNotes = data.report.notes.filter((/** @type {any} */ note) => note.loud).map((/** @type {any} */ note) => note.text);
+  byId("notices").replaceChildren(...[...loudNotes, ...filter.problems].map((text) => el("p", { class: "notice" }, text)));
   root.replaceChildren();
   root.dataset.view = view.name;
   scrollTo(0, 0);

@@ -9,8 +9,8 @@ function getState(key) {
 }
 
 /** The `href` of a link that makes these changes. @param {StateChanges} changes */
-function linkTo(changes) {
-  const state = new URLSearchParams(location.hash.slice(1));
+function linkTo(changes, fragment = location.hash) {
+  const state = new URLSearchParams(fragment.slice(1));
   for (const [key, value] of Object.entries(changes)) {
     if (value === null || value === "") state.delete(key);
     else state.set(key, String(value));
@@ -27,5 +27,8 @@ function setState(changes) {
 /** For a view that has already drawn the change, as while panning. @param {StateChanges} changes */
 function noteState(changes) {
   history.replaceState(null, "", linkTo(changes));
+  for (const link of byId("view").querySelectorAll("a[href^='#']")) {
+    link.setAttribute("href", linkTo(changes, link.getAttribute("href") ?? ""));
+  }
   drawToolbar();
 }

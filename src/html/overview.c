@@ -23,15 +23,14 @@ json_t *html_report(const struct html_request *request)
 {
     const struct report *report = request->report;
     json_t *endings = endings_view.rows(report), *hang = profile_hang(report->profile);
-    size_t ending_count = json_array_size(endings);
     JSON_EACH (ending, endings) {
         json_object_del(ending, "other_threads");
         JSON_EACH (frame, json_object_get(ending, "stack"))
             if (request->without_code)
                 json_object_del(frame, "source");
     }
-    return json_pack("{so so sI so? so so so so}", "run", headline_data(report), "endings",
-                     first_rows(endings), "ending_count", (json_int_t)ending_count, "hang", hang,
+    return json_pack("{so so so? so so so so}", "run", headline_data(report), "endings",
+                     first_rows(endings),  "hang", hang,
                      "findings", findings_gather(report), "waits",
                      first_rows(waits_view.rows(report)), "regions",
                      first_rows(regions_view.rows(report)), "notes", notes_gather(report));
