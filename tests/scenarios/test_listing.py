@@ -2,12 +2,14 @@
 
 import csv
 import io
+import json
 import os
 import re
 import shutil
 
 import pytest
 
+from browser import write_page
 from harness import PROGRAMS, hookline, named, record, report, report_text, run, unwrapped
 
 pytestmark = pytest.mark.noisy
@@ -90,3 +92,32 @@ def test_a_run_without_source_stays_so(tmp_path):
     record("--no-source", "--quiet", compile_copy(tmp_path, "-g"))
     assert {row["text"] for row in rows("run", "source")} == {None}
     assert rows("run", "disassembly") == []
+
+
+def seconds(text):
+    number, unit = text.split()
+    return float(number) * {"s": 1, "ms": 1e-3}[unit]
+
+
+@pytest.mark.unsanitized
+def test_the_page_agrees_and_obeys_its_filter(alone, browser):
+    page = write_page(alone)
+    for view, key in (("source", "line"), ("disassembly", "address")):
+        browser.open(page, f"view={view}")
+        place = browser.text("[data-peak] .place")
+        row = next(row for row in rows(alone, view) if str(row[key]) == place)
+        assert "HOT" in row["text"]
+        assert seconds(browser.text("[data-peak] .self")) == pytest.approx(row["self_s"], rel=0.06)
+    browser.show("source")
+    assert "caf\xe9 \ufffd[2J\ufffd </script>" in browser.text()
+    whole_s = seconds(browser.text("[data-peak] .self"))
+    browser.filter(to=report(alone)["run"]["wall_s"] / 2)
+    assert seconds(browser.text("[data-peak] .self")) < whole_s
+    browser.open(page, "view=source&function=main")
+    assert "CALL" in browser.text("[data-peak]")
+    around = browser.evaluate(f"sourceAround({json.dumps(row['file'])}, {row['line']}, 1)")
+    assert [line["number"] - row["line"] for line in around["lines"]] == [-1, 0, 1]
+
+    browser.open(write_page(alone, "--no-source"), "view=source")
+    assert "--no-source" in browser.text()
+    assert not re.search("HOT|div", browser.evaluate("JSON.stringify(data.listing)"))
