@@ -73,7 +73,7 @@ char *source_text_line(const struct source_text *source, size_t number)
     char line[LINE_BYTES + TAB_WIDTH + sizeof "..."], *out = line;
     for (int column = 0; next < end; next++) {
         bool continues = !latin1 && is_continuation(*next);
-        if (out - line >= LINE_BYTES && !continues)
+        if (out - line >= LINE_BYTES + (continues ? 3 : 0))
             break;
         column += !continues;
         if (*next == '\t') {

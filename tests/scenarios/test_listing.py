@@ -19,7 +19,8 @@ AWKWARD = b"/*\tcaf\xe9 \x1b[2J\x07 </script> */"
 
 def compile_copy(folder, *flags):
     text = (PROGRAMS / "listing/hot_line.c").read_bytes().replace(b"/* AWKWARD */", AWKWARD)
-    (folder / "hot.c").write_bytes(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"))
+    (folder / "hot.c").write_bytes(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")
+                                   + b"// \0" + b"\x80" * 5000)
     assert run("gcc", "-O1", *flags, "hot.c", "-o", "hot", cwd=folder).returncode == 0
     return folder / "hot"
 
@@ -47,7 +48,8 @@ def test_costs_fall_on_the_hot_line(alone, view):
             == pytest.approx(named(report(alone)["functions"], "churn")["self_s"]))
     call = max(rows(alone, view, "--function", "main"), key=lambda row: row["total_s"])
     assert "CALL" in call["text"]
-    assert view == "source" or re.match("call|bl", call["instruction"]) and call["callee"] == "churn"
+    if view == "disassembly":
+        assert re.match("call|bl", call["instruction"]) and call["callee"] == "churn"
     table = csv.DictReader(io.StringIO(report_text(alone, "--view", view, "--format", "csv")))
     assert len(list(table)) == len(listed)
     assert "/* HOT */" in report_text(alone, "--view", view)

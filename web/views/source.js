@@ -11,6 +11,7 @@
     const scale = { all, peak: Math.max(...[...costs.values()].map((cost) => cost.total)) };
     const defined = functions.file[id] === file && functions.line[id] > 0 && functions.line[id] <= costly[0];
     let next = defined ? functions.line[id] : costly[0] - linesAround;
+    /** @type {number[]} */
     const numbers = [];
     for (const end of [...costly, costly[costly.length - 1] + linesAround]) {
       for (next = Math.max(next, end - longestGap); next <= end; next++) if (next in texts || costs.has(next)) numbers.push(next);
