@@ -56,7 +56,7 @@ static bool add_chunk(struct stream *stream, size_t count, enum arena_need need)
     return true;
 }
 
-static char *reserve(struct stream *stream, size_t count, enum arena_need need)
+void *stream_reserve(struct stream *stream, size_t count, enum arena_need need)
 {
     if (count > stream->chunk_end - stream->count && !add_chunk(stream, count, need))
         return NULL;
@@ -72,7 +72,7 @@ static void publish(struct stream *stream, size_t count)
 
 void *stream_append(struct stream *stream, const void *items, size_t count, enum arena_need need)
 {
-    char *place = count ? reserve(stream, count, need) : NULL;
+    char *place = count ? stream_reserve(stream, count, need) : NULL;
     if (place) {
         memcpy(place, items, count * stream->item_bytes);
         publish(stream, count);
@@ -83,7 +83,7 @@ void *stream_append(struct stream *stream, const void *items, size_t count, enum
 const char *stream_append_text(struct stream *stream, const char *text, size_t length,
                                enum arena_need need, uint32_t *index)
 {
-    char *place = reserve(stream, length + 1, need);
+    char *place = stream_reserve(stream, length + 1, need);
     if (place) {
         memcpy(place, text, length);
         *index = stream->count;

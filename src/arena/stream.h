@@ -23,6 +23,9 @@ struct stream stream_open(const struct arena *arena, enum stream_kind kind, uint
  * stream->count. Returns where they are, or NULL if there is no room. */
 void *stream_append(struct stream *stream, const void *items, size_t count, enum arena_need need);
 
+/* Zeroed room for `count` items, which readers of the stream do not see; or NULL. */
+void *stream_reserve(struct stream *stream, size_t count, enum arena_need need);
+
 /* Appends `length` bytes and a NUL. Sets `index` and returns the copy, or NULL. */
 const char *stream_append_text(struct stream *stream, const char *text, size_t length,
                                enum arena_need need, uint32_t *index);

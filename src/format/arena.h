@@ -104,6 +104,7 @@ enum stream_kind {
     STREAM_HOOKED_FUNCTIONS = 60,
     STREAM_HOOKED_PATHS = 61,
     STREAM_HOOKED_STACKS = 62, /* sample nodes without weights */
+    STREAM_TRACE_RING = 63,    /* no items: its room is a struct trace_ring */
     STREAM_KIND_COUNT
 };
 

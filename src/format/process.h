@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "format/hash.h"
+#include "format/trace.h"
 
 /* One instant on two clocks. Two of them give the length of a tick. */
 struct moment {
@@ -98,6 +99,7 @@ struct process_info {
     uint64_t start_after_ns; /* if not 0, the keeper resumes the run at that age */
     uint32_t pause_state;    /* 0 while measuring */
     uint32_t held;           /* an enum process_hold; the keeper clears it to let the process go */
+    struct trace_status trace;
 };
 
 static inline uint64_t cpu_time_ns(struct cpu_time time)

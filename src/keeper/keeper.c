@@ -171,12 +171,14 @@ static void serve(struct keeper *keeper, int listener, int signals)
     schedule.look.due_ns = schedule.glance.due_ns = schedule.started_ns + LOOK_INTERVAL_NS / 2;
     poll(&(struct pollfd){listener, POLLIN, 0}, 1, FIRST_CLIENT_PATIENCE_NS / NS_PER_MS);
     do {
-        uint64_t chore_due_ns =
-            least(least(schedule.look.due_ns, schedule.glance.due_ns), schedule.checkpoint_due_ns);
+        uint64_t chore_due_ns = least(least(schedule.look.due_ns, schedule.glance.due_ns),
+                                      least(schedule.checkpoint_due_ns, keeper->trace.due_ns));
         wait_and_serve(
             keeper, listener, signals,
             least(least(chore_due_ns, least(keeper->orders_due_ns, keeper->stalls_due_ns)),
                   requests_save_due_ns(keeper)));
+        if (clock_ns(CLOCK_MONOTONIC) >= keeper->trace.due_ns)
+            tracing_look(keeper);
         if (clock_ns(CLOCK_MONOTONIC) >= keeper->orders_due_ns)
             obeying_look(keeper);
         if (clock_ns(CLOCK_MONOTONIC) >= schedule.look.due_ns)
@@ -203,6 +205,7 @@ static void serve(struct keeper *keeper, int listener, int signals)
 
 static void release(struct keeper *keeper)
 {
+    tracing_close(keeper);
     run_claim_release(&keeper->claim);
     ARRAY_EACH (image, &keeper->finished)
         free(image->stored);

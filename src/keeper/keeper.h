@@ -3,6 +3,7 @@
 #ifndef HOOKLINE_KEEPER_KEEPER_H
 #define HOOKLINE_KEEPER_KEEPER_H
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "arena/arena.h"
@@ -37,6 +38,20 @@ enum standing {
     STANDING_HELPER,
 };
 
+/* What we know of a trace ring, out of the process's reach. */
+struct watched_ring {
+    struct trace_ring *ring;
+    uint64_t capacity, drained_bytes;
+    uint32_t slot;
+};
+
+struct trace_file {
+    FILE *stream; /* NULL until there is something to write */
+    struct ZSTD_CCtx_s *compressor;
+    uint64_t bytes, due_ns;
+    uint32_t stopped_by; /* an enum trace_flag, or 0 */
+};
+
 /* A live process. */
 struct watched {
     int pid;
@@ -59,6 +74,7 @@ struct watched {
     struct resident_watch *resident;
     struct crowding_watch *crowding;
     struct stall_watch *stalls;
+    ARRAY(struct watched_ring) rings;
 };
 
 struct connection {
@@ -104,6 +120,7 @@ struct keeper {
     memory_groups memory_groups;
     struct idle_cores idle_cores;
     struct pausing pausing;
+    struct trace_file trace;
     uint64_t unlisted_count, unlisted_cpu_ns;
     bool unsaved;
     uint64_t save_due_ns;
@@ -137,6 +154,11 @@ void watched_unpack(struct keeper *keeper, const struct watched *watched,
 
 /* Keeps the image as it is now. `state` applies unless the process has told of its own end. */
 void watched_finish(struct keeper *keeper, struct watched *watched, enum process_state state);
+
+/* tracing.c. The second leaves small remainders in the rings, unless `wholly`. */
+void tracing_look(struct keeper *keeper);
+void tracing_drain(struct keeper *keeper, struct watched *watched, bool wholly);
+void tracing_close(struct keeper *keeper);
 
 /* drhook_files.c */
 void drhook_files_write(struct keeper *keeper, const struct watched *watched,

@@ -192,9 +192,12 @@ static void note_failure(struct keeper *keeper, const struct output *output)
 static void add_live_images(struct keeper *keeper, packed_images *images)
 {
     watched_observe_all(keeper);
-    ARRAY_EACH (watched, &keeper->watched)
-        if (!(*watched)->done)
-            ARRAY_PUSH(images, watched_pack(*watched));
+    ARRAY_EACH (watched, &keeper->watched) {
+        if ((*watched)->done)
+            continue;
+        tracing_drain(keeper, *watched, true);
+        ARRAY_PUSH(images, watched_pack(*watched));
+    }
 }
 
 bool records_hand_over(struct keeper *keeper, int descriptor)

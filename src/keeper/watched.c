@@ -87,6 +87,7 @@ bool watched_adopt_arena(struct keeper *keeper, struct watched *watched, int des
         hand_over(keeper, watched, &header->info);
     watched->arena = arena;
     watched->done = false;
+    keeper->trace.due_ns = 0;
     header->info.hang_after_ns = keeper->settings.hang_after_ns;
     watched->first_started_ns = header->info.first_started_ns;
     watched->seen = header->info.started;
@@ -185,6 +186,9 @@ void watched_unpack(struct keeper *keeper, const struct watched *watched,
 
 void watched_finish(struct keeper *keeper, struct watched *watched, enum process_state state)
 {
+    tracing_drain(keeper, watched, true);
+    free(watched->rings.items);
+    watched->rings = (__typeof__(watched->rings)){0};
     struct packed_image image = watched_pack(watched);
     if (image.info.state == PROCESS_RUNNING)
         image.info.state = state;

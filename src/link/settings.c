@@ -129,7 +129,7 @@ static bool parse_io(const char *text, struct settings *settings)
     return *text && (settings->without_io || is_word(text, "on") || is_word(text, "1"));
 }
 
-static bool parse_memory_limit(const char *text, struct settings *settings)
+static bool parse_size(const char *text, uint64_t least, uint64_t most, uint64_t *bytes)
 {
     static const struct unit units[] = {{"k", 1024},
                                         {"kb", 1024},
@@ -142,8 +142,23 @@ static bool parse_memory_limit(const char *text, struct settings *settings)
                                         {"", 1},
                                         {"gib", 1024 * MEBIBYTE},
                                         {0}};
-    return parse_quantity(text, units, 256 * 1024ULL, 2048 * MEBIBYTE,
-                          &settings->memory_limit_bytes);
+    return parse_quantity(text, units, least, most, bytes);
+}
+
+static bool parse_memory_limit(const char *text, struct settings *settings)
+{
+    return parse_size(text, 256 * 1024ULL, 2048 * MEBIBYTE, &settings->memory_limit_bytes);
+}
+
+static bool parse_trace(const char *text, struct settings *settings)
+{
+    settings->trace = means_on(text);
+    return true;
+}
+
+static bool parse_trace_limit(const char *text, struct settings *settings)
+{
+    return parse_size(text, 64 * 1024ULL, 4096 * MEBIBYTE, &settings->trace_limit_bytes);
 }
 
 static bool parse_time(const char *text, uint64_t *ns)
@@ -247,6 +262,14 @@ const struct setting setting_table[] = {
      "HOOKLINE_EXCLUDE",
      "shell patterns between commas, such as 'std::*,get_*'",
      parse_exclude},
+    {{"trace", 0, NULL, "record every region, MPI call and message with its time"},
+     "HOOKLINE_TRACE",
+     "1 or 0",
+     parse_trace},
+    {{"trace-limit", 0, "SIZE", "stop a node's trace at this size (default: 64M)"},
+     "HOOKLINE_TRACE_LIMIT",
+     "a size from 64K to 4G, such as 256M",
+     parse_trace_limit},
     {{"start-paused", 0, NULL, "measure nothing until hookline resume or hookline_resume()"},
      "HOOKLINE_START_PAUSED",
      "1 or 0",
@@ -300,6 +323,7 @@ const struct setting *settings_from_environment(struct settings *settings)
     *settings = (struct settings){
         .rate_hz = 107, /* off any round number, which a program's own rhythm might match */
         .memory_limit_bytes = 64 * MEBIBYTE,
+        .trace_limit_bytes = 64 * MEBIBYTE,
         .checkpoint_ns = 30 * NS_PER_S,
         .summary_wait_ns = 60 * NS_PER_S,
         .hang_after_ns = 600 * NS_PER_S,

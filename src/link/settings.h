@@ -21,12 +21,14 @@ struct settings {
     const char *patterns[PATTERN_LIST_COUNT]; /* the same */
     uint64_t rate_hz;
     uint64_t memory_limit_bytes;
+    uint64_t trace_limit_bytes;
     uint64_t checkpoint_ns;
     uint64_t summary_wait_ns;
     uint64_t hang_after_ns;
     bool kill_on_hang;
     uint64_t start_after_ns;
     enum heap_mode heap;
+    bool trace;
     bool start_paused;
     bool without_io;
     bool debug_on_crash;

@@ -12,6 +12,7 @@
 #include "merge/region_contexts.h"
 #include "merge/stack_contexts.h"
 #include "merge/sync_costs.h"
+#include "merge/traced_events.h"
 
 /* Call sites of one routine are timed apart and get one name only now. Where one runs inside
  * another, as in inlined recursion, only its time outside the others may add to the total. */
@@ -223,6 +224,7 @@ void image_costs_add(struct process_costs *costs, struct contexts *contexts,
     handovers handovers = handovers_of(image);
     ARRAY_EACH (translation, &threads)
         sync_costs_add(translation, &own_modules, &handovers);
+    traced_events_add(threads.items, threads.count);
     free(handovers.items);
     free(threads.items);
     region_contexts_free(region_maps, image);

@@ -31,6 +31,7 @@ struct process_costs {
     struct footprints footprints;
     struct wait_sums thread_waits; /* for threads of the same process */
     struct mpi_process *mpi;       /* filled in, but not owned */
+    struct trace_rows *trace;      /* the same */
 };
 
 void image_costs_add(struct process_costs *costs, struct contexts *contexts,

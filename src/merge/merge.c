@@ -74,14 +74,16 @@ static void merge_records(struct database *database, const char *folder, record_
     struct contexts contexts = {0};
     struct ending_writer endings = {0};
     struct mpi_job job = {0};
+    struct trace_rows trace = {.database = database, .index = trace_index_read(folder)};
     size_t written = 0;
     ARRAY_EACH (member, &cast.members) {
         progress_show("merging processes", (size_t)(member - cast.members.items),
                       cast.members.count);
-        written += process_rows_write(database, &contexts, &endings, &job, member, written);
+        written += process_rows_write(database, &contexts, &endings, &job, &trace, member, written);
     }
     ending_rows_write_hang(&endings, database, cast.expected_ranks);
     mpi_rows_write(&job, database);
+    trace_rows_finish(&trace, &job);
     mpi_job_free(&job);
     contexts_write(&contexts, database);
     naming_write(&contexts, &endings.reader.shelf, database);

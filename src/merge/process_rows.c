@@ -108,10 +108,11 @@ static void write_process(struct database *database, const struct cast_member *m
 
 bool process_rows_write(struct database *database, struct contexts *contexts,
                         struct ending_writer *endings, struct mpi_job *job,
-                        const struct cast_member *member, size_t id)
+                        struct trace_rows *trace, const struct cast_member *member, size_t id)
 {
     struct mpi_process mpi = {.id = id, .rank = member->rank};
-    struct process_costs costs = {.started_ns = member->images[0].info.started.ns, .mpi = &mpi};
+    struct process_costs costs = {
+        .started_ns = member->images[0].info.started.ns, .mpi = &mpi, .trace = trace};
     thread_numbers threads = {0};
     char *command = NULL;
     uint32_t noticed_flags = 0;
@@ -141,6 +142,7 @@ bool process_rows_write(struct database *database, struct contexts *contexts,
         write_costs(database, &costs, &threads, id);
         footprints_write(&costs.footprints, database, &threads, id);
     }
+    trace_rows_end_process(trace, readable ? &threads : NULL);
     ARRAY_EACH (caller, &mpi.callers)
         caller->thread = threads.items[caller->thread].number;
     if (readable && mpi.is_present)

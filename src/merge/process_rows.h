@@ -6,10 +6,11 @@
 #include "merge/contexts.h"
 #include "merge/ending_rows.h"
 #include "merge/mpi_rows.h"
+#include "merge/trace_rows.h"
 
 /* Returns false, having written nothing, if its leading image cannot be read. */
 bool process_rows_write(struct database *database, struct contexts *contexts,
                         struct ending_writer *endings, struct mpi_job *job,
-                        const struct cast_member *member, size_t id);
+                        struct trace_rows *trace, const struct cast_member *member, size_t id);
 
 #endif

@@ -1,6 +1,7 @@
 #include "merge/sync_costs.h"
 
 #include "base/alloc.h"
+#include "merge/traced_events.h"
 #include "merge/wait_blame.h"
 
 /* An open call lasts until the end of a worker's region, or else until the process was last seen.
@@ -130,6 +131,18 @@ static void add_site(const struct translation *translation, const struct module_
                                             open_ns ? awaited_now(translation, site) : NOBODY, 0}};
 }
 
+static void add_long_waits(const struct translation *translation, const struct blamed_site *sites,
+                           size_t count)
+{
+    const struct span *span;
+    for (size_t i = 0; (span = image_item(translation->slot, STREAM_SYNC_TIMELINE, i)); i++)
+        if (span->what < count)
+            traced_events_add_wait(translation, span, sites[span->what].context, false);
+    for (size_t i = 0; i < count; i++)
+        traced_events_add_wait(translation, &sites[i].open, sites[i].context,
+                               !translation->thread->sync.released_ticks);
+}
+
 void sync_costs_add(const struct translation *translation, const struct module_map *modules,
                     const handovers *handovers)
 {
@@ -138,5 +151,6 @@ void sync_costs_add(const struct translation *translation, const struct module_m
     for (size_t i = 0; i < count; i++)
         add_site(translation, modules, i, &sites[i]);
     wait_blame_add(translation, handovers, sites, count);
+    add_long_waits(translation, sites, count);
     free(sites);
 }

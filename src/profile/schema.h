@@ -128,6 +128,12 @@ struct io_cost {
     uint64_t small_calls, small_ns;
 };
 
+/* traces.clock_steps is a zstd frame of these. From that time on, a process's clock is put forward
+ * by that much in all. */
+struct clock_step {
+    uint64_t from_ns, shift_ns;
+};
+
 #define NO_LOCATION UINT32_MAX
 
 struct arc_end {

@@ -49,10 +49,11 @@ struct trace_message {
 
 /* Of the whole run. */
 struct trace_summary {
-    bool is_traced;  /* otherwise there are only TRACE_SAMPLE and TRACE_WAIT, and no messages */
-    bool is_cut;     /* by --trace-limit */
-    bool is_damaged; /* a trace file is missing in part, or could not be written */
-    uint64_t cut_ns; /* when the first process's trace stopped, if it is cut */
+    bool is_traced;     /* otherwise there are only TRACE_SAMPLE and TRACE_WAIT, and no messages */
+    bool is_cut;        /* by --trace-limit */
+    bool is_damaged;    /* a trace file is missing in part, or could not be written */
+    bool lacks_threads; /* for want of memory */
+    uint64_t cut_ns;    /* when the first process's trace stopped, if it is cut */
     uint64_t events, messages;
     uint64_t lost_events;        /* that found no room */
     uint64_t unmatched_messages; /* sends and receives whose other end is not in the trace */
@@ -66,6 +67,16 @@ struct profile_trace {
     ARRAY(struct trace_message) messages; /* those that the process sent, by time */
     uint64_t start_ns, end_ns;            /* of the process */
 };
+
+/* A row of trace_events holds each start less the one before, and each end less its start. */
+static inline void trace_events_to_steps(struct trace_event *events, size_t count)
+{
+    while (count-- > 0) {
+        events[count].end_ns -= events[count].start_ns;
+        events[count].start_ns -= count ? events[count - 1].start_ns : 0;
+        events[count].depth = count > 0; /* 0 marks a row's first */
+    }
+}
 
 struct trace_summary profile_trace_summary(const struct profile *profile);
 

@@ -26,7 +26,7 @@ endfunction()
 add_library(hookline_mpi OBJECT
   mpi/awaited.c mpi/call.c mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c
   mpi/library.c mpi/lifetime.c mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c
-  mpi/sites.c mpi/spans.c mpi/threads.c mpi/transfers.c mpi/world.c)
+  mpi/sites.c mpi/spans.c mpi/threads.c mpi/tracing.c mpi/transfers.c mpi/world.c)
 hookline_runtime_code(hookline_mpi)
 target_compile_options(hookline_mpi PRIVATE -O2)
 set_target_properties(hookline_mpi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -45,8 +45,8 @@ hookline_runtime_library(hookline
   openmp/barriers.c openmp/teams.c regions/calls.c regions/constants.c regions/region_names.c
   regions/region_tree.c regions/regions.c sample/counters.c sample/faults.c sample/paused_cpu.c
   sample/sampler.c sample/sources.c signals/actions.c signals/handler_stack.c signals/mask.c
-  signals/signal_stack.c summary/print_timers.c summary/relay.c summary/summary.c waits/sites.c
-  waits/waits.c)
+  signals/signal_stack.c summary/print_timers.c summary/relay.c summary/summary.c trace/writer.c
+  waits/sites.c waits/waits.c)
 target_include_directories(hookline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(hookline PRIVATE hookline_link_runtime hookline_mpi)
 # Packing these few stores into vectors costs more than it saves.

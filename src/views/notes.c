@@ -323,6 +323,7 @@ json_t *notes_gather(const struct report *filtered)
     notes_add_attached(notes, &report);
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
+    notes_add_trace(notes, &report);
     notes_add_counters(notes, &report);
     call_counts_add_notes(notes, &report);
     notes_add_io(notes, &report);

@@ -1,6 +1,12 @@
-foreach(topic counters number_list numbering settings text)
+foreach(topic counters messages number_list numbering settings text)
   add_executable(unit_${topic} test_${topic}.c)
   hookline_tool_code(unit_${topic})
   target_link_libraries(unit_${topic} PRIVATE hookline_profile hookline_link external::cmocka)
   add_test(NAME unit.${topic} COMMAND unit_${topic})
 endforeach()
+target_link_libraries(unit_messages PRIVATE hookline_analysis)
+
+add_executable(dump_trace dump_trace.c)
+hookline_tool_code(dump_trace)
+target_link_libraries(dump_trace PRIVATE hookline_profile)
+set_target_properties(dump_trace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -112,6 +112,8 @@ static void fill_header(void)
     uint64_t recording_bytes = header->info.recording_bytes;
     header->info = first_header.info;
     header->info.recording_bytes = recording_bytes;
+    if (process.settings.trace && process.purpose.files && process.purpose.timed)
+        header->info.trace.flags = TRACE_FLAG_ON;
     header->anchors = first_header.anchors;
     header->executable = first_header.executable;
     memcpy(header->run_folder, first_header.run_folder, sizeof header->run_folder);

@@ -9,6 +9,7 @@
 #include "runtime/openmp/teams.h"
 #include "runtime/regions/regions.h"
 #include "runtime/sample/sampler.h"
+#include "runtime/trace/writer.h"
 #include "runtime/waits/waits.h"
 
 struct thread_start {
@@ -38,6 +39,7 @@ struct thread {
     struct call_paths *call_paths; /* the same, with -finstrument-functions */
     struct sampler sampler;
     struct teams teams;
+    struct trace_writer trace;
 };
 
 /* NULL on a thread that is not recorded. */

@@ -9,6 +9,7 @@
 #include "runtime/mpi/library.h"
 #include "runtime/mpi/sites.h"
 #include "runtime/mpi/spans.h"
+#include "runtime/mpi/tracing.h"
 
 enum { MOST_PARTNERS = 1024 };
 
@@ -26,12 +27,14 @@ struct last_call {
 struct mpi_thread {
     struct thread_item *item;
     struct awaited_messages *awaited;
+    bool is_traced;
     struct last_call last;
     struct site_table sites;
     struct span_recorder spans;
     char *scratch; /* for copies of requests, and statuses that the program ignores */
     size_t scratch_bytes;
     uint32_t partners[MOST_PARTNERS + 1]; /* the first is left for their count */
+    struct mpi_tracing tracing;
 };
 
 struct mpi_call {
@@ -56,6 +59,11 @@ struct mpi_call {
 
     uint64_t own_status[MOST_STATUS_BYTES / 8];
 };
+
+static inline bool call_is_traced(const struct mpi_call *call)
+{
+    return __builtin_expect(call->thread->is_traced, 0);
+}
 
 static inline size_t call_position(const struct mpi_call *call, enum argument argument)
 {

@@ -31,6 +31,7 @@ struct operation {
     int32_t destination, source, tag;
     uint32_t sequence;
     uint32_t flags;
+    uint32_t channel; /* of its communicator, if it is traced */
 };
 
 struct handle {
@@ -41,7 +42,7 @@ struct handle {
     enum mpi_object kind;
     int references; /* the table's, and those of requests */
     union {
-        struct operation operation; /* of a request; a message has only its source */
+        struct operation operation; /* of a request; a message has only source and channel */
         struct members members;     /* of a communicator, window or file */
     };
 };

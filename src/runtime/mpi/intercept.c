@@ -126,6 +126,8 @@ static int finish(struct mpi_call *call, int result, uint64_t left_ticks)
         completions_fail(call);
     else if (!call->found_nothing || spans_want_partners(&call->thread->spans, left_ticks))
         call_conclude(call, call->binding->function->family);
+    if (call_is_traced(call))
+        tracing_leave(call);
     spans_leave(call);
     leave(call->thread, left_ticks);
     return result;

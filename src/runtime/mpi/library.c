@@ -12,18 +12,18 @@ static struct arrival read_open_mpi_status(const void *status)
         int source, tag, error, cancelled;
         size_t bytes;
     } *fields = status;
-    return (struct arrival){fields->bytes, fields->source, fields->cancelled};
+    return (struct arrival){fields->bytes, fields->source, fields->tag, fields->cancelled};
 }
 
 static struct arrival read_mpich_status(const void *status)
 {
     const struct {
         uint32_t low_bytes, high_bytes_and_cancelled;
-        int source;
+        int source, tag;
     } *fields = status;
     return (struct arrival){(uint64_t)(fields->high_bytes_and_cancelled >> 1) << 32 |
                                 fields->low_bytes,
-                            fields->source, fields->high_bytes_and_cancelled & 1};
+                            fields->source, fields->tag, fields->high_bytes_and_cancelled & 1};
 }
 
 /* Intel MPI, MVAPICH and Cray MPICH share MPICH's interface; HPC-X and Spectrum MPI Open MPI's. */

@@ -11,6 +11,7 @@ enum predefined { WORLD, NULL_COMMUNICATOR, EMPTY_GROUP, NO_OPERATION, PREDEFINE
 struct arrival {
     uint64_t bytes;
     int source; /* in the communicator */
+    int tag;
     bool cancelled;
 };
 

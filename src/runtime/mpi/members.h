@@ -11,13 +11,21 @@ struct members {
     uint64_t identity;        /* the same on all its ranks; 0 until it is described, and set last */
     int size;                 /* of the peers' group */
     int own_size, own_rank;
-    uint32_t sequence; /* of its last collective call */
+    uint32_t sequence;  /* of its last collective call */
+    uint32_t origin;    /* tells it from others with the same members, alike on all its ranks */
+    uint32_t offspring; /* how many communicators were made from it */
     bool is_inter, is_world;
 };
 
 static inline bool kind_has_members(enum mpi_object kind)
 {
     return kind == OBJECT_COMMUNICATOR || kind == OBJECT_WINDOW || kind == OBJECT_FILE;
+}
+
+/* Names a communicator alike on all its ranks. */
+static inline uint32_t members_channel(const struct members *members)
+{
+    return (uint32_t)(members->identity >> 32) ^ members->origin;
 }
 
 /* For a handle that MPI has accepted. */

@@ -12,6 +12,7 @@ static SELDOM void describe_object(struct handle *object)
     bool locked = world_lock();
     bool is_first = !object->members.identity;
     members.sequence = object->members.sequence;
+    members.origin = object->members.origin;
     if (is_first)
         object->members = members;
     world_unlock(locked);
@@ -53,10 +54,20 @@ static uint32_t first_sequence(const struct mpi_call *call)
     return (uint32_t)hash_word(1, has_parent ? call->object->members.sequence : 0);
 }
 
+/* All members of the parent count this call, also those that get nothing from it. */
+static uint32_t next_origin(const struct mpi_call *call)
+{
+    if (!call->object || call->object->kind != OBJECT_COMMUNICATOR || call->traits & UNNUMBERED)
+        return 0;
+    struct members *parent = &call->object->members;
+    return (uint32_t)hash_word(members_channel(parent), ++parent->offspring);
+}
+
 SELDOM void objects_note_new(struct mpi_call *call, int32_t message_source)
 {
     enum mpi_object kind = call->traits & OBJECT_KIND_MASK;
     word value = object_at(kind, call_word(call, ARG_NEW_OBJECT));
+    uint32_t origin = kind == OBJECT_COMMUNICATOR ? next_origin(call) : 0;
     if (value == mpi_library.predefined[NULL_COMMUNICATOR] ||
         value == mpi_library.predefined[EMPTY_GROUP])
         return;
@@ -69,6 +80,7 @@ SELDOM void objects_note_new(struct mpi_call *call, int32_t message_source)
         return;
     if (kind == OBJECT_MESSAGE) {
         object->operation.source = message_source;
+        object->operation.channel = call->object ? members_channel(&call->object->members) : 0;
     } else {
         object->live_count = &call->site->live_objects;
         world_add(object->live_count, 1);
@@ -77,6 +89,9 @@ SELDOM void objects_note_new(struct mpi_call *call, int32_t message_source)
         members_describe(&object->members, kind, value);
     if (kind_has_members(kind))
         object->members.sequence = first_sequence(call);
+    /* The two sides of a new intercommunicator have different parents. */
+    if (origin && (!object->members.is_inter || call->object->members.is_inter))
+        object->members.origin = origin;
     handles_insert(object);
 }
 

@@ -50,6 +50,8 @@ void operation_begin(struct mpi_call *call, struct operation *operation)
     uint32_t flags = operation->flags |= OPERATION_ACTIVE;
     operation->starter = call->site;
     operation->posted_ticks = call->entered_ticks;
+    if (call_is_traced(call))
+        tracing_begin_operation(call, operation);
     if (flags & OPERATION_SENDS && operation->destination != PEER_NONE) {
         count_sent(operation);
         call->addressed |= addressed_bit(operation->destination);
@@ -108,8 +110,11 @@ void operation_end(struct mpi_call *call, const struct operation *operation, con
         }
     }
     if (operation->flags & OPERATION_RECEIVES && source != PEER_NONE &&
-        !(operation->flags & OPERATION_ONLY_LOOKS))
+        !(operation->flags & OPERATION_ONLY_LOOKS)) {
         count_received(operation, source, bytes);
+        if (call_is_traced(call))
+            tracing_receive(call, operation, source, bytes, status);
+    }
     await(call, operation, source);
 }
 
@@ -131,6 +136,8 @@ static void hand_to_request(struct mpi_call *call, const struct operation *opera
 
 void operation_submit(struct mpi_call *call, struct operation *operation)
 {
+    if (call_is_traced(call))
+        tracing_describe(call, operation);
     if (call->traits & PERSISTENT)
         operation->flags |= OPERATION_PERSISTENT;
     else

@@ -48,6 +48,8 @@ static struct mpi_thread *open_thread(void)
         return NULL;
     }
     mpi->item = thread->item;
+    mpi->tracing.writer = trace_writer_of(thread);
+    mpi->is_traced = mpi->tracing.writer;
     spans_open(&mpi->spans, thread->slot);
     if (thread_count++)
         mpi_world.threaded = true;

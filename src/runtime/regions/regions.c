@@ -15,17 +15,25 @@ static uint64_t ticks_now(const struct regions *regions)
     return regions->timed ? process_ticks() : regions->item->region_ticks + 1;
 }
 
+static void pop(struct regions *regions, uint64_t now)
+{
+    if (regions->trace)
+        trace_region_end(regions, now);
+    region_pop(regions, now);
+}
+
 static void pop_unended(struct regions *regions, uint64_t now)
 {
     region_name_at(regions, (*regions->top)->name_offset)->missing_ends++;
-    region_pop(regions, now);
+    pop(regions, now);
 }
 
 static void choose_path(void)
 {
-    regions_quick =
-        current && (process.cycle_counter || !current->timed) && !current->unstacked_calls ? current
-                                                                                           : NULL;
+    regions_quick = current && (process.cycle_counter || !current->timed) &&
+                            !current->unstacked_calls && !current->trace
+                        ? current
+                        : NULL;
 }
 
 struct regions *regions_of_thread(void)
@@ -41,6 +49,7 @@ struct regions *regions_of_thread(void)
     thread->item->pauses.at_region = process_paused_ticks(thread->item->region_ticks);
     current = &thread->regions;
     current->timed = process.purpose.timed;
+    current->trace = trace_writer_of(thread);
     choose_path();
     return current;
 }
@@ -71,7 +80,10 @@ const struct region_step *regions_begin(const char *text, uint32_t length)
             remember_for_next_time(regions, step);
     }
     if (regions->top < regions->last || (!regions->unstacked_calls && region_stack_grow(regions))) {
-        region_push(regions, step, ticks_now(regions));
+        uint64_t now = ticks_now(regions);
+        region_push(regions, step, now);
+        if (regions->trace)
+            trace_region_begin(regions, now);
         return step;
     }
     arena_set_flag(&process.arena, PROCESS_REGIONS_TOO_DEEP);
@@ -120,7 +132,7 @@ void regions_close(struct regions *regions, struct region_step **open)
     uint64_t now = ticks_now(regions);
     while (regions->top > open)
         pop_unended(regions, now);
-    region_pop(regions, now);
+    pop(regions, now);
 }
 
 void regions_end(const char *text, uint32_t length)

@@ -46,6 +46,7 @@ struct regions {
     size_t name_mask;
     struct known_name dropped_name;
     struct stream node_stream, name_stream, text_stream, details_stream, graft_stream;
+    struct trace_writer *trace; /* NULL if it is not traced; a traced thread goes the slow way */
 };
 
 /* This thread's, made if need be; NULL if it is not recorded. */
