@@ -49,7 +49,7 @@ def compare(bench: Workbench, loop: Loop) -> Table:
                 for label in (TRACED, EZTRACE)}
     call_bytes = {label: median(sizes[label]) / calls for label in added_ns}
 
-    table = Table(f"Traced: {loop.title}", ["added", "/ peer", "bytes a call", "/ peer"])
+    table = Table(f"{loop.title}, traced", ["added", "/ peer", "bytes/call", "/ peer"])
     for label, added in added_ns.items():
         table.row(label, f"{added:.1f}", ratio(added, added_ns[EZTRACE]),
                   f"{call_bytes[label]:.2f}", ratio(call_bytes[label], call_bytes[EZTRACE]))

@@ -9,7 +9,7 @@ static uint32_t biased(int32_t number)
 }
 
 /* Tight polls pass the trace by, so their site's count tells how many there were. */
-static void put_more_polls(struct mpi_thread *thread, uint64_t calls_since)
+static SELDOM void put_more_polls(struct mpi_thread *thread, uint64_t calls_since)
 {
     struct mpi_tracing *tracing = &thread->tracing;
     uint64_t count =
@@ -122,7 +122,8 @@ static bool is_message(const struct operation *operation)
     return !(operation->flags & (OPERATION_UNTRACEABLE | OPERATION_COLLECTIVE | OPERATION_PAYLOAD));
 }
 
-SELDOM void tracing_begin_operation(const struct mpi_call *call, struct operation *operation)
+SELDOM __attribute__((flatten)) void tracing_begin_operation(const struct mpi_call *call,
+                                                             struct operation *operation)
 {
     if (is_probed_message(call))
         operation->posted_ticks = call->object->made_ticks; /* the probe has matched it */
@@ -134,8 +135,10 @@ SELDOM void tracing_begin_operation(const struct mpi_call *call, struct operatio
                     operation->sent_bytes);
 }
 
-SELDOM void tracing_receive(const struct mpi_call *call, const struct operation *operation,
-                            int32_t source, uint64_t bytes, const void *status)
+SELDOM __attribute__((flatten)) void tracing_receive(const struct mpi_call *call,
+                                                     const struct operation *operation,
+                                                     int32_t source, uint64_t bytes,
+                                                     const void *status)
 {
     if (is_message(operation))
         put_message(call, operation, ENTRY_RECEIVE, source,
@@ -146,7 +149,7 @@ SELDOM void tracing_receive(const struct mpi_call *call, const struct operation 
         tracing_of(call)->other_bytes += bytes;
 }
 
-SELDOM void tracing_leave(const struct mpi_call *call)
+SELDOM __attribute__((flatten)) void tracing_leave(const struct mpi_call *call)
 {
     struct mpi_thread *thread = call->thread;
     if (call->found_nothing && thread->tracing.polled_site == call->site &&

@@ -4,6 +4,8 @@
 #include "runtime/core/thread.h"
 #include "runtime/mpi/tracing.h"
 
+enum { LEAST_PAGE_BYTES = 4096 };
+
 /* The first threads get the largest, so that many threads leave room for all else. */
 static size_t ring_capacity(uint32_t earlier_rings)
 {
@@ -12,7 +14,7 @@ static size_t ring_capacity(uint32_t earlier_rings)
                    : earlier_rings < 10 ? 64
                    : earlier_rings < 42 ? 256
                                         : 2048;
-    return limit / share > 4096 ? limit / share : 4096;
+    return limit / share > LEAST_PAGE_BYTES ? limit / share : LEAST_PAGE_BYTES;
 }
 
 struct trace_writer *trace_writer_of(struct thread *thread)
@@ -29,6 +31,9 @@ struct trace_writer *trace_writer_of(struct thread *thread)
         __atomic_fetch_or(&status->flags, TRACE_FLAG_THREADS_MISSED, __ATOMIC_RELAXED);
         return NULL;
     }
+    /* Page faults would otherwise fall among the events, and lengthen them. */
+    for (size_t at = 0; at < writer->capacity; at += LEAST_PAGE_BYTES)
+        writer->ring->bytes[at] = 0;
     writer->ring->capacity = writer->capacity;
     __atomic_fetch_add(&status->ring_count, 1, __ATOMIC_RELEASE);
     return writer;

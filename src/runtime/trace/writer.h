@@ -8,7 +8,7 @@
 
 #include "format/trace.h"
 
-enum { HELD_START_LIMIT = 64, REGION_END_BYTES = 11 };
+enum { HELD_START_LIMIT = 64, REGION_END_BYTES = 11, PREFETCH_BYTES = 256 };
 
 struct thread;
 struct regions;
@@ -55,7 +55,9 @@ static inline void trace_put(struct trace_writer *writer, enum entry_type type,
                              const uint64_t *numbers, size_t count)
 {
     uint8_t *bytes = writer->ring->bytes;
-    size_t first = writer->written_bytes & (writer->capacity - 1), at = first;
+    size_t capacity = writer->capacity, first = writer->written_bytes & (capacity - 1), at = first;
+    /* MPI's next store to a peer would queue behind one of ours that missed the cache. */
+    __builtin_prefetch(bytes + ((first + PREFETCH_BYTES) & (capacity - 1)), 1);
     bytes[at++] = (uint8_t)type;
 #pragma GCC unroll 6
     for (size_t i = 0; i < count; i++) {
@@ -64,8 +66,8 @@ static inline void trace_put(struct trace_writer *writer, enum entry_type type,
             bytes[at++] = (uint8_t)(number | 128);
         bytes[at++] = (uint8_t)number;
     }
-    for (size_t beyond = writer->capacity; beyond < at; beyond++)
-        bytes[beyond - writer->capacity] = bytes[beyond];
+    for (size_t beyond = capacity; beyond < at; beyond++)
+        bytes[beyond - capacity] = bytes[beyond];
     writer->written_bytes += at - first;
     __atomic_store_n(&writer->ring->written_bytes, writer->written_bytes, __ATOMIC_RELEASE);
 }
