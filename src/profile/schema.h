@@ -142,6 +142,12 @@ struct code_line {
     uint32_t line;   /* or 0 if it is not known */
 };
 
+/* traces.clock_steps is a zstd frame of these. From that time on, a process's clock is put forward
+ * by that much in all. */
+struct clock_step {
+    uint64_t from_ns, shift_ns;
+};
+
 #define NO_LOCATION UINT32_MAX
 
 struct arc_end {
