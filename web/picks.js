@@ -59,6 +59,13 @@ function messagesOfEvent(id) {
   return found;
 }
 
+/** @param {Frame} frame */
+function sourceExcerpt(frame) {
+  const { lines, problem } = sourceAround(frame.file, frame.line);
+  const rows = lines.map(({ number, text }) => el("div", { class: number === frame.line && "here" }, el("span", {}, number), text));
+  return el("div", {}, rows.length > 0 && el("pre", { class: "excerpt" }, rows), problem && hint(problem));
+}
+
 /** A call stack, and the source of its innermost frame in the user's code. @param {string} title @param {number} context */
 function stackPanel(title, context) {
   const stack = stackOf(context);

@@ -11,9 +11,12 @@ add_library(hookline_html STATIC
   columns.c
   costs.c
   document.c
+  event_folding.c
   listing.c
+  matrix.c
   overview.c
   program.c
+  timeline.c
   writers.c
   ${template})
 hookline_tool_code(hookline_html)

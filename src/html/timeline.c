@@ -83,17 +83,16 @@ static json_t *heat_of(const struct timeline *timeline, const struct profile_tra
     return text;
 }
 
-static json_t *events_text(const struct trace_event *first,
-                           const struct trace_event *end)
+static json_t *events_text(const struct trace_event *first, const struct trace_event *end)
 {
     struct numbers numbers;
     numbers_open(&numbers);
     uint64_t previous_ns = 0;
     for (const struct trace_event *event = first; event < end; event++) {
         fprintf(numbers.stream, "%" PRIu64 ",%" PRIu64 ",%u,%u,%u,%u,%u,%" PRIu64 ",%d,%d,",
-                event->start_ns - previous_ns, event->end_ns - event->start_ns,
-                event->context, event->kind, event->flags, event->depth,
-                event->calls, event->bytes, event->peer, event->tag);
+                event->start_ns - previous_ns, event->end_ns - event->start_ns, event->context,
+                event->kind, event->flags, event->depth, event->calls, event->bytes, event->peer,
+                event->tag);
         previous_ns = event->start_ns;
     }
     return numbers_close(&numbers);
@@ -154,8 +153,8 @@ static void add_messages(struct timeline *timeline, const struct profile_trace *
         const struct trace_end *sent = &message->sent, *received = &message->received;
         fprintf(numbers.stream, "%" PRId64 ",%" PRIu64 ",%" PRIu64 ",%d,%u,%u,%u,%u,%u,%u,",
                 (int64_t)(sent->ns - previous_ns), received->ns - sent->ns, message->bytes,
-                message->tag, sent->process, sent->thread, sent->context,
-                received->process, received->thread, received->context);
+                message->tag, sent->process, sent->thread, sent->context, received->process,
+                received->thread, received->context);
         previous_ns = sent->ns;
     }
     timeline->kept_messages += wanted;
@@ -199,7 +198,8 @@ static void plan(struct timeline *timeline)
     size_t processes = timeline->profile->processes.count, threads = 1;
     ARRAY_EACH (process, &timeline->profile->processes)
         threads += process->threads.count;
-    timeline->lanes_per_process = threads > MOST_LANES ? MOST_LANES / (processes + 1) + 1 : SIZE_MAX;
+    timeline->lanes_per_process =
+        threads > MOST_LANES ? MOST_LANES / (processes + 1) + 1 : SIZE_MAX;
     size_t columns = MOST_HEAT_CELLS / (threads < MOST_LANES ? threads : MOST_LANES);
     timeline->heat_columns = columns < MOST_HEAT_COLUMNS ? columns : MOST_HEAT_COLUMNS;
     timeline->heat_column_ns = timeline->summary.end_ns / timeline->heat_columns + 1;

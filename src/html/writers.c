@@ -7,6 +7,8 @@ static const struct {
     {"program", html_program},
     {"costs", html_costs},
     {"listing", html_listing},
+    {"timeline", html_timeline},
+    {"matrix", html_matrix},
     /* These come last, since damage is found only while the costs are read. */
     {"report", html_report},
     {"overview", html_overview},

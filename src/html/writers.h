@@ -13,6 +13,8 @@ struct html_request {
 json_t *html_program(const struct html_request *request);
 json_t *html_costs(const struct html_request *request);
 json_t *html_listing(const struct html_request *request);
+json_t *html_timeline(const struct html_request *request);
+json_t *html_matrix(const struct html_request *request);
 json_t *html_report(const struct html_request *request);
 json_t *html_overview(const struct html_request *request);
 
