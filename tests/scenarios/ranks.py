@@ -38,13 +38,13 @@ class Job:
         return sum(max(0, min(left, late) - entered) for (entered, left), (late, _) in pairs)
 
 
-def record_job(folder, mpi, ranks, *command):
+def record_job(folder, mpi, ranks, *command, options=()):
     """Needs nothing of the `scratch` fixture, which a shared fixture runs without."""
     folder = pathlib.Path(folder).resolve()
     folder.mkdir(exist_ok=True)
     unset = [f"--unset={name}" for name in os.environ if name.startswith(("HOOKLINE", "DR_HOOK"))]
-    result = harness.run("env", *unset, harness.HOOKLINE, "run", "-o", "run", *mpi.launch(ranks),
-                         *command, cwd=folder, env=harness.ENVIRONMENT)
+    result = harness.run("env", *unset, harness.HOOKLINE, "run", "-o", "run", *options,
+                         *mpi.launch(ranks), *command, cwd=folder, env=harness.ENVIRONMENT)
     assert result.returncode == 0, result.stderr
     return Job(folder, result.stdout, result.stderr)
 
