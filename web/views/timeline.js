@@ -253,7 +253,7 @@
       const chosen = [...lanes.keys()].filter((lane) => isLaneChosen(lanes[lane], filter));
       const { traced, unmatched_messages: unmatched } = data.timeline;
       if (!traced) {
-        root.append(el("p", { class: "notice" }, "This run has no trace, so the timeline is drawn from samples and long waits, and has no messages. ",
+        root.append(el("p", { class: "notice" }, "This run has no trace, so the timeline is drawn from samples and long waits, and has no messages. In its gaps, a thread was mostly off the CPU. ",
           el("code", {}, "hookline run --trace"), " records every region and MPI call."));
       }
       root.append(...historyNotices());
