@@ -72,6 +72,7 @@ function stackPanel(title, context) {
   const placed = stack.filter((frame) => frame.file && frame.line > 0);
   const shown = placed.find((frame) => functionRole(frame.function) === "user") ?? placed[0];
   const rows = stack.map((frame) => el("li", {}, functionLink(frame.function),
+    data.program.functions.kind[frame.function] === FunctionKind.region && el("span", {}, "region"),
     frame.file && el("span", { title: frame.file }, `${baseName(frame.file)}${frame.line > 0 ? `:${frame.line}` : ""}`)));
   return el("div", { class: "end" }, el("h3", {}, title), el("ol", { class: "stack" }, rows),
     shown ? sourceExcerpt(shown) : hint("No source line is known for this stack. Code that is built with -g has them."));

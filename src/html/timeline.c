@@ -163,9 +163,9 @@ static void add_messages(struct timeline *timeline, const struct profile_trace *
 
 static size_t fair_share_of_events(const struct timeline *timeline, size_t process, size_t events)
 {
-    if (timeline->summary.is_traced && timeline->summary.events <= MOST_EVENTS)
-        return events;
     size_t left = timeline->kept_events < MOST_EVENTS ? MOST_EVENTS - timeline->kept_events : 0;
+    if (timeline->summary.events && timeline->summary.events <= MOST_EVENTS && events <= left)
+        return events;
     return left / (timeline->profile->processes.count - process);
 }
 

@@ -131,7 +131,7 @@
     const dots = new Map();
     for (const id of calls.ids) dots.set(spot(x(first.place(id)), y(second.place(id))), id);
 
-    const named = calls.sums.slice(0, 5).map((sum) => sum.name);
+    const named = [...calls.sums].sort((a, b) => b.calls - a.calls).slice(0, 6).map((sum) => sum.name);
     const styles = [...named.map((_, index) => seriesColour(index)), colour("idle")];
     pen.globalAlpha = 0.8;
     for (const id of dots.values()) {
