@@ -38,6 +38,8 @@ class LanePainter {
     this.messagesInView = 0;
     /** @type {Set<string>} */
     this.usedColours = new Set();
+    /** @type {{key: string, sheet: OffscreenCanvas} | null} */
+    this.heat = null;
     this.heatPixels = Array.from({ length: 26 }, (_, level) => this.pixelOf(heatColour(level / 25)));
   }
 
@@ -157,10 +159,11 @@ class LanePainter {
       done = Math.floor(left) + grain;
       if (done <= left + 0.01) done += grain;
       const [from, to] = [this.timeAt(left), this.timeAt(done)];
+      // It has the colour of its middle, so that each colour gets its share of the slices.
       const next = Math.max(at + 1, firstEndingAfter(level, to, at));
       const last = next < level.length && start[level[next]] < to ? level[next] : level[next - 1];
       const busy = before[last] + Math.min(to, end[last]) - start[last] - before[id] - Math.max(0, from - start[id]);
-      this.usePaintOf(end[last] - start[last] > end[id] - start[id] ? last : id, depth);
+      this.usePaintOf(Math.min(last, level[firstEndingAfter(level, (from + to) / 2, at)] ?? last), depth);
       pen.globalAlpha = Math.min(1, 0.25 + 0.75 * busy / (to - from));
       pen.fillRect(Math.floor(left), strip.top, grain, strip.height);
       pen.globalAlpha = 1;
@@ -201,22 +204,30 @@ class LanePainter {
 
   get lanesPerHeatRow() { return Math.ceil(1 / this.laneHeight); }
 
-  paintHeat() {
-    const { viewport, lanesPerHeatRow: count } = this;
-    const width = data.timeline.heat_column_ns / 1e9;
-    const column = Math.floor(viewport.from / width);
-    const columns = Math.max(1, Math.min(runHistory().lanes[0].heat.length, Math.ceil(viewport.to / width)) - column);
-    const top = Math.floor(viewport.top / count) * count;
-    const image = new ImageData(columns, Math.ceil(viewport.rows / count) + 1);
+  /** Of the whole run, so that panning in time reuses it. @param {number} top @param {number} rows @param {number} count */
+  heatSheet(top, rows, count) {
+    const columns = runHistory().lanes[0].heat.length;
+    const image = new ImageData(columns, rows);
     const pixels = new Uint32Array(image.data.buffer);
-    for (let row = 0; row < image.height; row++) {
-      const levels = this.heatLevels(top + row * count, count, column, columns);
+    for (let row = 0; row < rows; row++) {
+      const levels = this.heatLevels(top + row * count, count, 0, columns);
       for (let i = 0; i < columns; i++) if (levels[i] >= 0) pixels[row * columns + i] = this.heatPixels[Math.round(levels[i])];
     }
-    const sheet = new OffscreenCanvas(image.width, image.height);
+    const sheet = new OffscreenCanvas(columns, rows);
     sheet.getContext("2d")?.putImageData(image, 0, 0);
+    return sheet;
+  }
+
+  paintHeat() {
+    const { viewport, lanesPerHeatRow: count } = this;
+    const top = Math.floor(viewport.top / count) * count;
+    const rows = Math.ceil(viewport.rows / count) + 1;
+    const key = `${top} ${rows} ${count}`;
+    if (this.heat?.key !== key) this.heat = { key, sheet: this.heatSheet(top, rows, count) };
+    const width = data.timeline.heat_column_ns / 1e9;
     this.pen.imageSmoothingEnabled = false;
-    this.pen.drawImage(sheet, this.x(column * width), this.y(top), columns * width / this.pixelTime, image.height * count * this.laneHeight);
+    this.pen.drawImage(this.heat.sheet, viewport.from / width, 0, (viewport.to - viewport.from) / width, rows,
+      this.left, this.y(top), this.width, rows * count * this.laneHeight);
   }
 
   /** The height of the innermost event of a lane at a time. @param {number} lane @param {number} time */
@@ -242,10 +253,13 @@ class LanePainter {
   paintArrows() {
     const { sent, received, from, to } = runHistory().messages;
     const { viewport, places } = this;
-    const isShown = (/** @type {number} */ lane) => places[lane] > viewport.top - 1 && places[lane] < viewport.top + viewport.rows;
+    const isShown = (/** @type {number} */ place) => place > viewport.top - 1 && place < viewport.top + viewport.rows;
     const found = [];
     for (let id = 0; id < sent.length; id++) {
-      if (sent[id] < viewport.to && received[id] > viewport.from && (isShown(from[id]) || isShown(to[id])) && this.hasBothEnds(id)) found.push(id);
+      if (sent[id] >= viewport.to || received[id] <= viewport.from) continue;
+      const sender = places[from[id]];
+      const receiver = places[to[id]];
+      if (sender >= 0 && receiver >= 0 && (isShown(sender) || isShown(receiver))) found.push(id);
     }
     this.messagesInView = found.length;
     // Too many would hide the events. The choice goes by number, so that it holds still while panning.

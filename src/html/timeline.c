@@ -23,7 +23,7 @@ struct timeline {
     json_t *lanes, *messages;
     size_t heat_columns, lanes_per_process;
     uint64_t heat_column_ns, slot_ns;
-    uint64_t events, kept_events, kept_messages, omitted_threads;
+    uint64_t events, kept_events, seen_messages, kept_messages, omitted_threads;
 };
 
 struct numbers {
@@ -139,8 +139,11 @@ static void add_messages(struct timeline *timeline, const struct profile_trace *
 {
     size_t count = trace->messages.count;
     uint64_t all = timeline->summary.messages;
-    size_t wanted = all > MOST_MESSAGES ? count * MOST_MESSAGES / all : count;
-    if (!count)
+    timeline->seen_messages += count;
+    size_t wanted = all > MOST_MESSAGES
+                        ? timeline->seen_messages * MOST_MESSAGES / all - timeline->kept_messages
+                        : count;
+    if (!wanted)
         return;
     struct numbers numbers;
     numbers_open(&numbers);

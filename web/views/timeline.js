@@ -27,7 +27,7 @@
       const holder = el("div");
       root.append(el("section", { class: "card" }, this.controls(), holder, this.status), this.details);
       const levels = chosen.reduce((most, lane) => Math.max(most, runHistory().lanes[lane].levels.length), 2);
-      const height = Math.min(chosen.length * (levels * LaneLayout.level + LaneLayout.gap), Math.max(320, innerHeight - 400));
+      const height = Math.min(chosen.length * (levels * LaneLayout.level + LaneLayout.gap), Math.max(320, innerHeight - 470));
       const surface = addCanvas(holder, LaneLayout.axis + height,
         { id: "timeline", tabindex: 0, role: "application", "data-focus": "timeline", "aria-label": "Timeline. Its keys are listed below it." });
       this.canvas = surface.canvas;
