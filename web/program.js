@@ -54,7 +54,7 @@ function functionLink(id, view = "callers") {
 
 /** What the colours of functions mean. */
 function roleLegend() {
-  const roles = { user: "Your code", library: "System", mpi: "MPI", openmp: "OpenMP", idle: "Region" };
+  const roles = { user: "Your code", library: "System", mpi: "MPI", openmp: "OpenMP", idle: "Region or other" };
   return colourKey(Object.entries(roles).filter(([role]) => data.program.functions.role.includes(role)));
 }
 

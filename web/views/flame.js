@@ -41,6 +41,12 @@
     return boxes[next]?.depth === depth ? next : -1;
   }
 
+  /** Drops namespaces and modules until the name fits, since its end tells most. @param {string} name @param {number} room In letters. */
+  function shortened(name, room) {
+    while (name.length + 1 > room && /^\w+::./.test(name)) name = name.replace(/^\w+::/, "");
+    return name;
+  }
+
   /** @param {number} call @returns {number} */
   const functionAt = (call) => data.program.calls.function[call];
 
@@ -59,7 +65,7 @@
       onpointerleave: hideTooltip,
       onkeyup: () => explain({ clientX: box.getBoundingClientRect().left, clientY: box.getBoundingClientRect().bottom }),
       onblur: hideTooltip,
-    }, width > 28 && el("span", {}, name), width > 130 + 7 * name.length && el("small", {}, cost));
+    }, width > 28 && el("span", {}, shortened(name, width / 7)), width > 130 + 7 * name.length && el("small", {}, cost));
     return box;
   }
 

@@ -136,7 +136,7 @@
     const shown = all.length > ROWS_SHOWN ? all.sort((a, b) => b.useful - a.useful).filter((_, i) => i < half || i >= all.length - half) : all;
     const longest = largest(all.map((rank) => rank.window));
     const part = (/** @type {string} */ name, /** @type {number} */ seconds) =>
-      el("span", { style: `width: ${100 * seconds / longest}%; --role: var(--${name})`, title: formatTime(seconds) }, seconds > longest / 7 && formatTime(seconds));
+      el("span", { style: `width: ${100 * seconds / longest}%; --role: var(--${name})`, title: formatTime(seconds) }, seconds > longest / 9 && formatTime(seconds));
     return all.length > 1 && card("Work and MPI, by rank", colourKey([["user", "Outside MPI"], ["mpi", "In MPI"]]),
       shown.map(({ rank, useful, window }) => el("div", { class: "rank-bar" }, el("a", { href: linkTo({ view: "functions", rank }) }, `Rank ${rank}`),
         el("div", {}, part("user", useful), part("mpi", window - useful)))),
@@ -211,7 +211,7 @@
     fillElement(root, {}, [
       filtered && el("p", { class: "notice" }, "Findings and regions are of the whole run. Efficiency and memory follow only the choice of ranks."),
       filterCaveats(filter), conclusions(filter), tiles(filter, cpu.sum),
-      el("div", { class: "columns halves" }, el("div", {}, hotFunctions(cpu), regions()), el("div", {}, rankBars(filter), memory(filter))),
+      el("div", { class: "columns" }, el("div", {}, hotFunctions(cpu), regions()), el("div", {}, rankBars(filter), memory(filter))),
       waits(filter),
       quiet.length > 0 && card("What was lost, estimated or not measured", el("ul", { id: "notes" }, quiet.map((note) => el("li", {}, note.text)))),
     ]);
