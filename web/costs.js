@@ -35,6 +35,11 @@ function chosenGroups(filter) {
   return data.costs.groups.filter((/** @type {any} */ group) => group.ranks.some(filter.hasRank));
 }
 
+/** @param {Filter} filter @returns {number} */
+function groupedRankCount(filter) {
+  return chosenGroups(filter).reduce((count, group) => count + group.ranks.length, 0);
+}
+
 /** A slice of time that the range cuts counts in proportion. @param {Float64Array} sums @param {any} samples @param {Filter} filter */
 function addSamples(sums, samples, filter) {
   const width = data.costs.slice_s;
@@ -100,10 +105,11 @@ function costsByFunction(name, filter) {
   return { self, total, sum: byCall.total[0] };
 }
 
-/** The metric that the reader chose for call paths, and the menu for it. */
-function chooseMetric() {
+/** The metric that the reader chose for call paths, and the menu for it.
+ * @param {(metric: Metric) => boolean} suits Without a choice, the first that suits is taken. */
+function chooseMetric(suits = () => true) {
   const choices = metrics().filter((metric) => !metric.atCallSite);
-  const metric = choices.find(({ name }) => name === getState("metric")) ?? choices[0];
+  const metric = choices.find(({ name }) => name === getState("metric")) ?? choices.find(suits) ?? choices[0];
   const options = choices.map(({ name, title }) => [name, title]);
   return { metric, control: menu("Measure", options, metric.name, (name) => setState({ metric: name })) };
 }
@@ -111,7 +117,7 @@ function chooseMetric() {
 /** Lines on where these costs do not follow the filter exactly. @param {Filter} filter */
 function filterCaveats(filter) {
   const groupRanks = data.costs.groups[0].ranks.length;
-  const rankCount = chosenGroups(filter).reduce((count, group) => count + group.ranks.length, 0);
+  const rankCount = groupedRankCount(filter);
   return [
     filter.byTime && `In a time range, CPU time is an estimate from the samples that kept their time, in steps of ${
       formatTime(data.costs.slice_s)}. The range does not apply to other measures, which cover the whole run.`,

@@ -29,11 +29,12 @@ json_t *html_report(const struct html_request *request)
             if (request->without_code)
                 json_object_del(frame, "source");
     }
-    return json_pack("{so so so? so so so so}", "run", headline_data(report), "endings",
-                     first_rows(endings),  "hang", hang,
-                     "findings", findings_gather(report), "waits",
-                     first_rows(waits_view.rows(report)), "regions",
-                     first_rows(regions_view.rows(report)), "notes", notes_gather(report));
+    json_t *waits = waits_view.rows(report);
+    json_int_t left_out = (json_int_t)saturating_difference(json_array_size(waits), MOST_ROWS);
+    return json_pack("{so so so? so sI so so}", "run", headline_data(report), "endings",
+                     first_rows(endings), "hang", hang, "waits", first_rows(waits),
+                     "waits_left_out", left_out, "regions", first_rows(regions_view.rows(report)),
+                     "notes", notes_gather(report));
 }
 
 /* What the terminal shows of a view; of the summary, only its opening sentences. */
@@ -111,6 +112,6 @@ json_t *html_overview(const struct html_request *request)
                                  "answer", text_of(&report, &summary_view));
     row_set_text(overview, "ending", endings_most_telling(&report)->ending.label);
     set_evidence(overview, &report);
-    json_decref(report.findings);
+    json_object_set_new(overview, "findings", report.findings);
     return overview;
 }

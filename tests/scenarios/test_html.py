@@ -149,12 +149,13 @@ def test_markup_in_names_stays_text(browser, page):
 
 
 @in_browser
-def test_a_crash_comes_first_with_its_stack(browser, build):
+def test_a_crash_comes_first_and_no_code_leaves_its_source_out(browser, build):
     harness.record(build("cases/segv_null.c"), status=-11)
     ending = harness.report("run")["endings"][0]
-    browser.open(write_page("run"))
+    browser.open(write_page("run", "--no-code"))
     first = browser.text(".verdict")
     assert ending["text"] in first and f"segv_null.c:{ending['line']}" in first
+    assert "HERE" in str(ending) and not browser.evaluate('JSON.stringify(data).includes("HERE")')
 
 
 def multiply_ranks(source, target, count):
@@ -166,7 +167,7 @@ def multiply_ranks(source, target, count):
         for table, key in (("processes", "id"), ("threads", "process"),
                            ("process_data", "process")):
             columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
-            values = [{key: f"{last} + :rank", "rank": ":rank"}.get(name, name) for name in columns]
+            values = [{key: f"{last - 1} + :rank", "rank": ":rank"}.get(name, name) for name in columns]
             database.executemany(
                 f"INSERT INTO {table} SELECT {', '.join(values)} FROM {table} "
                 f"WHERE {key} = {model}", [{"rank": rank} for rank in range(2, count)])

@@ -57,7 +57,7 @@
 
   /** @type {View["draw"]} */
   function draw(root, filter) {
-    const { metric, control } = chooseMetric();
+    const { metric, control } = chooseMetric(({ name }) => costsByFunction(name, filter).total[chosenFunction()] > 0);
     const costs = costsByFunction(metric.name, filter);
     const ranking = [...costs.total.keys()].filter((id) => costs.total[id]).sort((a, b) => costs.self[b] - costs.self[a]);
     const id = chosenFunction() >= 0 ? chosenFunction() : ranking[0];
@@ -69,7 +69,7 @@
     const { callers, callees } = neighbours(id, costsByCall(metric.name, filter));
     const choices = [...new Set([id, ...ranking.slice(0, 500)])].map((choice) => [String(choice), functionName(choice)]);
     root.append(
-      el("div", { class: "controls" }, menu("Function", choices, String(id), (choice) => setState({ function: choice })), control, roleLegend()),
+      el("div", { class: "controls" }, menu("Function", choices, String(id), (choice) => setState({ function: choice, metric: metric.name })), control, roleLegend()),
       el("div", { class: "butterfly" },
         side("Callers", callers, metric, costs.total[id]), middle(id, metric, costs), side("Callees", callees, metric, costs.total[id])),
       hint(`${metric.meaning}. Shares are of the chosen function's total. A recursive call counts once.`));

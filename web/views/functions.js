@@ -24,7 +24,7 @@
     for (const counter of chosenGroups(filter).flatMap((group) => group.counters)) {
       const column = columns.get(counter.name) ?? {
         key: `counter ${counter.name}`, title: counter.name, unit: "count",
-        meaning: "Events in the function itself, estimated from samples, of all threads and the whole run",
+        meaning: "Events in the function and the system's libraries that it calls, estimated from samples, of all threads and the whole run",
         values: new Float64Array(data.program.functions.name.length),
       };
       for (let i = 0; i < counter.value.length; i++) column.values[counter.function[i]] += counter.value[i];

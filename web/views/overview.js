@@ -67,7 +67,9 @@
     const words = ` ${text.replace(/[.,;:]?(\s|$)/g, " ")}`;
     /** @type {string[]} */
     const names = data.program.functions.name;
-    return [...new Set(names.filter((name) => /[_:A-Z]./.test(name) && words.includes(` ${name} `)))]
+    // A system function with a plain name, such as time or read, is more likely a word of the sentence.
+    const isTelling = (/** @type {string} */ name, /** @type {number} */ id) => /[_:]/.test(name) || functionRole(id) === "user";
+    return [...new Set(names.filter((name, id) => isTelling(name, id) && words.includes(` ${name} `)))]
       .sort((a, b) => words.indexOf(a) - words.indexOf(b));
   }
 
@@ -86,9 +88,9 @@
   /** @param {Filter} filter */
   function conclusions(filter) {
     const answer = data.overview.answer.trim().replaceAll("\n  ", " ");
-    const found = [hang(), ...endings(filter), ...data.report.findings.map(findingEntry)].filter(Boolean);
+    const found = [hang(), ...endings(filter), ...data.overview.findings.map(findingEntry)].filter(Boolean);
     return el("section", { class: "card", id: "findings" }, found,
-      !found.length && verdict(data.overview.ending, false, el("p", {}, "Nothing was found that needs mending.")),
+      !found.length && verdict("No finding", false, el("p", {}, filter.byRank ? "None of the chosen ranks is known to have failed." : "Nothing was found that needs mending.")),
       answer && verdict("Time", false, el("p", {}, answer)));
   }
 
@@ -111,7 +113,7 @@
     const peak = largest(ranks.map((rank) => rank.peak));
     return el("div", { class: "tiles" },
       figureTile("Wall time", formatTime(data.report.run.wall_s), data.report.run.started?.replace("T", " ").replace(/:\d\dZ/, " UTC")),
-      figureTile("CPU time", formatTime(cpu), `sampled, on ${counted(ranks.length, "rank")}`),
+      figureTile("CPU time", formatTime(cpu), `sampled, on ${counted(groupedRankCount(filter), "rank")}`),
       inMpi.length > 1 && most > 0 && [
         figureTile("Parallel efficiency", formatPercent(mean / window), "balance × communication"),
         figureTile("Load balance", formatPercent(mean / most), "mean work ÷ most work"),
@@ -151,12 +153,13 @@
       (kind === "mpi" ? (rank === null ? "–" : `rank ${rank}`) : thread === null ? "–" : `thread ${thread}`);
     return rows.length > 0 && card("Longest waits", table(["Who", "For", "Call", "In", "Meanwhile", " Time"], rows.slice(0, 6).map((wait) => [
       wait.kind === "mpi" ? `rank ${wait.rank}` : `rank ${wait.rank}, thread ${wait.thread}`, who(wait.kind, wait.for_rank, wait.for_thread),
-      wait.call, namedFunction(wait.function), namedFunction(wait.meanwhile), formatTime(wait.wait_s)])));
+      wait.call, namedFunction(wait.function), namedFunction(wait.meanwhile), formatTime(wait.wait_s)])),
+    data.report.waits_left_out > 0 && hint(`The run's ${counted(data.report.waits_left_out, "shorter wait")} are not in this page.`));
   }
 
   /** The lowest and the highest of the ranks at each step; with few ranks, each. @param {any[]} curves */
   function memorySeries(curves) {
-    if (curves.length <= 4) return curves.map((curve) => ({ title: describeRanks(curve.ranks), bytes: curve.bytes }));
+    if (curves.length <= 4) return curves.map((curve) => ({ title: describeRanks(curve.ranks) + (curve.ranks.length > 1 ? ", the highest" : ""), bytes: curve.bytes }));
     /** @type {number[][]} */
     const steps = curves[0].bytes.map((/** @type {number} */ _, /** @type {number} */ i) => curves.map((curve) => curve.bytes[i]).filter(Boolean));
     const lowest = curves[0].ranks.length > 1 ? `Lowest peak among groups of ${curves[0].ranks.length} ranks` : "Lowest rank";
