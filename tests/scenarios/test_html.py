@@ -167,7 +167,8 @@ def multiply_ranks(source, target, count):
         for table, key in (("processes", "id"), ("threads", "process"),
                            ("process_data", "process")):
             columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
-            values = [{key: f"{last - 1} + :rank", "rank": ":rank"}.get(name, name) for name in columns]
+            changed = {key: f"{last - 1} + :rank", "rank": ":rank"}
+            values = [changed.get(name, name) for name in columns]
             database.executemany(
                 f"INSERT INTO {table} SELECT {', '.join(values)} FROM {table} "
                 f"WHERE {key} = {model}", [{"rank": rank} for rank in range(2, count)])
