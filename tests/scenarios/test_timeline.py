@@ -82,8 +82,9 @@ def test_the_timeline_is_moved_clicked_and_restored_from_its_address(browser, tr
     browser.do("mouse.up")
     assert float(state(browser)["t0"]) < float(zoomed["t0"])
 
-    start, end = browser.evaluate("((id) => ['start', 'end'].map((key) => runHistory().events[key][id]))"
-                                  "(runHistory().lanes[1].levels[1][0])")
+    first_solve = browser.evaluate("runHistory().lanes[1].levels[1][0]")
+    start, end = (browser.evaluate(f"runHistory().events.{key}[{first_solve}]")
+                  for key in ("start", "end"))
     browser.open(traced[0], f"view=timeline&rank=1&t0={start}&t1={end}")
     browser.do("mouse.click", *point(browser, "timeline", 0.5, 0.64))
     picked = browser.text("#picked")
@@ -126,7 +127,7 @@ def test_the_charts_obey_the_filter_and_lead_to_the_timeline(browser, traced):
     assert table(browser, "pairs") == {"From rank 1 to rank 0": ["1", "40 B"]}
 
     x, y = point(browser, "scatter", 0.5, 137 / 290)
-    while "Rank 1" not in browser.evaluate("byId('tooltip').hidden ? '' : byId('tooltip').innerText"):
+    while browser.evaluate("byId('tooltip').hidden"):
         x += 3
         assert x < point(browser, "scatter", 0.7, 0)[0], "no dot"
         browser.do("mouse.move", x, y)

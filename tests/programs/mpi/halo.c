@@ -33,10 +33,10 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    for (int step = 0; step < atoi(argv[1]); step++) {
+    for (int step = 0; step < strtol(argv[1], NULL, 10); step++) {
         int sum;
         hookline_begin("step");
-        solve(atof(argv[2]) * (rank + 1));
+        solve(strtod(argv[2], NULL) * (rank + 1));
         exchange((rank + 1) * (step % 2 ? 20 : 2000));
         MPI_Allreduce(&step, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
         hookline_end("step");
