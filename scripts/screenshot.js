@@ -5,7 +5,7 @@ const { chromium } = require("playwright-core");
 
 async function photograph(executablePath, file, path) {
   const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 850 } });
   await page.goto(pathToFileURL(file).href);
   await page.waitForSelector("#view[data-view]");
   await page.screenshot({ path });

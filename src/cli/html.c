@@ -12,7 +12,7 @@ enum { OUTPUT, RANK, NO_CODE, OPTION_COUNT };
 static const struct option_text options[OPTION_COUNT] = {
     [OUTPUT] = {"output", 'o', "FILE", "where to write the page; - is standard output"},
     [RANK] = {"rank", 0, "LIST", "only these ranks, such as 0,4-7"},
-    [NO_CODE] = {"no-code", 0, NULL, "leave source text and machine code out, for sharing"},
+    [NO_CODE] = {"no-source", 0, NULL, "leave source text and machine code out, for sharing"},
 };
 
 static void print_page(FILE *out, const void *data)
@@ -78,7 +78,7 @@ const struct command html_command = {
     .description = "Writes a run as one self-contained page: findings, timeline, charts,\n"
                    "functions, flame graph, callers, source and disassembly.",
     .examples = "  hookline html -o profile.html\n"
-                "  hookline html hookline-lmp-1 --rank 0-63 --no-code -o lmp.html\n",
+                "  hookline html hookline-lmp-1 --rank 0-63 --no-source -o lmp.html\n",
     .option = option_at,
     .error_status = STATUS_ERROR,
     .main = html_main,

@@ -149,10 +149,10 @@ def test_markup_in_names_stays_text(browser, page):
 
 
 @in_browser
-def test_a_crash_comes_first_and_no_code_leaves_its_source_out(browser, build):
+def test_a_crash_comes_first_and_its_source_can_be_left_out(browser, build):
     harness.record(build("cases/segv_null.c"), status=-11)
     ending = harness.report("run")["endings"][0]
-    browser.open(write_page("run", "--no-code"))
+    browser.open(write_page("run", "--no-source"))
     first = browser.text(".verdict")
     assert ending["text"] in first and f"segv_null.c:{ending['line']}" in first
     assert "HERE" in str(ending) and not browser.evaluate('JSON.stringify(data).includes("HERE")')

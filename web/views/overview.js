@@ -117,7 +117,7 @@
       inMpi.length > 1 && most > 0 && [
         figureTile("Parallel efficiency", formatPercent(mean / window), "balance × communication"),
         figureTile("Load balance", formatPercent(mean / most), "mean work ÷ most work"),
-        figureTile("Communication", formatPercent(most / window), "most work ÷ elapsed time"),
+        figureTile("Communication", formatPercent(most / window), "most work ÷ elapsed"),
       ],
       peak > 0 && figureTile("Peak memory", formatBytes(peak), `resident, on rank ${ranks.find((rank) => rank.peak === peak)?.rank}`));
   }
