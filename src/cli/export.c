@@ -8,18 +8,20 @@
 #include "exchange/exporter.h"
 #include "views/notes.h"
 
-enum { TO, OUTPUT, RANK, THREAD, OPTION_COUNT };
+enum { TO, OUTPUT, RANK, THREAD, PER_RANK, OPTION_COUNT };
 
 static const struct option_text options[OPTION_COUNT] = {
     [TO] = {"to", 0, "FORMAT", "what to write; see below"},
     [OUTPUT] = {"output", 'o', "PATH", "where to write it; for a file, - is standard output"},
     [RANK] = {"rank", 0, "LIST", "only these ranks, such as 0,4-7"},
     [THREAD] = {"thread", 0, "LIST", "only these threads; 0 is the main one"},
+    [PER_RANK] = {"per-rank", 0, NULL, "write PATH.0, PATH.1... and not the sum of the ranks"},
 };
 
 struct request {
     const struct exporter *exporter;
     const char *path;
+    bool per_rank;
     struct selection_request selection;
 };
 
@@ -46,6 +48,15 @@ static bool read_request(const char *const *values, struct request *request)
         complain_of_usage();
         return false;
     }
+    request->per_rank = values[PER_RANK];
+    if (request->per_rank && !request->exporter->splits_by_rank) {
+        complain("--to %s takes no --per-rank; choose ranks with --rank", request->exporter->name);
+        return false;
+    }
+    if (request->per_rank && strcmp(request->path, "-") == 0) {
+        complain("--per-rank writes several files; give the start of their names with -o");
+        return false;
+    }
     return cli_read_list(&options[RANK], values[RANK], &request->selection.ranks) &&
            cli_read_list(&options[THREAD], values[THREAD], &request->selection.threads);
 }
@@ -58,11 +69,27 @@ static bool has_regions(const struct profile *profile)
     return false;
 }
 
+static bool write_each_rank(const struct report *report, const struct request *request)
+{
+    bool written = true;
+    for (size_t i = 0; written && i < report->selection.processes.count; i++) {
+        struct report one = *report;
+        one.selection.processes.items += i;
+        one.selection.processes.count = 1;
+        one.totals = selection_sum(&one.selection);
+        char *path = alloc_format("%s.%d", request->path, one.selection.processes.items[0]->rank);
+        written = request->exporter->write(&one, path);
+        free(path);
+    }
+    return written;
+}
+
 /* The notes come last, since damage is found only while the costs are read. */
 static bool export_report(struct report *report, const struct request *request)
 {
     report->totals = selection_sum(&report->selection);
-    if (!request->exporter->write(report, request->path))
+    if (!(request->per_rank ? write_each_rank(report, request)
+                            : request->exporter->write(report, request->path)))
         return false;
     json_t *notes = notes_gather(report);
     struct page errors = page_open(stderr);
@@ -118,7 +145,8 @@ const struct command export_command = {
     .arguments = "[RUN] --to FORMAT -o PATH",
     .purpose = "write a run in another tool's format",
     .description = "Writes a run, or some of its ranks and threads, for another tool to read.",
-    .examples = "  hookline export hookline-ifs-1 --to drhook -o profiles\n"
+    .examples = "  hookline export --to callgrind -o callgrind.out\n"
+                "  hookline export hookline-ifs-1 --to drhook -o profiles\n"
                 "  hookline export --to gmon --rank 0 -o gmon.out\n",
     .option = option_at,
     .print_more_help = print_formats,

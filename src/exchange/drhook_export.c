@@ -30,5 +30,7 @@ static bool write_folder(const struct report *report, const char *folder)
 }
 
 const struct exporter drhook_exporter = {
-    "drhook", "regions as Dr.Hook's files, one for each rank; PATH is a folder", true,
-    write_folder};
+    .name = "drhook",
+    .help = "regions as Dr.Hook's files, one for each rank; PATH is a folder",
+    .needs_regions = true,
+    .write = write_folder};

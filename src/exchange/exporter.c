@@ -8,7 +8,13 @@
 #include "base/file.h"
 #include "base/text.h"
 
-const struct exporter *const exporters[] = {&drhook_exporter, &gmon_exporter, &oft_exporter, NULL};
+const struct exporter *const exporters[] = {&callgrind_exporter,
+                                            &drhook_exporter,
+                                            &folded_exporter,
+                                            &gmon_exporter,
+                                            &oft_exporter,
+                                            &pprof_exporter,
+                                            NULL};
 
 bool export_complain(const char *path)
 {

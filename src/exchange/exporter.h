@@ -8,11 +8,13 @@ struct exporter {
     const char *name;
     const char *help;
     bool needs_regions;
+    bool splits_by_rank; /* takes --per-rank */
     /* If it fails, it has complained. */
     bool (*write)(const struct report *report, const char *path);
 };
 
-extern const struct exporter drhook_exporter, gmon_exporter, oft_exporter;
+extern const struct exporter callgrind_exporter, drhook_exporter, folded_exporter, gmon_exporter,
+    oft_exporter, pprof_exporter;
 
 /* The list ends with NULL. */
 extern const struct exporter *const exporters[];

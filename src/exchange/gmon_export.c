@@ -233,5 +233,7 @@ static bool write_gmon(const struct report *report, const char *path)
     return written;
 }
 
-const struct exporter gmon_exporter = {
-    "gmon", "the executable's times and call counts, for GNU gprof", false, write_gmon};
+const struct exporter gmon_exporter = {.name = "gmon",
+                                       .help =
+                                           "the executable's times and call counts, for GNU gprof",
+                                       .write = write_gmon};

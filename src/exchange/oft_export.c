@@ -11,5 +11,7 @@ static bool write_summary(const struct report *report, const char *path)
     return export_file(path, print, report);
 }
 
-const struct exporter oft_exporter = {"oft", "regions as the Open FUSION Toolkit's summary", true,
-                                      write_summary};
+const struct exporter oft_exporter = {.name = "oft",
+                                      .help = "regions as the Open FUSION Toolkit's summary",
+                                      .needs_regions = true,
+                                      .write = write_summary};
