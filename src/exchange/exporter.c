@@ -8,13 +8,9 @@
 #include "base/file.h"
 #include "base/text.h"
 
-const struct exporter *const exporters[] = {&callgrind_exporter,
-                                            &drhook_exporter,
-                                            &folded_exporter,
-                                            &gmon_exporter,
-                                            &oft_exporter,
-                                            &pprof_exporter,
-                                            NULL};
+const struct exporter *const exporters[] = {&callgrind_exporter, &drhook_exporter, &folded_exporter,
+                                            &gmon_exporter,      &oft_exporter,    &otf2_exporter,
+                                            &perfetto_exporter,  &pprof_exporter,  NULL};
 
 bool export_complain(const char *path)
 {

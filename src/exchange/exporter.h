@@ -14,7 +14,7 @@ struct exporter {
 };
 
 extern const struct exporter callgrind_exporter, drhook_exporter, folded_exporter, gmon_exporter,
-    oft_exporter, pprof_exporter;
+    oft_exporter, otf2_exporter, perfetto_exporter, pprof_exporter;
 
 /* The list ends with NULL. */
 extern const struct exporter *const exporters[];
