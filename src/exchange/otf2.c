@@ -15,7 +15,7 @@
 static void *library;
 static OTF2_ErrorCode first_error;
 
-#define OTF2(name) ((__typeof__(OTF2_##name) *)dlsym(library, "OTF2_" #name))
+#define OTF2(name, ...) ((__typeof__(OTF2_##name) *)dlsym(library, "OTF2_" #name))(__VA_ARGS__)
 
 enum { WORLD, ALL_LOCATIONS = 0, ALL_RANKS = 1 };
 
@@ -63,7 +63,7 @@ static OTF2_StringRef string(struct archive *archive, const char *text)
     size_t known = archive->strings.texts.count;
     uint32_t number = text_number(&archive->strings, printable);
     if (number == known)
-        OTF2(GlobalDefWriter_WriteString)(archive->definitions, number, printable);
+        OTF2(GlobalDefWriter_WriteString, archive->definitions, number, printable);
     free(printable);
     return number;
 }
@@ -89,9 +89,9 @@ static OTF2_RegionRef region(struct archive *archive, const struct trace_event *
     OTF2_Paradigm paradigm = event->kind == TRACE_SAMPLE ? OTF2_PARADIGM_SAMPLING
                              : event->kind == TRACE_MPI  ? OTF2_PARADIGM_MPI
                                                          : OTF2_PARADIGM_USER;
-    OTF2(GlobalDefWriter_WriteRegion)
-    (archive->definitions, number, name, name, string(archive, ""), OTF2_REGION_ROLE_FUNCTION,
-     paradigm, OTF2_REGION_FLAG_NONE, string(archive, function->file), function->line, 0);
+    OTF2(GlobalDefWriter_WriteRegion, archive->definitions, number, name, name, string(archive, ""),
+         OTF2_REGION_ROLE_FUNCTION, paradigm, OTF2_REGION_FLAG_NONE,
+         string(archive, function->file), function->line, 0);
     return number;
 }
 
@@ -133,8 +133,12 @@ static uint64_t advance(struct archive *archive, uint64_t ns)
         if (next->at.process != archive->process || next->at.thread != archive->thread ||
             next->at.ns > ns || (next->at.ns == ns && !next->arrives))
             break;
-        (next->arrives ? OTF2(EvtWriter_MpiRecv) : OTF2(EvtWriter_MpiSend))(
-            archive->events, NULL, next->at.ns, next->peer, WORLD, next->tag, next->bytes);
+        if (next->arrives)
+            OTF2(EvtWriter_MpiRecv, archive->events, NULL, next->at.ns, next->peer, WORLD,
+                 next->tag, next->bytes);
+        else
+            OTF2(EvtWriter_MpiSend, archive->events, NULL, next->at.ns, next->peer, WORLD,
+                 next->tag, next->bytes);
     }
     return archive->now_ns = ns > archive->now_ns ? ns : archive->now_ns;
 }
@@ -149,11 +153,11 @@ static void write_events(struct archive *archive, const struct profile_trace *tr
                 : NULL;
         if (open.count && (!event || open.items[open.count - 1]->end_ns <= event->start_ns)) {
             const struct trace_event *ended = open.items[--open.count];
-            OTF2(EvtWriter_Leave)
-            (archive->events, NULL, advance(archive, ended->end_ns), region(archive, ended));
+            OTF2(EvtWriter_Leave, archive->events, NULL, advance(archive, ended->end_ns),
+                 region(archive, ended));
         } else if (event) {
-            OTF2(EvtWriter_Enter)
-            (archive->events, NULL, advance(archive, event->start_ns), region(archive, event));
+            OTF2(EvtWriter_Enter, archive->events, NULL, advance(archive, event->start_ns),
+                 region(archive, event));
             ARRAY_PUSH(&open, event);
             ++*next;
         } else {
@@ -166,23 +170,23 @@ static void write_events(struct archive *archive, const struct profile_trace *tr
 
 static void write_thread(struct archive *archive, const struct profile_trace *trace, size_t *next)
 {
-    OTF2_LocationRef location = (uint64_t)archive->thread << 32 | archive->process;
+    OTF2_LocationRef location = archive->thread * (UINT64_C(1) << 32) + archive->process;
     uint64_t count = 0;
     archive->now_ns = 0;
-    archive->events = OTF2(Archive_GetEvtWriter)(archive->file, location);
+    archive->events = OTF2(Archive_GetEvtWriter, archive->file, location);
     if (!archive->events)
         return;
     while (*next < trace->events.count && trace->events.items[*next].thread < archive->thread)
         ++*next;
     if (selection_has_thread(archive->selection, archive->thread))
         write_events(archive, trace, next);
-    OTF2(EvtWriter_GetNumberOfEvents)(archive->events, &count);
-    OTF2(Archive_CloseEvtWriter)(archive->file, archive->events);
-    OTF2(Archive_CloseDefWriter)
-    (archive->file, OTF2(Archive_GetDefWriter)(archive->file, location));
-    OTF2(GlobalDefWriter_WriteLocation)
-    (archive->definitions, location, numbered(archive, "thread", (int)archive->thread),
-     OTF2_LOCATION_TYPE_CPU_THREAD, count, archive->process);
+    OTF2(EvtWriter_GetNumberOfEvents, archive->events, &count);
+    OTF2(Archive_CloseEvtWriter, archive->file, archive->events);
+    OTF2(Archive_CloseDefWriter, archive->file,
+         OTF2(Archive_GetDefWriter, archive->file, location));
+    OTF2(GlobalDefWriter_WriteLocation, archive->definitions, location,
+         numbered(archive, "thread", (int)archive->thread), OTF2_LOCATION_TYPE_CPU_THREAD, count,
+         archive->process);
 }
 
 /* One that is not chosen stays empty, so that the ranks keep their numbers. */
@@ -193,11 +197,11 @@ static void write_process(struct archive *archive, const struct profile_process 
     size_t known = archive->nodes.keys.count, next = 0;
     uint32_t node = pair_number(&archive->nodes, name, 0) + 1;
     if (node > known)
-        OTF2(GlobalDefWriter_WriteSystemTreeNode)
-        (archive->definitions, node, name, string(archive, "node"), 0);
-    OTF2(GlobalDefWriter_WriteLocationGroup)
-    (archive->definitions, archive->process, numbered(archive, "rank", process->rank),
-     OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP);
+        OTF2(GlobalDefWriter_WriteSystemTreeNode, archive->definitions, node, name,
+             string(archive, "node"), 0);
+    OTF2(GlobalDefWriter_WriteLocationGroup, archive->definitions, archive->process,
+         numbered(archive, "rank", process->rank), OTF2_LOCATION_GROUP_TYPE_PROCESS, node,
+         OTF2_UNDEFINED_LOCATION_GROUP);
     struct profile_trace trace = {0};
     if (chosen)
         trace = profile_trace(archive->selection->profile, &archive->summary, process);
@@ -225,12 +229,11 @@ static void write_ranks(struct archive *archive)
     }
     OTF2_StringRef name = string(archive, "MPI_COMM_WORLD");
     for (OTF2_GroupRef group = ALL_LOCATIONS; group <= ALL_RANKS; group++)
-        OTF2(GlobalDefWriter_WriteGroup)
-        (archive->definitions, group, name,
-         group == ALL_RANKS ? OTF2_GROUP_TYPE_COMM_GROUP : OTF2_GROUP_TYPE_COMM_LOCATIONS,
-         OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, (uint32_t)members.count, members.items);
-    OTF2(GlobalDefWriter_WriteComm)
-    (archive->definitions, WORLD, name, ALL_RANKS, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+        OTF2(GlobalDefWriter_WriteGroup, archive->definitions, group, name,
+             group == ALL_RANKS ? OTF2_GROUP_TYPE_COMM_GROUP : OTF2_GROUP_TYPE_COMM_LOCATIONS,
+             OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, (uint32_t)members.count, members.items);
+    OTF2(GlobalDefWriter_WriteComm, archive->definitions, WORLD, name, ALL_RANKS,
+         OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     free(members.items);
 }
 
@@ -238,24 +241,23 @@ static void fill(struct archive *archive)
 {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
     char *description = events_describe(&archive->summary);
-    OTF2(Archive_SetDescription)(archive->file, description);
+    OTF2(Archive_SetDescription, archive->file, description);
     free(description);
-    OTF2(Archive_SetFlushCallbacks)(archive->file, &flushing, NULL);
-    OTF2(Archive_SetSerialCollectiveCallbacks)(archive->file);
-    if (first_error || !(archive->definitions = OTF2(Archive_GetGlobalDefWriter)(archive->file)))
+    OTF2(Archive_SetFlushCallbacks, archive->file, &flushing, NULL);
+    OTF2(Archive_SetSerialCollectiveCallbacks, archive->file);
+    if (first_error || !(archive->definitions = OTF2(Archive_GetGlobalDefWriter, archive->file)))
         return;
-    OTF2(Archive_OpenEvtFiles)(archive->file);
-    OTF2(Archive_OpenDefFiles)(archive->file);
-    OTF2(GlobalDefWriter_WriteClockProperties)
-    (archive->definitions, 1000000000, 0, archive->summary.end_ns,
-     archive->summary.started_epoch_ns);
+    OTF2(Archive_OpenEvtFiles, archive->file);
+    OTF2(Archive_OpenDefFiles, archive->file);
+    OTF2(GlobalDefWriter_WriteClockProperties, archive->definitions, 1000000000, 0,
+         archive->summary.end_ns, archive->summary.started_epoch_ns);
     OTF2_StringRef machine = string(archive, "machine");
-    OTF2(GlobalDefWriter_WriteSystemTreeNode)
-    (archive->definitions, 0, machine, machine, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    OTF2(GlobalDefWriter_WriteSystemTreeNode, archive->definitions, 0, machine, machine,
+         OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     gather_transfers(archive);
     write_ranks(archive);
-    OTF2(Archive_CloseEvtFiles)(archive->file);
-    OTF2(Archive_CloseDefFiles)(archive->file);
+    OTF2(Archive_CloseEvtFiles, archive->file);
+    OTF2(Archive_CloseDefFiles, archive->file);
 }
 
 static bool write_folder(const struct report *report, const char *folder)
@@ -266,22 +268,22 @@ static bool write_folder(const struct report *report, const char *folder)
     }
     if (mkdir(folder, 0777) != 0) /* the library cannot replace an archive */
         return export_complain(folder);
-    OTF2(Error_RegisterCallback)(note_error, NULL);
+    OTF2(Error_RegisterCallback, note_error, NULL);
     struct archive archive = {.selection = &report->selection,
                               .summary = profile_trace_summary(report->profile)};
-    archive.file = OTF2(Archive_Open)(
-        folder, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
-        OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    archive.file =
+        OTF2(Archive_Open, folder, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
+             OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     if (archive.file)
         fill(&archive);
-    OTF2(Archive_Close)(archive.file);
+    OTF2(Archive_Close, archive.file);
     text_numbering_free(&archive.strings);
     pair_numbering_free(&archive.regions);
     pair_numbering_free(&archive.nodes);
     free(archive.transfers.items);
     if (first_error)
         complain("cannot write %s: %s; choose another place with -o", folder,
-                 OTF2(Error_GetDescription)(first_error));
+                 OTF2(Error_GetDescription, first_error));
     else
         events_warn(&archive.summary);
     return !first_error;

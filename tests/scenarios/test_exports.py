@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from harness import LINKED, hookline, named, record, report, report_text, require, run
+from harness import LINKED, MPIS, hookline, named, record, report, report_text, require, run
 
 pytestmark = pytest.mark.noisy
 
@@ -81,6 +81,27 @@ def test_timelines_from_samples(odd):
     times = [sum(map(int, re.findall(rf"^{kind} +\d+ +(\d+)", text, re.M)))
              for kind in ("ENTER", "LEAVE")]
     assert times[1] - times[0] == pytest.approx(sum(event["dur"] for event in slices) * 1000)
+
+
+def test_messages_have_both_ends(build):
+    mpi = MPIS[0]
+    require(mpi.launcher)
+    record("-q", "--trace", *mpi.launch(2), build("mpi/twenty_messages.c", mpi=mpi))
+    export("run", "callgrind")
+    assert "MPI_Recv (20x)" in read_with("callgrind_annotate", "--auto=no", "--tree=calling",
+                                         "--threshold=100", "out")
+    export("run", "perfetto")
+    events = json.loads(pathlib.Path("out").read_text())["traceEvents"]
+    for phase, call in (("s", "MPI_Send"), ("f", "MPI_Recv")):
+        ends = [event for event in events if event["ph"] == phase]
+        calls = [event for event in events if event["name"] == call]
+        assert len(ends) == len(calls) == 20
+        assert all(end["pid"] == around["pid"] and 0 <= end["ts"] - around["ts"] <= around["dur"]
+                   for end, around in zip(ends, calls))
+    pathlib.Path("out").unlink()
+    export("run", "otf2")
+    text = read_with("otf2-print", "-Werror", "out/traces.otf2")
+    assert text.count("MPI_SEND") == text.count("MPI_RECV") == 20
 
 
 def test_no_csv_cell_is_a_formula(odd):
