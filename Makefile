@@ -28,7 +28,7 @@ demo:
 	scripts/demo "$(BUILD)"
 
 test:
-	scripts/setup build demo workloads test browser
+	scripts/setup build demo workloads test consumers browser
 	$(call build_with_tests,ON)
 	scripts/test "$(BUILD)"
 

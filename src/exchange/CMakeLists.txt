@@ -3,8 +3,8 @@ if(NOT TARGET external::z)
 endif()
 
 add_library(hookline_exchange STATIC
-  callgrind.c drhook.c drhook_export.c drhook_memory.c drhook_sources.c exporter.c folded.c gmon.c
-  gmon_export.c line_graph.c oft.c oft_export.c events.c otf2.c perfetto.c pprof.c stacks.c)
+  callgrind.c drhook.c drhook_export.c drhook_memory.c drhook_sources.c events.c exporter.c folded.c
+  gmon.c gmon_export.c line_graph.c oft.c oft_export.c otf2.c perfetto.c pprof.c stacks.c)
 hookline_tool_code(hookline_exchange)
 target_link_libraries(hookline_exchange PUBLIC hookline_store hookline_views PRIVATE external::z)
 
