@@ -120,7 +120,8 @@ static int export_main(char **words, const char *const *values)
     struct request request = {0};
     char *run = read_request(values, &request) ? run_lookup(words, export_command.name) : NULL;
     struct profile profile = {0};
-    bool written = run && run_open(&profile, run) && export_profile(&profile, run, &request);
+    bool written = run && run_open(&profile, run) && run_survives_output(&profile, request.path) &&
+                   export_profile(&profile, run, &request);
     profile_close(&profile);
     free(run);
     free(request.selection.ranks.items);

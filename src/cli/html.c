@@ -35,7 +35,7 @@ static bool write_run(const char *run, const struct selection_request *chosen,
     struct profile profile = {0};
     struct report report = {.profile = &profile, .run_name = run};
     bool written = false;
-    if (run_open_fresh(&profile, run)) {
+    if (run_open_fresh(&profile, run) && run_survives_output(&profile, values[OUTPUT])) {
         profile.without_source = values[NO_CODE];
         char *problem = selection_make(&report.selection, &profile, chosen);
         if (problem)

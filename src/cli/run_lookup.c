@@ -99,6 +99,17 @@ bool run_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool run_survives_output(const struct profile *profile, const char *path)
+{
+    struct stat input, output;
+    bool is_same = stat(sqlite3_db_filename(profile->database, "main"), &input) == 0 &&
+                   stat(path, &output) == 0 && input.st_dev == output.st_dev &&
+                   input.st_ino == output.st_ino;
+    if (is_same)
+        complain("%s is the profile that is being read; name another file with -o", path);
+    return !is_same;
+}
+
 static bool is_whole(const struct record_file *listed)
 {
     struct record_file file = *listed;

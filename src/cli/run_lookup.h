@@ -13,6 +13,9 @@ bool run_lookup_running(struct running *running, char **words, const char *comma
 
 bool run_is_folder(const char *path);
 
+/* Complains, and returns false, if writing to the path would destroy the open profile. */
+bool run_survives_output(const struct profile *profile, const char *path);
+
 /* Merges first if the folder has records that its profile lacks. profile_close must follow. */
 bool run_open(struct profile *profile, const char *run);
 

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "exchange/exporter.h"
 #include "exchange/stacks.h"
@@ -154,10 +155,11 @@ static void add_locations(struct pprof *pprof)
 }
 
 /* They say that all is named already, so that pprof does not look for the binaries. */
-static void add_mappings(struct pprof *pprof)
+/* pprof takes the first for the program. */
+static void add_mappings(struct pprof *pprof, const char *program, bool of_program)
 {
     ARRAY_EACH (module, &pprof->profile->modules) {
-        if (!module->path)
+        if (!module->path || (strcmp(file_base_name(module->path), program) == 0) != of_program)
             continue;
         message mapping = {0};
         put_number(&mapping, MAPPING_ID, (uint64_t)(module - pprof->profile->modules.items) + 1);
@@ -192,7 +194,9 @@ static bool write_file(const struct report *report, const char *path)
     struct pprof pprof = {.profile = report->profile};
     text_number(&pprof.strings, ""); /* the format wants it first */
     add_samples(&pprof, selection);
-    add_mappings(&pprof);
+    const char *program = selection->processes.count ? selection->processes.items[0]->program : "";
+    add_mappings(&pprof, program, true);
+    add_mappings(&pprof, program, false);
     add_locations(&pprof);
     if (selection->processes.count)
         put_number(&pprof.whole, PROFILE_TIME_NS, selection->processes.items[0]->started_epoch_ns);

@@ -25,7 +25,8 @@ enum entry_type {
      */
     ENTRY_SKIPPED_SENDS = 7,
     ENTRY_SKIPPED_RECEIVES = 8,
-    ENTRY_UNCOUNTED = 9, /* ticks from which on skipped messages were too varied to count */
+    ENTRY_UNCOUNTED = 9,    /* ticks from which on skipped messages were too varied to count */
+    ENTRY_REGION_SITE = 10, /* region node, the frame that first began it */
     ENTRY_TYPE_COUNT
 };
 
@@ -36,7 +37,7 @@ enum { ENTRY_BIAS = 4 };
 
 static inline unsigned entry_number_count(enum entry_type type)
 {
-    static const uint8_t counts[ENTRY_TYPE_COUNT] = {2, 1, 6, 6, 2, 5, 5, 5, 5, 1};
+    static const uint8_t counts[ENTRY_TYPE_COUNT] = {2, 1, 6, 6, 2, 5, 5, 5, 5, 1, 2};
     return counts[type];
 }
 

@@ -11,6 +11,7 @@ struct thread_decoder {
     const struct mpi_caller *caller; /* or NULL */
     uint64_t ticks;
     ARRAY(struct trace_event) open_regions;
+    ARRAY(uint32_t) sited_regions;      /* by node, its context beneath its call site; or 0 */
     ARRAY(struct trace_entry) messages; /* of the next call */
     struct trace_event poll; /* which more may join; it has no context if there is none */
 };
@@ -18,6 +19,7 @@ struct thread_decoder {
 struct decoder {
     struct trace_rows *rows;
     const struct image *image;
+    struct module_map modules;
     struct thread_decoder *threads; /* by slot */
     int32_t rank;
     uint64_t uncounted_ns; /* messages that were posted later have no known place in the order */
@@ -112,12 +114,29 @@ static void add_call(struct decoder *decoder, struct thread_decoder *thread,
         trace_rows_add(decoder->rows, &call);
 }
 
+static void site_region(const struct decoder *decoder, struct thread_decoder *thread, uint64_t node,
+                        uint64_t frame)
+{
+    const struct translation *translation = thread->translation;
+    if (node >= translation->region_count || translation->region_map[node] == ROOT_CONTEXT ||
+        frame_module(frame) >= FRAME_MODULE_LIMIT)
+        return;
+    struct contexts *contexts = translation->contexts;
+    struct number_pair region = contexts->tree.keys.items[translation->region_map[node] - 1];
+    uint32_t site =
+        translation_context(translation, &decoder->modules, (uint32_t)region.first, frame);
+    ARRAY_EXTEND(&thread->sited_regions, node + 1);
+    thread->sited_regions.items[node] = pair_number(&contexts->tree, site, region.second) + 1;
+}
+
 static void begin_region(const struct decoder *decoder, struct thread_decoder *thread,
                          const uint64_t *numbers)
 {
     const struct translation *translation = thread->translation;
     uint32_t context =
         numbers[1] < translation->region_count ? translation->region_map[numbers[1]] : ROOT_CONTEXT;
+    if (numbers[1] < thread->sited_regions.count && thread->sited_regions.items[numbers[1]])
+        context = thread->sited_regions.items[numbers[1]];
     ARRAY_PUSH(&thread->open_regions, event_at(translation, TRACE_REGION, context,
                                                take_step(decoder, thread, numbers[0])));
 }
@@ -143,6 +162,9 @@ static void decode(void *context, const struct trace_entry *entry)
     switch (entry->type) {
     case ENTRY_BEGIN:
         begin_region(decoder, thread, numbers);
+        break;
+    case ENTRY_REGION_SITE:
+        site_region(decoder, thread, numbers[0], numbers[1]);
         break;
     case ENTRY_END:
         end_region(decoder, thread, take_step(decoder, thread, numbers[0]), 0);
@@ -202,6 +224,7 @@ static void finish_thread(struct decoder *decoder, struct thread_decoder *thread
     while (thread->open_regions.count)
         end_region(decoder, thread, end_ns, TRACE_UNFINISHED);
     free(thread->open_regions.items);
+    free(thread->sited_regions.items);
     free(thread->messages.items);
 }
 
@@ -223,6 +246,7 @@ static void add_trace(const struct translation *threads, size_t count)
     struct trace_rows *rows = threads->costs->trace;
     struct decoder decoder = {.rows = rows,
                               .image = image,
+                              .modules = translation_modules(threads->contexts, &image->process),
                               .threads = alloc_zeroed(image->slots.count, sizeof *decoder.threads),
                               .rank = mpi && mpi->world_rank == threads->costs->mpi->rank
                                           ? mpi->world_rank
@@ -246,6 +270,7 @@ static void add_trace(const struct translation *threads, size_t count)
     rows->current.flags |= flags;
     rows->current.lost_events += status->lost_events;
     free(decoder.threads);
+    free(decoder.modules.merged);
 }
 
 void traced_events_add_wait(const struct translation *translation, const struct span *span,

@@ -6,7 +6,7 @@
 #include "profile/profile.h"
 
 enum trace_kind {
-    TRACE_REGION = 0, /* its context is the region's */
+    TRACE_REGION = 0, /* its context is the region's, beneath its call site if that is known */
     TRACE_MPI = 1, /* its context is a FUNCTION_CALL, beneath its call site, beneath its region */
     TRACE_SAMPLE =
         2,          /* its context is a sampled stack; its length is the time that it stands for */

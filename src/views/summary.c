@@ -1,4 +1,6 @@
 /* The default view: about thirty lines, the answer first. */
+#include <strings.h>
+
 #include "base/alloc.h"
 #include "views/answer.h"
 #include "views/findings.h"
@@ -38,6 +40,24 @@ static uint32_t *charge_entry_points(const struct profile *profile)
     }
     free(entered);
     return charged;
+}
+
+/* A Fortran binding spends time around the call that it makes, which has nearly the same name. */
+static void charge_bindings_to_calls(const struct profile *profile, uint32_t *charged)
+{
+    for (uint32_t call = 1; call < profile->calls.count; call++) {
+        const struct profile_function *binding = profile_function_of(profile, call);
+        if (charged[call] != call || binding->kind == FUNCTION_CALL ||
+            !profile_is_mpi_call(profile, call))
+            continue;
+        for (uint32_t other = 1; other < profile->calls.count && charged[call] == call; other++)
+            if (charged[other] == other &&
+                profile_function_of(profile, other)->kind == FUNCTION_CALL &&
+                strcasecmp(profile_function_of(profile, other)->name, binding->name) == 0)
+                charged[call] = other;
+    }
+    for (uint32_t call = 1; call < profile->calls.count; call++)
+        charged[call] = charged[charged[call]];
 }
 
 static void add_to_function(struct tally *tally, const struct cost *cost, const void *view)
@@ -102,6 +122,7 @@ static json_t *make_rows(const struct report *report)
 {
     const struct profile *profile = report->profile;
     struct summary summary = {report, charge_entry_points(profile)};
+    charge_bindings_to_calls(profile, summary.charged_call);
     struct tally tally, by_call;
     tally_run(&by_call, &report->selection, profile->calls.count, COLUMN_COUNT, add_to_call,
               report);

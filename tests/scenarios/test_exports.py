@@ -57,6 +57,15 @@ def test_callgrind_has_counted_calls(build):
     assert total / 1e9 == pytest.approx(named(report("run")["functions"], "even")["total_s"], 1e-3)
 
 
+@pytest.mark.parametrize("command", [["html"], ["export", "--to", "folded"]])
+def test_the_profile_is_not_written_over(odd, command):
+    report(odd)
+    whole = (odd / "profile.db").read_bytes()
+    result = hookline(*command, odd, "-o", odd / "profile.db")
+    assert result.returncode == 2 and "name another file" in result.stderr
+    assert (odd / "profile.db").read_bytes() == whole
+
+
 def test_folded(odd):
     export(odd, "folded")
     lines = [line.rsplit(" ", 1) for line in pathlib.Path("out").read_text().splitlines()]

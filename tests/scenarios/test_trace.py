@@ -1,9 +1,11 @@
 """--trace holds every event and message, in order, and says what it lacks."""
 
 import collections
+import contextlib
 import pathlib
 import re
 import signal
+import sqlite3
 
 import pytest
 
@@ -63,6 +65,19 @@ def test_calls_and_messages(build, mpi):
         assert all(earlier.end <= later.start for earlier, later in zip(own, own[1:]))
     assert note(document, "trace-unmatched").endswith(": 2.")
     assert not note_kinds(document) & {"trace-lost", "trace-cut", "trace-damaged"}
+
+
+def test_regions_have_their_call_sites(regions):
+    record("--trace", regions, 10, "kill", status=-signal.SIGKILL)
+    with contextlib.closing(sqlite3.connect("run/profile.db")) as profile:
+        sites = profile.execute(
+            "SELECT name, site.line FROM contexts AS region JOIN frames AS own USING (location)"
+            " JOIN functions ON functions.id = own.function"
+            " JOIN contexts AS above ON above.id = region.parent"
+            " JOIN frames AS site ON site.location = above.location AND site.depth = 0"
+            " WHERE name = 'inner' AND site.line > 0").fetchall()
+    lines = (harness.PROGRAMS / "traced_regions.c").read_text().splitlines()
+    assert {lines[line - 1].strip() for _, line in sites} == {'hookline_begin("inner");'}
 
 
 def test_a_killed_process_keeps_its_trace(regions):

@@ -216,6 +216,22 @@ uint64_t last_words_frame_at(uint64_t address)
     return frame;
 }
 
+__attribute__((noinline)) uint64_t last_words_calling_frame(void)
+{
+    enum { OWN_FRAME_LIMIT = 12 };
+    uint64_t frames[OWN_FRAME_LIMIT];
+    struct call_stack stack = {.frames = frames, .capacity = OWN_FRAME_LIMIT};
+    if (!lock())
+        return 0;
+    if (shared.unwinder)
+        unwind_innermost(shared.unwinder, &CALL_SITE_OF_THIS_FUNCTION, &stack);
+    unlock();
+    for (uint32_t i = 1; i < stack.depth; i++)
+        if (frame_module(frames[i]) != frame_module(frames[0]))
+            return frame_module(frames[i]) < FRAME_MODULE_LIMIT ? frames[i] : 0;
+    return 0;
+}
+
 bool last_words_frame_step(uint64_t return_address, struct frame_step *step)
 {
     if (!lock())

@@ -38,4 +38,7 @@ bool last_words_frame_step(uint64_t return_address, struct frame_step *step);
 
 void last_words_forget(void);
 
+/* The frame from which this thread called into the library, or 0. */
+uint64_t last_words_calling_frame(void);
+
 #endif

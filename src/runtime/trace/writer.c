@@ -2,6 +2,7 @@
 
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
+#include "runtime/endings/last_words.h"
 #include "runtime/mpi/tracing.h"
 
 enum { LEAST_PAGE_BYTES = 4096 };
@@ -69,10 +70,21 @@ static void end_polls(void)
         tracing_end_polls(thread_current->mpi);
 }
 
+static void note_site(struct trace_writer *writer, uint32_t node)
+{
+    if (node <= writer->last_sited_node || !trace_has_room(writer, 1))
+        return;
+    writer->last_sited_node = node;
+    uint64_t frame = last_words_calling_frame();
+    if (frame)
+        TRACE_PUT(writer, ENTRY_REGION_SITE, node, frame);
+}
+
 void trace_region_begin(struct regions *regions, uint64_t now)
 {
     struct trace_writer *writer = regions->trace;
     end_polls();
+    note_site(writer, (*regions->top)->node);
     if (!writer->held_regions)
         writer->pause_clock = process_pause_clock();
     *held_start(writer, writer->held_regions++) = now;

@@ -24,6 +24,7 @@ struct trace_writer {
     uint64_t written_regions, held_regions;
     uint64_t held_starts[HELD_START_LIMIT];
     uint64_t pause_clock;
+    uint32_t last_sited_node; /* nodes are numbered in the order of their first beginnings */
 };
 
 /* The slot's, made if need be; NULL if it is not traced. */
