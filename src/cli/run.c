@@ -35,7 +35,7 @@ static struct {
     struct settings settings;
     struct launch launch;
     struct session session;
-    struct keeper_opening opening;
+    struct keeper_opening opening, saving;
     struct command_target target;
     char *library_folder;
     struct outcome outcome;
@@ -154,10 +154,18 @@ static void notice_hang(void)
     free(orders.items);
 }
 
+/* The kernel tells a keeper how the command ended only until we have waited for it. */
+static void have_keeper_save(void *failed)
+{
+    if (!*(bool *)failed)
+        ask_keeper(REQUEST_SAVE, &run.saving);
+}
+
 static int supervise(void)
 {
     bool *failed = mmap(NULL, sizeof *failed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
-    if (failed == MAP_FAILED || !supervisor_run(execute_recorded, failed, &run.outcome))
+    if (failed == MAP_FAILED ||
+        !supervisor_run(execute_recorded, have_keeper_save, failed, &run.outcome))
         return execute_recorded(NULL);
     if (*failed) {
         run_disown(run.opening.folder);
@@ -165,19 +173,16 @@ static int supervise(void)
             rmdir(run.opening.folder);
         supervisor_end_like(&run.outcome);
     }
-    static struct keeper_opening saving;
-    ask_keeper(REQUEST_SAVE, &saving);
-    if (saving.problem[0])
-        complain("%s; the run is incomplete", saving.problem);
+    char *unsaved = run.saving.problem;
+    if (unsaved[0])
+        complain("%s; the run is incomplete", unsaved);
     bool obstructed = run.target.obstacle && !work_was_recorded();
-    run.outcome.problem = obstructed          ? run.target.obstacle
-                          : saving.problem[0] ? saving.problem
-                                              : NULL;
+    run.outcome.problem = obstructed ? run.target.obstacle : unsaved[0] ? unsaved : NULL;
     outcome_write(run.opening.folder, &run.outcome);
     notice_hang();
     /* In a child, so that nothing that befalls the merge changes the command's exit status. */
     if (!run.settings.quiet && !obstructed)
-        supervisor_run(print_summaries, NULL, &(struct outcome){0});
+        supervisor_run(print_summaries, NULL, NULL, &(struct outcome){0});
     supervisor_end_like(&run.outcome);
 }
 

@@ -68,7 +68,14 @@ static void pass_on(const siginfo_t *info, pid_t child, struct witness witness)
     }
 }
 
-bool supervisor_run(int (*work)(void *), void *argument, struct outcome *outcome)
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+bool supervisor_run(int (*work)(void *), void (*before_reaping)(void *), void *argument,
+                    struct outcome *outcome)
 {
     take_signals();
     pid_t child = fork_dependent();
@@ -94,13 +101,16 @@ bool supervisor_run(int (*work)(void *), void *argument, struct outcome *outcome
     kill(child, SIGCHLD);
     int status = 0;
     struct rusage usage = {0};
-    for (siginfo_t info; wait4(child, &status, WNOHANG, &usage) == 0;)
+    for (siginfo_t info; !has_ended(child);)
         if (sigwaitinfo(&taken, &info) > 0 && info.si_signo != SIGCHLD)
             pass_on(&info, child, witness);
     outcome->wall_ns = clock_ns(CLOCK_MONOTONIC) - started_ns;
     witness_stop(witness);
     while (sigtimedwait(&taken, NULL, &(struct timespec){0}) > 0)
         continue;
+    if (before_reaping)
+        before_reaping(argument);
+    wait4(child, &status, 0, &usage);
     outcome->pid = child;
     outcome->parent_pid = getpid();
     outcome->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;

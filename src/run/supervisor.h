@@ -6,8 +6,9 @@
 
 /* Runs `work` in a child, which exits with its result, and passes signals on until it has ended.
  * From the first call on, this process takes no signals and has no standard input or output.
- * Returns false if there can be no child. */
-bool supervisor_run(int (*work)(void *), void *argument, struct outcome *outcome);
+ * `before_reaping` may be NULL. Returns false if there can be no child. */
+bool supervisor_run(int (*work)(void *), void (*before_reaping)(void *), void *argument,
+                    struct outcome *outcome);
 
 /* Ends this process as the child ended. */
 _Noreturn void supervisor_end_like(const struct outcome *outcome);
