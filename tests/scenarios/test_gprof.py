@@ -63,7 +63,7 @@ def export(*words):
 @pytest.fixture(scope="module")
 def serial(build, tmp_path_factory):
     folder = tmp_path_factory.mktemp("serial")
-    record("-q", build(SOURCE, *PG), cwd=folder)
+    record(build(SOURCE, *PG), cwd=folder)
     return folder / "run"
 
 

@@ -16,6 +16,8 @@ from harness import HOOKLINE, named, note_kinds, report, report_text, started
 from jobs import (as_rank, causes, endings, functions, marked_line, rank_program, saved, settle,
                   told, waiting)
 
+pytestmark = pytest.mark.runtime
+
 CHECKPOINT_S = 0.1
 # A busy machine delays the keeper, as it does everything else.
 LATENESS_S = 0.4

@@ -8,6 +8,8 @@ import pytest
 from answers import self_measured, succeed
 from harness import HOOKLINE, LINKED, MPIS, named, record, report, require
 
+pytestmark = pytest.mark.runtime
+
 
 @pytest.fixture
 def program(build, mpi):

@@ -9,7 +9,7 @@ import harness
 from unharmed import (ALSO_LINKED, FAST, FLAGS, assert_holds_work, assert_unharmed, only_line,
                       outcome)
 
-pytestmark = pytest.mark.noisy
+pytestmark = [pytest.mark.noisy, pytest.mark.runtime]
 
 
 @pytest.fixture
