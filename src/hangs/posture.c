@@ -21,7 +21,10 @@ static bool still_polls(const struct process_info *info, const struct thread_ite
 {
     if (!thread->wait.polling_ticks)
         return false;
-    uint64_t gap_ns = thread->mpi.site ? 0 : ns_since(info, thread->mpi.since_ticks);
+    /* Ending a hung process takes a while, in which it polls no more. */
+    uint64_t gap_ns = thread->mpi.site || info->flags & PROCESS_HUNG
+                          ? 0
+                          : ns_since(info, thread->mpi.since_ticks);
     return gap_ns < LONGEST_POLL_GAP_NS && gap_ns < ns_since(info, thread->wait.polling_ticks) / 3;
 }
 

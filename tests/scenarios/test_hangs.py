@@ -85,7 +85,9 @@ def test_skipped_collective_on_eight_ranks(build, mpi):
     ("ring", 3, [0, 1, 2], "in the cycle 0 > 1 > 2 > 0"),
     ("no_sender", 3, [0], "rank 0 has a receive with no sender"),
     ("wrong_tag", 2, [0, 1], "with tag 7 from rank 1, which has sent only others"),
-    ("polls", 2, [0, 1], f"Rank 1 polls in MPI_Iprobe < polls {place('hangs/ranks.c', 'POLL')}"),
+    pytest.param("polls", 2, [0, 1],
+                 f"Rank 1 polls in MPI_Iprobe < polls {place('hangs/ranks.c', 'POLL')}",
+                 marks=pytest.mark.noisy),
     ("reads", 2, [1], f"Stalled: rank 1 has been in read < reads {place('hangs/ranks.c', 'READ')}"),
 ], ids=lambda value: value if isinstance(value, str) and " " not in value else "")
 def test_kinds_of_hung_ranks(build, scenario, count, suspects, words):
