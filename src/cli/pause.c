@@ -81,19 +81,15 @@ static char *give_order(struct running *running, const char *verb, enum order_ki
 
 static int order_run(char **words, const char *verb, enum order_kind kind)
 {
-    char *run = run_lookup(words, verb);
-    if (!run)
-        return STATUS_ERROR;
     struct running running;
-    char *problem = running_open(&running, run);
-    if (!problem)
-        problem = give_order(&running, verb, kind);
+    if (!run_lookup_running(&running, words, verb))
+        return STATUS_ERROR;
+    char *problem = give_order(&running, verb, kind);
     if (problem)
         complain("%s", problem);
     int status = problem ? STATUS_ERROR : 0;
     running_close(&running);
     free(problem);
-    free(run);
     return status;
 }
 

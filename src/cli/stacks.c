@@ -44,8 +44,8 @@ static int stacks_main(char **words, const char *const *values)
     int status = STATUS_ERROR;
     if (!as_json && strcasecmp(format, "text") != 0)
         complain("unknown format %s; choose text or json", format);
-    else if (values[RANK] && !number_list_parse(&ranks, values[RANK]))
-        complain("--rank takes a list such as 0,4-7, not '%s'", values[RANK]);
+    else if (!cli_read_list(&options[RANK], values[RANK], &ranks))
+        status = STATUS_ERROR;
     else if (pid_among(words) && values[RANK])
         complain("--rank chooses among the ranks of a run; leave it out for one process");
     else if (pid_among(words))

@@ -1,12 +1,14 @@
 #include "live/cast_hang.h"
 
+#include "live/snapshot.h"
+
 json_t *cast_hang(const struct cast *cast, struct ending_reader *reader, bool is_alone,
                   enum diagnosis_occasion occasion)
 {
     struct standstill job = {0};
     ARRAY_EACH (member, &cast->members) {
         struct image image;
-        if (!record_load(&member->images[member->image_count - 1], &image))
+        if (!record_load(snapshot_place(member), &image))
             continue;
         thread_numbers threads = {0};
         thread_numbers_add(&threads, &image);

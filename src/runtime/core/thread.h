@@ -88,4 +88,11 @@ void threads_settle(void);
 /* In a forked child, whose slots belong to its parent's arena. */
 void threads_forget(void);
 
+/* A thread_finder for this process. */
+static inline const struct thread_item *thread_item_finder(const void *unused, uint32_t slot)
+{
+    (void)unused;
+    return thread_item_in_slot(slot);
+}
+
 #endif

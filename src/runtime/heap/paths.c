@@ -66,12 +66,6 @@ static bool make_room(struct heap_paths *paths)
     return true;
 }
 
-static const struct thread_item *find_thread(const void *unused, uint32_t slot)
-{
-    (void)unused;
-    return thread_item_in_slot(slot);
-}
-
 /* A team's threads reach a new module together, and only one at a time may add it. */
 static void unwind_patiently(struct unwinder *unwinder, const struct call_site *call,
                              struct call_stack *stack)
@@ -113,7 +107,8 @@ uint32_t heap_paths_site(struct heap_paths *paths, const struct thread *thread,
     unwind_patiently(paths->unwinder, call, &stack);
     paths->depth = stack.depth;
     mpi_frames_fold(&stack, paths->unwinder, &thread->item->mpi);
-    uint32_t region = sync_frames_add(&stack, paths->unwinder, thread->item, find_thread, NULL);
+    uint32_t region =
+        sync_frames_add(&stack, paths->unwinder, thread->item, thread_item_finder, NULL);
     uint64_t key = key_of(&stack, region, maps);
     uint32_t site = known_site(paths, key);
     if (!site &&

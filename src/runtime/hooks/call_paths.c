@@ -207,19 +207,14 @@ const struct hook_entry *call_paths_site(struct call_paths *paths, uint64_t hook
     return site;
 }
 
-static const struct thread_item *find_thread(const void *unused, uint32_t slot)
-{
-    (void)unused;
-    return thread_item_in_slot(slot);
-}
-
 /* As a sample would find it, so that counts and samples meet in one tree. */
 static uint32_t add_stack(struct call_paths *paths, const struct call_site *hook)
 {
     struct sampler *sampler = &paths->thread->sampler;
     struct call_stack stack = {.frames = sampler->frames, .capacity = SAMPLE_DEPTH_LIMIT};
     unwind_call(sampler->unwinder, hook, &stack);
-    uint32_t region = sync_frames_add(&stack, sampler->unwinder, paths->item, find_thread, NULL);
+    uint32_t region =
+        sync_frames_add(&stack, sampler->unwinder, paths->item, thread_item_finder, NULL);
     return sample_tree_place(&paths->stacks, region, &stack);
 }
 

@@ -51,19 +51,13 @@ static uint64_t site_key(uint64_t stack, uint32_t region, uint64_t file, unsigne
     return hash_word(hash_word(stack, file), (uint64_t)region << 32 | operation) | 1;
 }
 
-static const struct thread_item *find_thread(const void *unused, uint32_t slot)
-{
-    (void)unused;
-    return thread_item_in_slot(slot);
-}
-
 static uint32_t add_stack(struct thread *thread, const struct call_site *call)
 {
     struct io_thread *io = thread->io;
     struct call_stack stack = {.frames = io->frames, .capacity = IO_STACK_DEPTH};
     unwind_call(io->unwinder, call, &stack);
     mpi_frames_fold(&stack, io->unwinder, &thread->item->mpi);
-    uint32_t region = sync_frames_add(&stack, io->unwinder, thread->item, find_thread, NULL);
+    uint32_t region = sync_frames_add(&stack, io->unwinder, thread->item, thread_item_finder, NULL);
     return sample_tree_add(&io->stacks, region, &stack, (struct cpu_time){0});
 }
 

@@ -71,12 +71,6 @@ static bool weigh(struct sampler *sampler, enum signal_source source, uint64_t c
     return true;
 }
 
-static const struct thread_item *find_thread(const void *unused, uint32_t slot)
-{
-    (void)unused;
-    return thread_item_in_slot(slot);
-}
-
 static void take_sample(struct thread *thread, const ucontext_t *context, struct cpu_time weight)
 {
     struct sampler *sampler = &thread->sampler;
@@ -84,7 +78,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, struct
     struct call_stack stack = {.frames = sampler->frames, .capacity = SAMPLE_DEPTH_LIMIT};
     unwind_context(sampler->unwinder, context, &stack);
     mpi_frames_fold(&stack, sampler->unwinder, &item->mpi);
-    uint32_t region = sync_frames_add(&stack, sampler->unwinder, item, find_thread, NULL);
+    uint32_t region = sync_frames_add(&stack, sampler->unwinder, item, thread_item_finder, NULL);
     /* While paused, a sample only tells where the thread is now. */
     bool paused = process_is_paused();
     item->last_sample = paused ? sample_tree_place(&sampler->tree, region, &stack)
