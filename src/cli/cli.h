@@ -18,6 +18,7 @@ struct command {
     void (*print_more_help)(void);
     bool stops_at_first_word;       /* what follows belongs to another program */
     const char *stops_after_option; /* the same, but only if this option is given */
+    const char *divider;            /* an option whose place among the words matters */
     int error_status;
     /* `values` has an entry for each option: NULL if absent, "1" if it takes no value. */
     int (*main)(char **words, const char *const *values);
@@ -26,6 +27,10 @@ struct command {
 extern const struct command run_command, report_command, merge_command, export_command, top_command,
     stacks_command, attach_command, debug_command, pause_command, resume_command;
 extern const struct command instrument_command, html_command;
+extern const struct command diff_command;
+
+/* Stands among a command's words, known by its address, where its `divider` was typed. */
+extern char cli_divider[];
 
 /* Reads the options, and runs the command or prints its help. */
 int cli_dispatch(const struct command *command, int argument_count, char **arguments);

@@ -12,6 +12,7 @@
 static const struct command *const commands[] = {&run_command,
                                                  &report_command,
                                                  &html_command,
+                                                 &diff_command,
                                                  &merge_command,
                                                  &export_command,
                                                  &top_command,

@@ -11,6 +11,8 @@
 
 enum { OPTION_LIMIT = 32, FIRST_LONG_ONLY = 256 };
 
+char cli_divider[] = "";
+
 static const struct option_text help_option = {"help", 'h', NULL, "show this help"};
 
 static void print_option(const struct option_text *option)
@@ -84,6 +86,9 @@ int cli_dispatch(const struct command *command, int argument_count, char **argum
     bool stops = command->stops_at_first_word;
     for (int i = 1; command->stops_after_option && i < argument_count; i++)
         stops |= strcmp(arguments[i], command->stops_after_option) == 0;
+    for (int i = 1; command->divider && i < argument_count; i++)
+        if (strcmp(arguments[i], command->divider) == 0)
+            arguments[i] = cli_divider;
     snprintf(syntax.letters, sizeof syntax.letters, stops ? "+:" : ":");
     for (size_t i = 0; command->option && command->option(i); i++)
         add_option(&syntax, command->option(i));
@@ -93,7 +98,8 @@ int cli_dispatch(const struct command *command, int argument_count, char **argum
     for (int code; (code = getopt_long(argument_count, arguments, syntax.letters,
                                        syntax.long_options, NULL)) != -1;) {
         const char *word = arguments[optind - 1];
-        bool took_next_option = optarg == word && strncmp(word, "--", 2) == 0;
+        bool took_next_option =
+            optarg == word && (strncmp(word, "--", 2) == 0 || word == cli_divider);
         if (code == '?' || code == ':' || took_next_option) {
             char *mistake =
                 describe_mistake(&syntax, code, took_next_option ? arguments[optind - 2] : word);

@@ -1,4 +1,5 @@
-/* Two sets of runs, compared. docs/diff.md describes the result, from which all formats are made. */
+/* Two sets of runs, compared. docs/diff.md describes the result, from which all formats are made.
+ */
 #ifndef HOOKLINE_COMPARE_COMPARISON_H
 #define HOOKLINE_COMPARE_COMPARISON_H
 
@@ -25,5 +26,9 @@ json_t *comparison_make(const struct comparison_request *request);
 /* Each is an export_printer, whose content is that object. */
 void comparison_print_text(FILE *out, const void *comparison);
 void comparison_print_markdown(FILE *out, const void *comparison);
+
+/* The same, with every row that has changed. */
+void comparison_print_all_text(FILE *out, const void *comparison);
+void comparison_print_all_markdown(FILE *out, const void *comparison);
 
 #endif

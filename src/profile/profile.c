@@ -81,6 +81,7 @@ static bool read_module(struct profile *profile, struct row *row)
     struct profile_module *module = &profile->modules.items[id];
     module->path = text_or(row, "");
     module->state = (enum symbols_state)number(row);
+    module->build_id = text_or(row, "");
     module->role = module_role_of(module->path);
     return true;
 }
@@ -218,7 +219,7 @@ static const struct query {
      " unlisted_cpu_ns, later_launches, problem, wall_ns FROM run",
      read_run},
     {"SELECT name, node, checksum, damage FROM records", read_record},
-    {"SELECT id, path, state FROM modules", read_module},
+    {"SELECT id, path, state, lower(hex(build_id)) FROM modules", read_module},
     {"SELECT id, path FROM files ORDER BY id", read_file},
     {"SELECT id, name, kind, module, file, line FROM functions ORDER BY id", read_function},
     {"SELECT location, function, file, line FROM frames ORDER BY location, depth", read_frame},

@@ -31,7 +31,8 @@ struct profile_record {
 };
 
 struct profile_module {
-    const char *path; /* NULL for one that no frame is in */
+    const char *path;     /* NULL for one that no frame is in */
+    const char *build_id; /* in hexadecimal; empty if it has none */
     enum symbols_state state;
     enum module_role role;
 };

@@ -3,7 +3,8 @@
 enum { SELF, TOTAL, COLUMN_COUNT };
 
 /* Time inside MPI is known by the call, whichever of its libraries it was in. */
-static const struct profile_module mpi_calls = {"(MPI calls)", SYMBOLS_NAMES_ONLY, ROLE_MPI};
+static const struct profile_module mpi_calls = {
+    .path = "(MPI calls)", .state = SYMBOLS_NAMES_ONLY, .role = ROLE_MPI};
 
 static uint32_t key_of(const struct profile *profile, uint32_t call)
 {

@@ -1,0 +1,95 @@
+#include "compare/blame.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "compare/amount.h"
+
+static double size_of(struct mover mover)
+{
+    return fabs(mover.change.difference.value);
+}
+
+/* One routine's extra work makes other ranks wait and other threads sleep, by as much or more. So
+ * causes come before their effects, and are passed over only if they explain too little. */
+static struct mover blame_for_time(const struct study *study, double delta_s)
+{
+    bool has_ranks =
+        study_first_run(study, BASE)->ranks > 1 || study_first_run(study, NEW)->ranks > 1;
+    const struct {
+        const struct ledger *ledger;
+        size_t quantity;
+    } suspects[] = {{&study->functions, has_ranks ? Q_MOST_WORK : Q_WORK},
+                    {&study->functions, Q_OFF_CPU},
+                    {&study->waits, Q_COMMUNICATION},
+                    {&study->functions, Q_CAUSED_WAIT},
+                    {&study->waits, Q_WAIT},
+                    {&study->regions, Q_REGION_SELF}};
+    struct mover best = {0};
+    for (size_t i = 0; i < COUNT_OF(suspects); i++) {
+        bool is_effect =
+            suspects[i].quantity != Q_OFF_CPU && suspects[i].quantity != Q_COMMUNICATION;
+        if (is_effect && best.change.changed && size_of(best) > fabs(delta_s) / 10)
+            break;
+        struct mover mover =
+            change_largest(study, suspects[i].ledger, suspects[i].quantity, copysign(1, delta_s));
+        if (size_of(mover) > 1.5 * size_of(best))
+            best = mover;
+    }
+    return best;
+}
+
+struct mover blame_find(const struct study *study, const struct change *judged)
+{
+    double delta = judged->difference.value, sign = copysign(1, delta);
+    size_t quantity = judged->quantity;
+    if (study->judged_region != NONE && quantity == Q_REGION_TOTAL) {
+        struct mover routine = change_largest(study, &study->inside, Q_TIME, sign);
+        return routine.change.changed ? routine
+                                      : change_largest(study, &study->inside, Q_REGION_SELF, sign);
+    }
+    if (study->judged_region != NONE && (quantity == Q_REGION_SELF || quantity == Q_REGION_CALLS))
+        return (struct mover){study->request->region, *judged};
+    if (study->judged_region != NONE)
+        return change_largest(study, &study->inside, quantity, sign);
+    switch (quantity) {
+    case Q_WALL:
+    case Q_COMMAND:
+    case Q_CPU:
+        return blame_for_time(study, delta);
+    case Q_MEMORY:
+        return change_largest(study, &study->functions, Q_HEAP_PEAK, sign);
+    case Q_REGION_SELF:
+    case Q_REGION_CALLS:
+        return change_largest(study, &study->regions, quantity, sign);
+    case Q_WAIT:
+    case Q_COMMUNICATION:
+    case Q_MPI_CALLS:
+    case Q_MPI_BYTES:
+        return change_largest(study, &study->waits, quantity, sign);
+    default:
+        return change_largest(study, &study->functions, quantity, sign);
+    }
+}
+
+char *blame_describe(const struct study *study, const struct mover *mover)
+{
+    const struct quantity *quantity = study_quantity(study, mover->change.quantity);
+    return alloc_format("%s (%s: %s to %s)", mover->name, quantity->label,
+                        amount(mover->change.means[BASE], quantity->unit).text,
+                        amount(mover->change.means[NEW], quantity->unit).text);
+}
+
+char *blame_subject(const struct study *study)
+{
+    const char *label = study->judged == Q_REGION_SELF && study->request->region ? "self time"
+                        : study->judged == Q_REGION_CALLS && study->request->region
+                            ? "calls"
+                            : study_quantity(study, study->judged)->label;
+    const struct quantity *quantity = study_quantity(study, study->judged);
+    const char *number =
+        quantity->unit == UNIT_SECONDS || quantity->basis != BASIS_SUM ? "" : "count of ";
+    return study->request->region
+               ? alloc_format("%s%s of region %s", number, label, study->request->region)
+               : alloc_format("%s%s", number, label);
+}

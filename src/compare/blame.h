@@ -1,0 +1,15 @@
+/* The routine behind a change of the figure that is judged. */
+#ifndef HOOKLINE_COMPARE_BLAME_H
+#define HOOKLINE_COMPARE_BLAME_H
+
+#include "compare/change.h"
+
+struct mover blame_find(const struct study *study, const struct change *judged);
+
+/* Such as "solve (work: 1.00 s to 1.50 s)". The caller frees it. */
+char *blame_describe(const struct study *study, const struct mover *mover);
+
+/* Such as "wall time". The caller frees it. */
+char *blame_subject(const struct study *study);
+
+#endif
