@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "profile/overhead.h"
+#include "profile/packed.h"
 #include "profile/user_code.h"
 
 enum { MODULE_LIMIT = 1 << 24 };
@@ -210,6 +211,29 @@ static bool read_pause(struct profile *profile, struct row *row)
     return true;
 }
 
+static bool read_origin(struct profile *profile, struct row *row)
+{
+    profile->origin.format = text_or(row, "");
+    profile->origin.tool = text_or(row, "");
+    profile->origin.lacks = UINT32_MAX;
+    return true;
+}
+
+static bool read_holding(struct profile *profile, struct row *row)
+{
+    const char *name = text_or(row, "");
+    for (unsigned bit = 0; bit < HOLDING_COUNT; bit++)
+        if (strcmp(name, holding_names[bit]) == 0)
+            profile->origin.lacks &= ~(1U << bit);
+    return true;
+}
+
+static bool read_origin_note(struct profile *profile, struct row *row)
+{
+    ARRAY_PUSH(&profile->origin.notes, text_or(row, ""));
+    return true;
+}
+
 static const struct query {
     const char *text;
     bool (*read)(struct profile *profile, struct row *row);
@@ -234,6 +258,17 @@ static const struct query {
     {"SELECT process, flags, world_size, window_ns, useful_ns, unjudged_ns, clock_offset_ns,"
      " clock_error_ns, instant_gap_ns FROM mpi",
      read_mpi},
+};
+
+/* Older profiles lack these tables. */
+static const struct later_query {
+    const char *table;
+    struct query query;
+} later_queries[] = {
+    {"pauses", {"SELECT process, paused_ns FROM pauses", read_pause}},
+    {"origin", {"SELECT format, tool FROM origin", read_origin}},
+    {"origin_holds", {"SELECT name FROM origin_holds", read_holding}},
+    {"origin_notes", {"SELECT note FROM origin_notes", read_origin_note}},
 };
 
 static bool run_query(struct profile *profile, const struct query *query)
@@ -303,10 +338,10 @@ enum profile_status profile_open(struct profile *profile, const char *path)
     for (size_t i = 0; i < COUNT_OF(queries); i++)
         if (!run_query(profile, &queries[i]))
             return PROFILE_DAMAGED;
-    /* Older profiles lack this table. */
-    if (pragma(profile->database, "SELECT count(*) FROM sqlite_master WHERE name = 'pauses'") &&
-        !run_query(profile, &(struct query){"SELECT process, paused_ns FROM pauses", read_pause}))
-        return PROFILE_DAMAGED;
+    for (size_t i = 0; i < COUNT_OF(later_queries); i++)
+        if (profile_has_table(profile, later_queries[i].table) &&
+            !run_query(profile, &later_queries[i].query))
+            return PROFILE_DAMAGED;
     overhead_fold(profile);
     build_calls(profile);
     user_code_mark(profile);
@@ -319,6 +354,7 @@ void profile_close(struct profile *profile)
     text_numbering_free(&profile->texts);
     ARRAY_EACH (process, &profile->processes)
         free(process->threads.items);
+    free(profile->origin.notes.items);
     void *arrays[] = {profile->records.items,   profile->modules.items, profile->files.items,
                       profile->functions.items, profile->frames.items,  profile->locations.items,
                       profile->contexts.items,  profile->calls.items,   profile->processes.items};

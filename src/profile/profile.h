@@ -9,6 +9,7 @@
 #include "base/numbering.h"
 #include "format/process.h"
 #include "profile/module_role.h"
+#include "profile/origin.h"
 #include "profile/schema.h"
 #include "symbols/symbols.h"
 
@@ -119,6 +120,7 @@ struct profile {
     sqlite3 *database;
     struct text_numbering texts; /* owns every string */
     struct profile_run run;
+    struct profile_origin origin;
     ARRAY(struct profile_record) records;
     ARRAY(struct profile_module) modules;
     ARRAY(const char *) files;
@@ -138,6 +140,17 @@ enum profile_status { PROFILE_OPENED, PROFILE_UNREADABLE, PROFILE_DAMAGED, PROFI
 /* Whatever the status, profile_close must follow. */
 enum profile_status profile_open(struct profile *profile, const char *path);
 void profile_close(struct profile *profile);
+
+static inline bool profile_is_imported(const struct profile *profile)
+{
+    return profile->origin.format;
+}
+
+/* Whether it can have all of these, of enum holding. A run that Hookline recorded can have any. */
+static inline bool profile_holds(const struct profile *profile, uint32_t holdings)
+{
+    return !(profile->origin.lacks & holdings);
+}
 
 /* The caller frees them. Damage gives none, and sets `costs_damaged`. */
 struct cost *profile_costs(struct profile *profile, const struct profile_process *process,

@@ -1,0 +1,100 @@
+#include "import/input.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+enum { CHUNK_BYTES = 1 << 16 };
+
+bool input_open(struct input *input, const char *path)
+{
+    *input = (struct input){.path = path};
+    ARRAY(char) bytes = {0};
+    FILE *file = fopen(path, "rb");
+    while (file && !feof(file) && !ferror(file)) {
+        ARRAY_EXTEND(&bytes, input->length + CHUNK_BYTES);
+        input->length += fread(bytes.items + input->length, 1, CHUNK_BYTES, file);
+    }
+    input->bytes = bytes.items;
+    if (!file || ferror(file))
+        input_fail(input, "%s; name the files that the profiler wrote", strerror(errno));
+    if (file)
+        fclose(file);
+    return !input->problem;
+}
+
+void input_from_bytes(struct input *input, const char *path, const void *bytes, size_t length)
+{
+    char *copy = memcpy(alloc_zeroed(length, 1), bytes, length);
+    *input = (struct input){.path = path, .bytes = copy, .length = length};
+}
+
+void input_close(struct input *input)
+{
+    free((char *)input->bytes);
+    free(input->line.items);
+    free(input->problem);
+}
+
+char *input_line(struct input *input)
+{
+    while (input->offset < input->length) {
+        const char *start = input->bytes + input->offset;
+        const char *newline = memchr(start, '\n', input->length - input->offset);
+        size_t length = newline ? (size_t)(newline - start) : input->length - input->offset;
+        input->offset += length + (newline != NULL);
+        input->line_number++;
+        input->line_is_cut = !newline;
+        while (length && isspace((unsigned char)start[length - 1]))
+            length--;
+        if (!length)
+            continue;
+        ARRAY_EXTEND(&input->line, length + 1);
+        input->line.items[length] = '\0';
+        return memcpy(input->line.items, start, length);
+    }
+    return NULL;
+}
+
+void input_unread_line(struct input *input)
+{
+    const char *previous = memrchr(input->bytes, '\n', input->offset - 1);
+    input->offset = previous ? (size_t)(previous + 1 - input->bytes) : 0;
+    input->line_number--;
+}
+
+char *input_find_line(struct input *input, bool (*is_wanted)(const char *line))
+{
+    char *line;
+    while ((line = input_line(input)) && !is_wanted(line))
+        continue;
+    return line;
+}
+
+void input_rewind(struct input *input)
+{
+    input->offset = input->line_number = 0;
+    input->line_is_cut = false;
+}
+
+char *input_place(const struct input *input)
+{
+    return input->line_number ? alloc_format("%s:%zu", input->path, input->line_number)
+                              : alloc_text(input->path);
+}
+
+bool input_fail(struct input *input, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = alloc_vformat(format, arguments), *place = input_place(input);
+    va_end(arguments);
+    if (!input->problem)
+        input->problem = alloc_format("%s: %s", place, cause);
+    free(place);
+    free(cause);
+    return false;
+}
