@@ -12,6 +12,7 @@
 /** @type {Metric[]} */
 const allMetrics = [
   { name: "cpu", title: "CPU time", unit: "s", meaning: "CPU time, estimated from samples" },
+  { name: "region", title: "Regions", unit: "s", meaning: "Measured time in regions, summed over threads" },
   { name: "off_cpu", title: "Off CPU", unit: "s", meaning: "Time asleep or blocked, estimated from samples" },
   { name: "mpi", title: "MPI", unit: "s", meaning: "Measured time in MPI calls", atCallSite: true },
   { name: "wait", title: "Wait", unit: "s", meaning: "Estimated waiting for late ranks and threads", atCallSite: true },
@@ -22,6 +23,7 @@ const allMetrics = [
 
 /** Those that the run has, CPU time first. */
 function metrics() {
+  if (hasOnlyRegions()) return allMetrics.filter(({ name }) => name === "region");
   return allMetrics.filter(({ name }) => name === "cpu" || data.costs.groups.some((/** @type {any} */ group) => group.costs[name]));
 }
 

@@ -47,6 +47,6 @@ function currentFilter() {
     }
     [from, to] = [0, end];
   }
-  const byTime = from > 0 || to < end;
+  const byTime = holds("recording") && (from > 0 || to < end);
   return { hasRank: listTest(ranks), hasThread: listTest(threads), byRank: !!ranks, byThread: !!threads, byTime, from, to, problems };
 }

@@ -15,7 +15,7 @@
 /** One key for each writer in src/html/writers.c. It is there by the time that a view draws. @type {any} */
 let data;
 
-const viewOrder = ["overview", "timeline", "charts", "functions", "flame", "callers", "source", "disassembly"];
+const viewOrder = ["overview", "timeline", "charts", "functions", "regions", "flame", "callers", "source", "disassembly"];
 /** @type {View[]} */
 const views = [];
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -71,8 +71,10 @@ function drawMasthead() {
   const { run } = data.report;
   document.title = `${run.program ?? "Run"} · Hookline`;
   byId("title").textContent = run.program ?? "Run";
-  const size = `${counted(run.ranks, "rank")} × ${counted(run.threads || 1, "thread")}`;
-  byId("facts").textContent = [data.overview.ending, size, formatTime(run.wall_s), run.command].join("  ·  ");
+  const size = counted(run.ranks, "rank") + (holds("threads") ? ` × ${counted(run.threads || 1, "thread")}` : "");
+  const ending = data.overview.ending ?? `imported from ${run.imported.tool}`;
+  byId("facts").textContent = [ending, size, holds("wall_time") && formatTime(run.wall_s), run.command].filter(Boolean).join("  ·  ");
+  for (const field of filterFields().slice(2)) field.disabled = !holds("recording");
   filterFields()[3].placeholder = data.costs.duration_s.toFixed(2);
 }
 
@@ -122,6 +124,7 @@ addEventListener("DOMContentLoaded", async () => {
     byId("view").append(emptyState("This page's data cannot be read. The file was cut short, or the browser is older than 2023."));
     return;
   }
+  views.splice(0, Infinity, ...views.filter((view) => holdsView(view.name)));
   drawMasthead();
   listen();
   drawPage();

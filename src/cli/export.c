@@ -102,6 +102,10 @@ static bool export_profile(struct profile *profile, const char *run, const struc
 {
     struct report report = {.profile = profile, .run_name = run};
     char *problem = selection_make(&report.selection, profile, &request->selection);
+    if (!problem && !profile_holds(profile, request->exporter->needs))
+        problem = alloc_format("what --to %s needs is not in %s's files, from which %s was "
+                               "imported; see hookline report",
+                               request->exporter->name, profile->origin.tool, run);
     if (!problem && request->exporter->needs_regions && !has_regions(profile))
         problem = alloc_format(
             "%s has no regions, and the %s format holds nothing else; see hookline report", run,

@@ -1,5 +1,6 @@
 #include <dirent.h>
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -9,7 +10,7 @@
 #include "import/ranks.h"
 #include "import/writer.h"
 
-enum { OPTION_OUTPUT, OPTION_EXE, OPTION_COUNT };
+enum { OPTION_OUTPUT, OPTION_EXE, OPTION_PARTIAL, OPTION_COUNT };
 
 struct import {
     struct builder builder;
@@ -69,8 +70,11 @@ static void announce(const struct import *import, const char *run)
     const struct builder *builder = &import->builder;
     size_t count = builder->processes.count;
     char *quoted = text_shell_quoted(run), *shown = text_printable(quoted);
-    ARRAY_EACH (note, &builder->notes.texts)
-        complain("%s", *note);
+    ARRAY_EACH (warning, &builder->warnings.texts)
+        complain("%s", *warning);
+    if (builder->files_passed_over)
+        complain("passed over %zu file%s of memory or counters", builder->files_passed_over,
+                 builder->files_passed_over == 1 ? "" : "s");
     printf("Imported %zu", count);
     if ((size_t)builder->expected_ranks > count)
         printf(" of %d", builder->expected_ranks);
@@ -80,13 +84,15 @@ static void announce(const struct import *import, const char *run)
     free(quoted);
 }
 
-static bool import_into(const char *run, char **paths, const char *executable)
+static bool import_into(const char *run, char **paths, const char *const *values)
 {
     if (!is_vacant(run)) {
         complain("%s already exists, and is left as it is; name a new folder with -o", run);
         return false;
     }
-    struct import import = {.builder.executable = executable, .first_path = paths[0]};
+    struct import import = {
+        .builder = {.executable = values[OPTION_EXE], .accepts_partial = values[OPTION_PARTIAL]},
+        .first_path = paths[0]};
     char *unread = read_files(&import, paths);
     char *unwritten = unread ? NULL : import_write(&import.builder, import.format, run);
     bool imported = !unread && !unwritten;
@@ -109,10 +115,11 @@ static int import_main(char **words, const char *const *values)
                  words[0] ? "a name for the new run" : "the files to read");
         return STATUS_ERROR;
     }
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size leaves no draft behind */
     char *run = alloc_text(values[OPTION_OUTPUT]);
     for (size_t length = strlen(run); length > 1 && run[length - 1] == '/'; length--)
         run[length - 1] = '\0';
-    bool imported = import_into(run, words, values[OPTION_EXE]);
+    bool imported = import_into(run, words, values);
     free(run);
     return imported ? 0 : STATUS_ERROR;
 }
@@ -122,6 +129,7 @@ static const struct option_text *option_at(size_t index)
     static const struct option_text options[OPTION_COUNT] = {
         [OPTION_OUTPUT] = {"output", 'o', "RUN", "the run folder to make"},
         [OPTION_EXE] = {"exe", 0, "PROGRAM", "the program that wrote gmon.out, for its names"},
+        [OPTION_PARTIAL] = {"partial", 0, NULL, "accept Dr.Hook's tables without their last rows"},
     };
     return index < OPTION_COUNT ? &options[index] : NULL;
 }

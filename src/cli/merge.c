@@ -53,11 +53,25 @@ static bool replace_profile(const char *run, const char *path, enum merge_extent
     return replaced;
 }
 
+static bool is_imported(const char *run)
+{
+    struct profile profile;
+    char *path = alloc_format("%s/" PROFILE_FILE, run);
+    bool found = profile_open(&profile, path) == PROFILE_OPENED && profile_is_imported(&profile);
+    profile_close(&profile);
+    free(path);
+    return found;
+}
+
 static bool merge_folder(const char *run, enum merge_extent extent)
 {
     record_files files = record_list(run);
     size_t record_count = files.count;
     record_list_free(&files);
+    if (!record_count && is_imported(run)) {
+        puts("The run was imported, so its " PROFILE_FILE " is complete.");
+        return true;
+    }
     if (!record_count) {
         complain("%s has no records to merge; name a folder that hookline run made", run);
         return false;

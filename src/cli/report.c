@@ -8,6 +8,7 @@
 #include "cli/cli.h"
 #include "cli/run_lookup.h"
 #include "views/function_match.h"
+#include "views/imported.h"
 #include "views/view.h"
 
 enum { VIEW, RANK, THREAD, PID, FUNCTION, FORMAT, ALL, OPTION_COUNT };
@@ -28,7 +29,7 @@ struct request {
     const struct view *view;
     enum report_format format;
     const char *function;
-    bool all, just_recorded;
+    bool all, just_recorded, has_default_view;
 };
 
 static bool read_view(const char *name, struct request *request)
@@ -73,6 +74,7 @@ static bool read_request(const char *const *values, struct request *request)
 {
     request->function = values[FUNCTION];
     request->all = values[ALL];
+    request->has_default_view = !values[VIEW];
     const char *default_view = request->function ? callers_view.name : summary_view.name;
     if (!read_format(values[FORMAT] ? values[FORMAT] : "text", request))
         return false;
@@ -101,7 +103,8 @@ static bool print_profile(FILE *out, struct profile *profile, const char *name,
     bool printable = !problem;
     if (printable) {
         report.totals = selection_sum(&report.selection);
-        view_print(out, &report, request->view, request->format);
+        bool is_lacking = request->has_default_view && imported_lacks_view(profile, request->view);
+        view_print(out, &report, is_lacking ? &regions_view : request->view, request->format);
     } else {
         complain("%s", problem);
     }

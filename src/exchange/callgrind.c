@@ -120,4 +120,5 @@ static bool write_file(const struct report *report, const char *path)
 const struct exporter callgrind_exporter = {.name = "callgrind",
                                             .help = "time by line and by call, for KCachegrind",
                                             .splits_by_rank = true,
+                                            .needs = HOLDS_FUNCTION_TIMES,
                                             .write = write_file};

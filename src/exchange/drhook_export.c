@@ -33,4 +33,5 @@ const struct exporter drhook_exporter = {
     .name = "drhook",
     .help = "regions as Dr.Hook's files, one for each rank; PATH is a folder",
     .needs_regions = true,
+    .needs = HOLDS_REGIONS,
     .write = write_folder};

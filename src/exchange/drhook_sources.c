@@ -193,6 +193,7 @@ void drhook_from_run(struct drhook_profile *profile, struct profile *run,
                                        .paused_ns = process->paused_ns,
                                        .settings.memory.peak_resident_bytes =
                                            process->peak_resident_bytes};
+    profile->settings.options = profile_holds(run, HOLDS_WALL_TIME) ? 0 : DRHOOK_CPU_PROFILE;
     size_t count;
     struct cost *costs = profile_costs(run, process, &count);
     for (size_t i = 0; i < count; i++) {

@@ -8,6 +8,7 @@ struct exporter {
     const char *name;
     const char *help;
     bool needs_regions;
+    uint32_t needs;      /* of enum profile_holding: what an imported run must have */
     bool splits_by_rank; /* takes --per-rank */
     /* If it fails, it has complained. */
     bool (*write)(const struct report *report, const char *path);

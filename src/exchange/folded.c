@@ -59,4 +59,5 @@ const struct exporter folded_exporter = {.name = "folded",
                                          .help =
                                              "stacks with their CPU time, for flame graph tools",
                                          .splits_by_rank = true,
+                                         .needs = HOLDS_FUNCTION_TIMES,
                                          .write = write_file};

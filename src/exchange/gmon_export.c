@@ -236,4 +236,5 @@ static bool write_gmon(const struct report *report, const char *path)
 const struct exporter gmon_exporter = {.name = "gmon",
                                        .help =
                                            "the executable's times and call counts, for GNU gprof",
+                                       .needs = HOLDS_FUNCTION_TIMES,
                                        .write = write_gmon};

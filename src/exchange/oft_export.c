@@ -14,4 +14,5 @@ static bool write_summary(const struct report *report, const char *path)
 const struct exporter oft_exporter = {.name = "oft",
                                       .help = "regions as the Open FUSION Toolkit's summary",
                                       .needs_regions = true,
+                                      .needs = HOLDS_REGIONS | HOLDS_WALL_TIME,
                                       .write = write_summary};

@@ -304,4 +304,5 @@ static bool write_folder(const struct report *report, const char *folder)
 const struct exporter otf2_exporter = {
     .name = "otf2",
     .help = "the timeline with messages, for Vampir; PATH is a new folder",
+    .needs = HOLDS_RECORDING,
     .write = write_folder};

@@ -119,5 +119,7 @@ static bool write_file(const struct report *report, const char *path)
     return export_file(path, print, report);
 }
 
-const struct exporter perfetto_exporter = {
-    .name = "perfetto", .help = "the timeline with messages, for Perfetto", .write = write_file};
+const struct exporter perfetto_exporter = {.name = "perfetto",
+                                           .help = "the timeline with messages, for Perfetto",
+                                           .needs = HOLDS_RECORDING,
+                                           .write = write_file};

@@ -214,4 +214,5 @@ static bool write_file(const struct report *report, const char *path)
 const struct exporter pprof_exporter = {.name = "pprof",
                                         .help = "stacks with time on and off the CPU, for pprof",
                                         .splits_by_rank = true,
+                                        .needs = HOLDS_FUNCTION_TIMES,
                                         .write = write_file};

@@ -6,15 +6,16 @@
 #include "profile/packed.h"
 #include "profile/trace.h"
 #include "views/counter_sums.h"
+#include "views/imported.h"
 
 /* A row takes about 7 bytes of the page. */
 enum { MOST_GROUPS = 1024, MOST_COST_ROWS = 600000, MOST_SAMPLE_ROWS = 400000 };
 enum { MOST_SLICES = 512, FEWEST_SLICES = 32, COARSENING = 4 };
 
-enum kind { CPU, OFF_CPU, IDLE, MPI, WAIT, LOCK, HEAP, ALLOCATED, KIND_COUNT };
+enum kind { CPU, OFF_CPU, IDLE, MPI, WAIT, LOCK, HEAP, ALLOCATED, REGION, KIND_COUNT };
 
-static const char *const kind_names[KIND_COUNT] = {"cpu",  "off_cpu", "idle", "mpi",
-                                                   "wait", "lock",    "heap", "allocated"};
+static const char *const kind_names[KIND_COUNT] = {"cpu",  "off_cpu", "idle",      "mpi",   "wait",
+                                                   "lock", "heap",    "allocated", "region"};
 
 struct grain {
     size_t group_ranks, slice_count;
@@ -53,6 +54,8 @@ static enum kind kind_of(const struct selection *selection, const struct profile
         return HEAP;
     case METRIC_HEAP_ALLOCATED_BYTES:
         return ALLOCATED;
+    case METRIC_REGION_SELF_NS:
+        return profile_has_only_regions(selection->profile) ? REGION : KIND_COUNT;
     default:
         return cost_is_cpu_time(cost) ? CPU : KIND_COUNT;
     }

@@ -7,6 +7,7 @@
 #include "views/answer.h"
 #include "views/findings.h"
 #include "views/headline.h"
+#include "views/imported.h"
 #include "views/notes.h"
 #include "views/resident.h"
 
@@ -31,10 +32,14 @@ json_t *html_report(const struct html_request *request)
     }
     json_t *waits = waits_view.rows(report);
     json_int_t left_out = (json_int_t)saturating_difference(json_array_size(waits), MOST_ROWS);
+    json_t *regions = regions_view.rows(report);
+    if (!profile_has_only_regions(report->profile))
+        first_rows(regions);
+    if (!profile_holds(report->profile, HOLDS_ENDINGS))
+        json_array_clear(endings);
     return json_pack("{so so so? so sI so so}", "run", headline_data(report), "endings",
                      first_rows(endings), "hang", hang, "waits", first_rows(waits),
-                     "waits_left_out", left_out, "regions", first_rows(regions_view.rows(report)),
-                     "notes", notes_gather(report));
+                     "waits_left_out", left_out, "regions", regions, "notes", notes_gather(report));
 }
 
 /* What the terminal shows of a view; of the summary, only its opening sentences. */
@@ -110,7 +115,10 @@ json_t *html_overview(const struct html_request *request)
     report.findings = findings_gather(&report);
     json_t *overview = json_pack("{so so so}", "ranks", ranks, "memory", make_memory(&report),
                                  "answer", text_of(&report, &summary_view));
-    row_set_text(overview, "ending", endings_most_telling(&report)->ending.label);
+    row_set_text(overview, "ending",
+                 !profile_holds(report.profile, HOLDS_ENDINGS)
+                     ? NULL
+                     : endings_most_telling(&report)->ending.label);
     set_evidence(overview, &report);
     json_object_set_new(overview, "findings", report.findings);
     return overview;

@@ -19,6 +19,7 @@ void builder_free(struct builder *builder)
     free(builder->frames.items);
     free(builder->locations.items);
     text_numbering_free(&builder->notes);
+    text_numbering_free(&builder->warnings);
     text_numbering_free(&builder->texts);
     text_numbering_free(&builder->modules);
     pair_numbering_free(&builder->function_keys);
@@ -38,14 +39,26 @@ const char *builder_text(struct builder *builder, const char *text)
     return text ? builder->texts.texts.items[number] : NULL;
 }
 
+static void keep_sentence(struct text_numbering *sentences, char *sentence)
+{
+    text_number(sentences, sentence);
+    free(sentence);
+}
+
 void builder_note(struct builder *builder, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *note = alloc_vformat(format, arguments);
+    keep_sentence(&builder->notes, alloc_vformat(format, arguments));
     va_end(arguments);
-    text_number(&builder->notes, note);
-    free(note);
+}
+
+void builder_warn(struct builder *builder, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    keep_sentence(&builder->warnings, alloc_vformat(format, arguments));
+    va_end(arguments);
 }
 
 struct built_process *builder_process(struct builder *builder, const struct input *input)

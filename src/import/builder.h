@@ -38,11 +38,13 @@ struct built_location {
 
 struct builder {
     const char *executable; /* of --exe, or NULL */
-    uint32_t holds;         /* readers add each enum holding that they find */
+    bool accepts_partial;   /* --partial */
+    uint32_t holds;         /* readers add each enum profile_holding that they find */
     int expected_ranks;     /* if the files say */
     ARRAY(struct built_process) processes;
     ARRAY(enum symbols_state) module_states; /* by module; SYMBOLS_WITH_LINES at first */
-    struct text_numbering notes;
+    struct text_numbering notes, warnings;
+    size_t files_passed_over; /* they belong to the tool, but hold nothing to import */
 
     struct text_numbering texts, modules;
     struct pair_numbering function_keys, frame_keys, location_keys;
@@ -62,6 +64,10 @@ const char *builder_text(struct builder *builder, const char *text);
 /* A sentence that reports of the run will show among their notes, once however often it is added.
  */
 void builder_note(struct builder *builder, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The same for one that changes how the figures must be read, and so stands above every view. */
+void builder_warn(struct builder *builder, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Begins one at the input's last line. Earlier pointers to processes go stale. */

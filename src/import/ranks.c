@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "arch/clock.h"
 #include "base/alloc.h"
 
 static int by_rank(const void *first, const void *second)
@@ -51,12 +52,28 @@ static void note_other_program(struct builder *builder)
     const struct built_process *first = builder->processes.items;
     ARRAY_EACH (process, &builder->processes)
         if (process->program && first->program && process->program != first->program) {
-            builder_note(builder,
+            builder_warn(builder,
                          "The files are of different programs, whose figures are added up: %s (%s) "
                          "and %s (%s). Unless they ran as one job, import them apart.",
                          first->program, first->place, process->program, process->place);
             return;
         }
+}
+
+/* A rank that wrote nothing leaves the file of an earlier job in its place. */
+static void note_other_start(struct builder *builder)
+{
+    const uint64_t slack_ns = 600 * NS_PER_S;
+    const struct built_process *first = NULL, *last = NULL;
+    ARRAY_EACH (process, &builder->processes) {
+        uint64_t ns = process->started_epoch_ns;
+        first = ns && (!first || ns < first->started_epoch_ns) ? process : first;
+        last = ns && (!last || ns > last->started_epoch_ns) ? process : last;
+    }
+    if (first && last &&
+        last->started_epoch_ns - first->started_epoch_ns > first->wall_ns + slack_ns)
+        builder_warn(builder, "The files may be of different runs: %s began long before %s.",
+                     first->place, last->place);
 }
 
 char *import_ranks_settle(struct builder *builder)
@@ -76,5 +93,6 @@ char *import_ranks_settle(struct builder *builder)
         return problem;
     drop_copies(builder);
     note_other_program(builder);
+    note_other_start(builder);
     return NULL;
 }

@@ -121,7 +121,9 @@ static void write_origin(struct database *database, const struct builder *builde
         if (builder->holds >> bit & 1)
             DATABASE_INSERT(database, "origin_holds", TEXT(holding_names[bit]));
     ARRAY_EACH (note, &builder->notes.texts)
-        DATABASE_INSERT(database, "origin_notes", TEXT(*note));
+        DATABASE_INSERT(database, "origin_notes", TEXT(*note), NUMBER(false));
+    ARRAY_EACH (warning, &builder->warnings.texts)
+        DATABASE_INSERT(database, "origin_notes", TEXT(*warning), NUMBER(true));
 }
 
 static char *write_profile(const struct builder *builder, const struct import_format *format,

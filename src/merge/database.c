@@ -13,7 +13,7 @@ static const char tables[] =
     " wall_ns INTEGER);"
     "CREATE TABLE origin(format TEXT, tool TEXT);"
     "CREATE TABLE origin_holds(name TEXT);"
-    "CREATE TABLE origin_notes(note TEXT);"
+    "CREATE TABLE origin_notes(note TEXT, loud INTEGER);"
     "CREATE TABLE records(name TEXT, node TEXT, checksum INTEGER, bytes INTEGER, damage TEXT);"
     "CREATE TABLE modules(id INTEGER PRIMARY KEY, path TEXT, build_id BLOB, state INTEGER);"
     "CREATE TABLE files(id INTEGER PRIMARY KEY, path TEXT);"

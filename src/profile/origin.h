@@ -2,12 +2,13 @@
 #ifndef HOOKLINE_PROFILE_ORIGIN_H
 #define HOOKLINE_PROFILE_ORIGIN_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/array.h"
 
 /* A figure of a kind that a profile does not hold reads as 0, and must be shown as absent. */
-enum holding {
+enum profile_holding {
     HOLDS_WALL_TIME = 1 << 0,   /* of each process */
     HOLDS_CPU_TIME = 1 << 1,    /* of each process */
     HOLDS_SYSTEM_TIME = 1 << 2, /* apart from user time */
@@ -30,12 +31,17 @@ enum { HOLDING_COUNT = 15 };
 /* By bit, as they are stored and appear in JSON. */
 extern const char *const holding_names[HOLDING_COUNT];
 
+struct origin_note {
+    const char *text;
+    bool is_loud;
+};
+
 /* A zeroed one is that of a run that Hookline recorded. */
 struct profile_origin {
     const char *format; /* "drhook", "gmon" or "callgrind" */
     const char *tool;   /* "Dr.Hook", "gprof" or "callgrind" */
-    uint32_t lacks;     /* of enum holding */
-    ARRAY(const char *) notes;
+    uint32_t lacks;     /* of enum profile_holding */
+    ARRAY(struct origin_note) notes;
 };
 
 #endif

@@ -230,7 +230,9 @@ static bool read_holding(struct profile *profile, struct row *row)
 
 static bool read_origin_note(struct profile *profile, struct row *row)
 {
-    ARRAY_PUSH(&profile->origin.notes, text_or(row, ""));
+    struct origin_note *note = ARRAY_ADD(&profile->origin.notes);
+    note->text = text_or(row, "");
+    note->is_loud = number(row);
     return true;
 }
 
@@ -268,7 +270,7 @@ static const struct later_query {
     {"pauses", {"SELECT process, paused_ns FROM pauses", read_pause}},
     {"origin", {"SELECT format, tool FROM origin", read_origin}},
     {"origin_holds", {"SELECT name FROM origin_holds", read_holding}},
-    {"origin_notes", {"SELECT note FROM origin_notes", read_origin_note}},
+    {"origin_notes", {"SELECT note, loud FROM origin_notes", read_origin_note}},
 };
 
 static bool run_query(struct profile *profile, const struct query *query)

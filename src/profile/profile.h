@@ -146,7 +146,8 @@ static inline bool profile_is_imported(const struct profile *profile)
     return profile->origin.format;
 }
 
-/* Whether it can have all of these, of enum holding. A run that Hookline recorded can have any. */
+/* Whether it can have all of these, of enum profile_holding. A run that Hookline recorded can have
+ * any. */
 static inline bool profile_holds(const struct profile *profile, uint32_t holdings)
 {
     return !(profile->origin.lacks & holdings);

@@ -2,7 +2,7 @@ add_library(hookline_views STATIC
   answer.c attached.c call_counts.c callers.c counter_sums.c counters.c disassembler.c disassembly.c
   endings.c fault_findings.c faults.c findings.c function_match.c functions.c gprof.c gprof_cycles.c
   gprof_graph.c gprof_text.c growth_stages.c hang.c headline.c heap.c heap_rows.c hooks.c
-  hooks_exclusion.c instructions.c io.c io_findings.c io_uses.c libraries.c lines.c listing_text.c
+  hooks_exclusion.c instructions.c imported.c io.c io_findings.c io_uses.c libraries.c lines.c listing_text.c
   memory.c memory_growth.c mpi.c mpi_lists.c mpi_notes.c mpi_totals.c notes.c openmp.c openmp_sums.c
   overall.c page.c pause_notes.c ranks.c regions.c resident.c resident_jumps.c shared_cores.c
   source.c summary.c table.c table_text.c thread_stacks.c timers.c trace_notes.c traceback.c tree.c

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "profile/user_code.h"
+#include "views/imported.h"
 
 enum { NAME_WIDTH = 50, NAME_IN_SENTENCE_WIDTH = 65, FEWEST_SAMPLES = 5 };
 enum { SYSTEM, OFF_CPU, COLUMN_COUNT };
@@ -98,10 +99,11 @@ static void say_off_cpu(struct page *page, const struct sites *sites, const stru
     free(site);
 }
 
-static void say_hottest(struct page *page, const struct report *report, const json_t *top)
+static void say_hottest(struct page *page, const struct report *report, const json_t *top,
+                        const char *clock)
 {
     char *name = text_fitted(row_text(top, "name"), NAME_IN_SENTENCE_WIDTH);
-    page_say(page, STYLE_PLAIN, "%s takes the most CPU time: %s.", name,
+    page_say(page, STYLE_PLAIN, "%s takes the most %s time: %s.", name, clock,
              figure_percent(row_number(top, "share"), 1).text);
     double mean_s = row_number(top, "mean_s"), max_s = row_number(top, "max_s");
     if (report_has_several_ranks(report) && strncmp(name, "MPI_", 4) != 0 &&
@@ -114,6 +116,20 @@ static void say_hottest(struct page *page, const struct report *report, const js
     free(name);
 }
 
+static void say_hottest_region(struct page *page, const struct report *report)
+{
+    json_t *regions = regions_view.rows(report), *top = json_array_get(regions, 0);
+    double all_s = 0;
+    JSON_EACH (region, regions)
+        all_s += row_number(region, "self_s");
+    page_gap(page);
+    if (all_s > 0) {
+        json_object_set_new(top, "share", json_real(row_number(top, "self_s") / all_s));
+        say_hottest(page, report, top, region_clock(report->profile, false));
+    }
+    json_decref(regions);
+}
+
 /* A tenth of the whole, beyond what any process spends on starting and ending. */
 static bool is_notable(const struct report *report, uint64_t part_ns, uint64_t whole_ns)
 {
@@ -123,6 +139,10 @@ static bool is_notable(const struct report *report, uint64_t part_ns, uint64_t w
 /* Whichever is larger comes first: the time off the CPU, or the time on it. */
 void answer_print(struct page *page, const struct report *report, const json_t *rows)
 {
+    if (profile_has_only_regions(report->profile)) {
+        say_hottest_region(page, report);
+        return;
+    }
     const struct process_totals *totals = &report->totals;
     struct sites sites = {.report = report};
     number_sites(&sites);
@@ -138,7 +158,7 @@ void answer_print(struct page *page, const struct report *report, const json_t *
     if (mostly_sleeps)
         say_off_cpu(page, &sites, &tally, all_ns);
     if (json_array_size(rows) && totals->samples >= FEWEST_SAMPLES)
-        say_hottest(page, report, json_array_get(rows, 0));
+        say_hottest(page, report, json_array_get(rows, 0), "CPU");
     if (sleeps && !mostly_sleeps)
         say_off_cpu(page, &sites, &tally, all_ns);
     char *site = describe_top_site(&sites, &tally, SYSTEM, column_sum(&tally, SYSTEM));

@@ -24,6 +24,8 @@ json_t *findings_gather(const struct report *filtered)
     struct report report = *filtered;
     report.functions = NULL;
     json_t *findings = json_array();
+    if (!profile_holds(report.profile, HOLDS_RECORDING))
+        return findings;
     findings_add_growth(findings, &report);
     findings_add_shared_cores(findings, &report);
     findings_add_faults(findings, &report);

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "views/call_counts.h"
+#include "views/imported.h"
 #include "views/mpi_totals.h"
 
 /* The first failure says more than the status that a launcher or a script makes of it. */
@@ -14,6 +15,8 @@ static char *describe_ending(const struct report *report)
 {
     const struct profile_run *run = &report->profile->run;
     const struct selection_request *request = report->selection.request;
+    if (!profile_holds(report->profile, HOLDS_ENDINGS))
+        return alloc_format("imported from %s", report->profile->origin.tool);
     const struct profile_process *telling = endings_most_telling(report);
     bool differs = !endings_any_failed(report) && !request->pid && !request->ranks.count;
     if (differs && run->signal)
@@ -21,6 +24,18 @@ static char *describe_ending(const struct report *report)
     if (differs && run->exit_code >= 0 && run->exit_code != telling->exit_code)
         return alloc_format("%s (the command: exit %d)", telling->ending.label, run->exit_code);
     return alloc_text(telling->ending.label);
+}
+
+/* Such as ", 2.5 s"; empty if the run's length is not known. */
+static char *describe_length(const struct report *report)
+{
+    if (profile_holds(report->profile, HOLDS_WALL_TIME))
+        return alloc_format(", %s",
+                            figure_time((double)selection_lifetime_ns(&report->selection)).text);
+    if (profile_holds(report->profile, HOLDS_CPU_TIME))
+        return alloc_format(", %s of CPU time",
+                            figure_time((double)cpu_time_ns(report->totals.cpu)).text);
+    return alloc_text("");
 }
 
 void headline_print(struct page *page, const struct report *report)
@@ -39,10 +54,13 @@ void headline_print(struct page *page, const struct report *report)
     char *which_threads = request->threads.count
                               ? number_list_describe(&request->threads, "thread")
                               : alloc_format("%d thread%s", threads, plural((uint64_t)threads));
-    page_say(page, STYLE_STRONG, "%s: %s, %s%s%s, %s", selection->processes.items[0]->program,
-             ending, which_ranks,
-             request->pid || request->ranks.count || request->threads.count ? ", " : " x ",
-             which_threads, figure_time((double)selection_lifetime_ns(selection)).text);
+    const char *joint =
+        request->pid || request->ranks.count || request->threads.count ? ", " : " x ";
+    bool has_threads = profile_holds(report->profile, HOLDS_THREADS);
+    char *length = describe_length(report);
+    page_say(page, STYLE_STRONG, "%s: %s, %s%s%s%s", selection->processes.items[0]->program, ending,
+             which_ranks, has_threads ? joint : "", has_threads ? which_threads : "", length);
+    free(length);
     free(chosen.items);
     free(ending);
     free(which_ranks);
@@ -76,27 +94,31 @@ void headline_print_next_step(struct page *page, const struct report *report)
     page_gap(page);
     if (report->just_recorded)
         page_say(page, STYLE_PLAIN, "Saved in %s.", report->run_name);
-    if (call_counts_replace_gmon(report))
+    bool is_imported = profile_is_imported(report->profile);
+    if (!is_imported && call_counts_replace_gmon(report))
         print_command(page, alloc_format("For gprof: hookline export %s --to gmon -o gmon.out",
                                          report->run_name));
     char *line = alloc_format("Next: hookline report %s --view %s", report->run_name,
-                              endings_any_failed(report) ? "endings"
+                              is_imported                  ? imported_next_view(report->profile)
+                              : endings_any_failed(report) ? "endings"
                               : json_array_size(report->findings)
                                   ? headline_view_of_finding(json_array_get(report->findings, 0))
                                   : "tree");
     print_command(page, line);
 }
 
-static void set_start(json_t *run, const struct profile_process *first)
+/* Other tools write local times, and name no zone. */
+static void set_start(json_t *run, const struct profile_process *first, bool has_zone)
 {
     char started[32] = "";
     struct tm parts;
     time_t seconds = first ? (time_t)(first->started_epoch_ns / NS_PER_S) : 0;
     if (gmtime_r(&seconds, &parts))
-        strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &parts);
+        strftime(started, sizeof started, has_zone ? "%Y-%m-%dT%H:%M:%SZ" : "%Y-%m-%dT%H:%M:%S",
+                 &parts);
     row_set_text(run, "program", first ? first->program : NULL);
     row_set_text(run, "command", first ? first->command : NULL);
-    row_set_text(run, "started", first ? started : NULL);
+    row_set_text(run, "started", seconds ? started : NULL);
     row_set_count_if(run, "rate_hz", first && first->sample_period_ns,
                      first && first->sample_period_ns ? NS_PER_S / first->sample_period_ns : 0);
 }
@@ -107,7 +129,8 @@ json_t *headline_data(const struct report *report)
     const struct process_totals *totals = &report->totals;
     const struct profile_run *outcome = &report->profile->run;
     json_t *run = json_object();
-    set_start(run, selection->processes.count ? selection->processes.items[0] : NULL);
+    set_start(run, selection->processes.count ? selection->processes.items[0] : NULL,
+              !profile_is_imported(report->profile));
     row_set_count_if(run, "exit_code", outcome->exit_code >= 0, (uint64_t)outcome->exit_code);
     row_set_count_if(run, "signal", outcome->signal, (uint64_t)outcome->signal);
     json_object_set_new(run, "running", json_boolean(report->profile->job_goes_on));
@@ -125,5 +148,7 @@ json_t *headline_data(const struct report *report)
     row_set_share(run, "complete_stacks", totals->whole_samples, totals->samples);
     row_set_count(run, "recording_bytes", totals->recording_bytes);
     row_set_seconds(run, "clock_error_s", mpi_totals_of(selection).clock_error_ns);
+    json_object_set_new(run, "imported", imported_origin(report->profile));
+    imported_blank(report->profile, run);
     return run;
 }

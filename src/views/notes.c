@@ -11,6 +11,7 @@
 #include "views/heap.h"
 #include "views/heap_rows.h"
 #include "views/hooks.h"
+#include "views/imported.h"
 #include "views/io.h"
 #include "views/overall.h"
 
@@ -317,6 +318,10 @@ json_t *notes_gather(const struct report *filtered)
     json_t *notes = json_array();
     note_records(notes, &report);
     note_missing_ranks(notes, report.profile);
+    if (profile_is_imported(report.profile)) {
+        notes_add_imported(notes, &report);
+        return notes;
+    }
     notes_add_pauses(notes, &report);
     note_running(notes, &report);
     note_flags(notes, &report);

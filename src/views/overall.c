@@ -17,6 +17,8 @@ static void print_times(struct page *page, const struct report *report)
     double ranks = (double)report->selection.processes.count;
     const char *const scopes[2][2] = {{"", " (sum of threads)"},
                                       {" (mean of ranks)", " (sum of threads, mean of ranks)"}};
+    if (!profile_holds(report->profile, HOLDS_SYSTEM_TIME | HOLDS_OFF_CPU_TIME))
+        return;
     page_say(page, STYLE_PLAIN, "Time     %s user, %s system, %s off CPU%s",
              figure_time((double)totals->cpu.user_ns / ranks).text,
              figure_time((double)totals->cpu.system_ns / ranks).text,

@@ -50,6 +50,8 @@ static void print_spreads(struct page *page, const json_t *ranks)
     for (size_t measure = 0; measure < COUNT_OF(measures); measure++) {
         const char *key = measures[measure][0];
         const json_t *slowest = json_array_get(ranks, 0), *fastest = slowest;
+        if (json_is_null(json_object_get(slowest, key)))
+            continue;
         double sum = 0;
         for (size_t i = 0; i < json_array_size(ranks); i++) {
             const json_t *rank = json_array_get(ranks, i);
@@ -64,7 +66,8 @@ static void print_spreads(struct page *page, const json_t *ranks)
                                               json_object_get(slowest, "rank")));
     }
     page_gap(page);
-    table_print_text(page, rows, columns, SIZE_MAX, true);
+    if (json_array_size(rows))
+        table_print_text(page, rows, columns, SIZE_MAX, true);
     json_decref(rows);
 }
 
@@ -88,7 +91,13 @@ static void print(struct page *page, const struct report *report, json_t *rows)
     if (report_has_several_ranks(report))
         print_spreads(page, rows);
     view_print_table(page, report, rows, columns,
-                     "Seconds. User, system and off CPU are sums over a rank's threads.", NULL);
+                     profile_holds(report->profile, HOLDS_SYSTEM_TIME)
+                         ? "Seconds. User, system and off CPU are sums over a rank's threads."
+                     : profile_holds(report->profile, HOLDS_CPU_TIME)
+                         ? "Seconds. User is all CPU time, which the files do not divide."
+                     : profile_holds(report->profile, HOLDS_WALL_TIME) ? "Seconds."
+                                                                       : NULL,
+                     NULL);
     json_t *others = ranks_other_processes(report);
     if (json_array_size(others))
         view_print_table(page, report, others, columns + 1,

@@ -74,7 +74,10 @@ static void print(struct page *page, const struct report *report, json_t *rows)
     json_t *shown = regions_with_strays(report), *hooked = hooks_view.rows(report);
     if (json_array_size(shown))
         view_print_table(page, report, shown, columns,
-                         "Wall seconds, summed over threads and measured at every call.", "self");
+                         profile_holds(report->profile, HOLDS_WALL_TIME)
+                             ? "Wall seconds, summed over threads and measured at every call."
+                             : "CPU seconds, summed over threads.",
+                         "self");
     if (json_array_size(hooked))
         hooks_view.print(page, report, hooked);
     bool is_empty = !json_array_size(shown) && !json_array_size(hooked);

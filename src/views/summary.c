@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "views/answer.h"
 #include "views/findings.h"
+#include "views/imported.h"
 #include "views/overall.h"
 #include "views/view.h"
 
@@ -184,7 +185,7 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
 {
     struct report whole = *filtered, *report = &whole;
     whole.functions = NULL;
-    if (!endings_print_brief(page, report)) {
+    if (profile_is_imported(report->profile) || !endings_print_brief(page, report)) {
         findings_print(page, report, FINDING_LINES);
         answer_print(page, report, rows);
     }
@@ -194,10 +195,14 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
         page->line_count + TABLE_HEAD_LINES * (json_array_size(regions) ? 2 : 1));
     size_t region_rows =
         json_array_size(regions) ? within(rows_left * 2 / 5, FEWEST_ROWS, REGIONS_SHOWN) : 0;
+    if (profile_has_only_regions(report->profile))
+        region_rows = REGIONS_SHOWN + FUNCTIONS_SHOWN;
     region_rows = region_rows < json_array_size(regions) ? region_rows : json_array_size(regions);
     print_top(page, report, rows, "Self CPU time, s",
               within(saturating_difference(rows_left, region_rows), FEWEST_ROWS, FUNCTIONS_SHOWN));
-    print_top(page, report, regions, "Regions: self wall time, s", region_rows);
+    char *heading = alloc_format("Regions: self %s time, s", region_clock(report->profile, false));
+    print_top(page, report, regions, heading, region_rows);
+    free(heading);
     json_decref(regions);
     overall_print(page, report);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "views/view.h"
+#include "views/imported.h"
 
 enum { TOTAL, SELF, CALLS, CALLS_AT_MIN, CALLS_AT_MAX, COLUMN_COUNT };
 
@@ -136,7 +136,7 @@ static json_t *make_rows(const struct report *report)
               &(struct timers){report, &first_pass});
     json_t *rows = json_array();
     add_flat_rows(rows, report, &tally);
-    if (!report->functions)
+    if (!report->functions && profile_holds(report->profile, HOLDS_CALL_PATHS))
         add_nested_rows(rows, report, &tally);
     tally_free(&first_pass);
     tally_free(&tally);
@@ -185,10 +185,14 @@ static void print(struct page *page, const struct report *report, json_t *rows)
             {0},
         };
         page_gap(page);
-        page_say(page, STYLE_FAINT, "%s",
-                 nested ? "The same, nested. The remainder is the mean time outside inner timers."
-                        : "Wall seconds (calls), summed over threads. Only the ranks that have a "
-                          "timer count for it.");
+        if (nested)
+            page_say(page, STYLE_FAINT,
+                     "The same, nested. The remainder is the mean time outside inner timers.");
+        else
+            page_say(page, STYLE_FAINT,
+                     "%s seconds (calls), summed over threads. Only the ranks that have a "
+                     "timer count for it.",
+                     region_clock(report->profile, true));
         table_print_text(page, tables[nested], columns, SIZE_MAX, several);
     }
     if (!json_array_size(rows))

@@ -1,5 +1,6 @@
 /* The call tree: the regions, and beneath each the stacks that were sampled while it was open. */
 #include "base/alloc.h"
+#include "views/imported.h"
 #include "views/tree_outline.h"
 
 enum {
@@ -178,8 +179,12 @@ static void print(struct page *page, const struct report *report, json_t *rows)
     bool has_regions = json_array_size(rows) && tree_row_is_region(json_array_get(rows, 0));
     struct report uncut = *report;
     uncut.all = true;
+    const char *of_regions = profile_holds(report->profile, HOLDS_WALL_TIME)
+                                 ? "[Regions] in wall seconds."
+                                 : "[Regions] in CPU seconds.";
     view_print_table(page, &uncut, shown, columns,
-                     has_regions
+                     profile_has_only_regions(report->profile) ? of_regions
+                     : has_regions
                          ? "Functions in CPU seconds, from samples; [regions] in wall seconds."
                          : "CPU seconds, estimated from samples.",
                      "total");

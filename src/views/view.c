@@ -7,6 +7,7 @@
 #include "views/gprof.h"
 #include "views/headline.h"
 #include "views/hooks.h"
+#include "views/imported.h"
 #include "views/io.h"
 #include "views/listing_text.h"
 #include "views/mpi_totals.h"
@@ -23,11 +24,26 @@ const struct view *const views[] = {&summary_view,     &functions_view, &tree_vi
                                     &memory_use_view,  &io_view,        &counters_view,
                                     &hooks_view,       &gprof_view,     NULL};
 
+static bool has_value(const json_t *rows, const char *key)
+{
+    JSON_EACH (row, rows)
+        if (json_object_get(row, key) && !json_is_null(json_object_get(row, key)))
+            return true;
+    return false;
+}
+
+/* A column of which an imported run has nothing is left out. */
 void view_print_rows(struct page *page, const struct report *report, const json_t *rows,
                      const struct column *columns, size_t row_limit)
 {
-    size_t shown = table_print_text(page, rows, columns, report->all ? SIZE_MAX : row_limit,
+    ARRAY(struct column) held = {0};
+    for (; columns->key; columns++)
+        if (!profile_is_imported(report->profile) || has_value(rows, columns->key))
+            ARRAY_PUSH(&held, *columns);
+    ARRAY_EXTEND(&held, held.count + 1);
+    size_t shown = table_print_text(page, rows, held.items, report->all ? SIZE_MAX : row_limit,
                                     report_has_several_ranks(report));
+    free(held.items);
     if (shown < json_array_size(rows))
         page_say(page, STYLE_FAINT, "... and %zu more; --all shows them.",
                  json_array_size(rows) - shown);
@@ -65,7 +81,9 @@ static void set_section(json_t *document, const struct report *report, const str
                         json_t *rows)
 {
     json_object_set_new(document, view->name,
-                        view->section ? view->section(report, rows) : json_incref(rows));
+                        imported_lacks_view(report->profile, view) ? json_null()
+                        : view->section                            ? view->section(report, rows)
+                                                                   : json_incref(rows));
 }
 
 static void print_json(FILE *out, const struct report *report, const struct view *view,
@@ -95,6 +113,7 @@ static void print_json(FILE *out, const struct report *report, const struct view
         json_object_set_new(document, "other_processes", ranks_other_processes(report));
     if (view == &summary_view || view == &openmp_view)
         json_object_set_new(document, "openmp_threads", openmp_thread_rows(report));
+    imported_blank(report->profile, document);
     json_dumpf(document, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     fputc('\n', out);
     json_decref(document);
@@ -110,7 +129,8 @@ static void print_text(FILE *out, const struct report *report, const struct view
         page_gap(&page);
     }
     notes_print(&page, notes, true);
-    if (!recorded || attached_print_gap(&page, report, view))
+    if (!recorded || attached_print_gap(&page, report, view) ||
+        imported_print_gap(&page, report, view))
         return;
     view->print(&page, report, rows);
     if (view != &summary_view)
@@ -124,17 +144,19 @@ void view_print(FILE *out, const struct report *asked, const struct view *view,
                 enum report_format format)
 {
     if (view == &summary_view && format == FORMAT_CSV)
-        view = &functions_view;
+        view = profile_has_only_regions(asked->profile) ? &regions_view : &functions_view;
     struct report examined = *asked, *report = &examined;
     if (view == &summary_view || view == &waits_view || view == &memory_use_view)
         report->findings = findings_gather(report);
-    json_t *rows = view->rows(report);
+    json_t *rows = imported_lacks_view(report->profile, view) ? json_array() : view->rows(report);
+    imported_blank(report->profile, rows);
     json_t *notes = notes_gather(report);
     if (format == FORMAT_JSON) {
         print_json(out, report, view, rows, notes);
     } else if (format == FORMAT_CSV) {
         struct page errors = page_open(stderr);
         notes_print(&errors, notes, true);
+        imported_print_gap(&errors, report, view);
         table_print_csv(out, rows, view->keys);
     } else {
         print_text(out, report, view, rows, notes);

@@ -88,7 +88,7 @@
     root.append(...filterCaveats(filter), el("section", { class: "card" },
       el("div", { class: "controls" }, searchBox(highlight), control,
         top > 0 && el("a", { href: linkTo({ zoom: null }) }, "Zoom out"),
-        top > 0 && el("a", { href: linkTo({ view: "callers", function: functionAt(top) }) }, "Callers and callees"), matched, roleLegend()),
+        top > 0 && holdsView("callers") && el("a", { href: linkTo({ view: "callers", function: functionAt(top) }) }, "Callers and callees"), matched, roleLegend()),
       costs.total[0] ? graph : emptyState("There are no samples under this filter."),
       hint(`${metric.meaning}. Callers are above their callees, and width is cost, not order in time. `,
         "Click or Enter zooms in, arrow keys move, Escape zooms out.")));

@@ -5,7 +5,7 @@
   /** A link if the profile has a function of that name. @param {string | null} name */
   function namedFunction(name, view = "callers") {
     const id = data.program.functions.name.indexOf(name);
-    return id < 0 ? name : functionLink(id, view);
+    return id < 0 || !holdsView(view) ? name : functionLink(id, view);
   }
 
   /** Such as 0,4-7. @param {number[]} ranks */
@@ -90,7 +90,7 @@
     const answer = data.overview.answer.trim().replaceAll("\n  ", " ");
     const found = [hang(), ...endings(filter), ...data.overview.findings.map(findingEntry)].filter(Boolean);
     return el("section", { class: "card", id: "findings" }, found,
-      !found.length && verdict("No finding", false, el("p", {}, filter.byRank ? "None of the chosen ranks is known to have failed." : "Nothing was found that needs mending.")),
+      !found.length && holds("recording") && verdict("No finding", false, el("p", {}, filter.byRank ? "None of the chosen ranks is known to have failed." : "Nothing was found that needs mending.")),
       answer && verdict("Time", false, el("p", {}, answer)));
   }
 
@@ -105,6 +105,14 @@
   const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
 
   /** @param {Filter} filter @param {number} cpu */
+  function cpuTile(filter, cpu) {
+    const { run } = data.report;
+    if (holds("function_times")) return figureTile("CPU time", formatTime(cpu), `sampled, on ${counted(groupedRankCount(filter), "rank")}`);
+    if (holds("cpu_time")) return figureTile("CPU time", formatTime(run.user_s), `of the whole run, on ${counted(run.ranks, "rank")}`);
+    return figureTile("CPU time", "–", absence());
+  }
+
+  /** @param {Filter} filter @param {number} cpu */
   function tiles(filter, cpu) {
     const ranks = chosenRanks(filter);
     const inMpi = ranks.filter((rank) => rank.window);
@@ -112,8 +120,9 @@
     const [most, window] = [largest(inMpi.map((rank) => rank.useful)), largest(inMpi.map((rank) => rank.window))];
     const peak = largest(ranks.map((rank) => rank.peak));
     return el("div", { class: "tiles" },
-      figureTile("Wall time", formatTime(data.report.run.wall_s), data.report.run.started?.replace("T", " ").replace(/:\d\dZ/, " UTC")),
-      figureTile("CPU time", formatTime(cpu), `sampled, on ${counted(groupedRankCount(filter), "rank")}`),
+      holds("wall_time") ? figureTile("Wall time", formatTime(data.report.run.wall_s), data.report.run.started?.replace("T", " ").replace(/:\d\dZ/, " UTC"))
+        : figureTile("Wall time", "–", absence()),
+      cpuTile(filter, cpu),
       inMpi.length > 1 && most > 0 && [
         figureTile("Parallel efficiency", formatPercent(mean / window), "balance × communication"),
         figureTile("Load balance", formatPercent(mean / most), "mean work ÷ most work"),
@@ -200,7 +209,7 @@
   function regions() {
     /** @type {any[]} */
     const rows = data.report.regions.slice(0, ROWS_SHOWN);
-    return rows.length > 0 && card("Regions: wall time, over all ranks and threads", table(["Region", " Calls", " Self", " Total"],
+    return rows.length > 0 && card(`Regions: ${regionClock()} time, over all ranks and threads`, table(["Region", " Calls", " Self", " Total"],
       rows.map((region) => [namedFunction(region.name), formatCount(region.calls), formatTime(region.self_s), formatTime(region.total_s)])));
   }
 
@@ -214,7 +223,7 @@
     fillElement(root, {}, [
       filtered && el("p", { class: "notice" }, "Findings and regions are of the whole run. Efficiency and memory follow only the choice of ranks."),
       filterCaveats(filter), conclusions(filter), tiles(filter, cpu.sum),
-      el("div", { class: "columns" }, el("div", {}, hotFunctions(cpu), regions()), el("div", {}, rankBars(filter), memory(filter))),
+      el("div", { class: "columns" }, el("div", {}, !hasOnlyRegions() && hotFunctions(cpu), regions()), el("div", {}, rankBars(filter), memory(filter))),
       waits(filter),
       quiet.length > 0 && card("What was lost, estimated or not measured", el("ul", { id: "notes" }, quiet.map((note) => el("li", {}, note.text)))),
     ]);
