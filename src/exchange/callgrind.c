@@ -37,6 +37,14 @@ static void print_function(struct writer *writer, uint32_t index, bool is_callee
     free(name);
 }
 
+static void print_costs(const struct writer *writer, uint64_t cpu_ns, uint64_t off_cpu_ns)
+{
+    fprintf(writer->out, " %" PRIu64, cpu_ns);
+    if (profile_holds(writer->profile, HOLDS_OFF_CPU_TIME))
+        fprintf(writer->out, " %" PRIu64, off_cpu_ns);
+    fputc('\n', writer->out);
+}
+
 static void print_lines(struct writer *writer, const line_graph *lines)
 {
     const struct profile_function *functions = writer->profile->functions.items;
@@ -58,8 +66,8 @@ static void print_lines(struct writer *writer, const line_graph *lines)
             fprintf(writer->out, "calls=%" PRIu64 " %" PRIu32 "\n", line->calls ? line->calls : 1,
                     functions[line->callee].line);
         }
-        fprintf(writer->out, "%" PRIu32 " %" PRIu64 " %" PRIu64 "\n", line->line, line->cpu_ns,
-                line->off_cpu_ns);
+        fprintf(writer->out, "%" PRIu32, line->line);
+        print_costs(writer, line->cpu_ns, line->off_cpu_ns);
     }
 }
 
@@ -80,13 +88,15 @@ static void print_header(FILE *out, const struct selection *selection)
     fputs("desc: Times: estimated from samples\n"
           "desc: Calls: 1 for each call site whose calls were not counted\n"
           "positions: line\n"
-          "event: CPU_ns : CPU time (ns)\n"
-          "event: OffCPU_ns : Time off the CPU (ns)\n"
-          "events: CPU_ns OffCPU_ns\n",
+          "event: CPU_ns : CPU time (ns)\n",
+          out);
+    fputs(profile_holds(selection->profile, HOLDS_OFF_CPU_TIME)
+              ? "event: OffCPU_ns : Time off the CPU (ns)\nevents: CPU_ns OffCPU_ns\n"
+              : "events: CPU_ns\n",
           out);
 }
 
-static void print_sum(FILE *out, const char *key, const line_graph *lines)
+static void print_sum(const struct writer *writer, const char *key, const line_graph *lines)
 {
     uint64_t cpu_ns = 0, off_cpu_ns = 0;
     ARRAY_EACH (line, lines)
@@ -94,7 +104,8 @@ static void print_sum(FILE *out, const char *key, const line_graph *lines)
             cpu_ns += line->cpu_ns;
             off_cpu_ns += line->off_cpu_ns;
         }
-    fprintf(out, "%s: %" PRIu64 " %" PRIu64 "\n", key, cpu_ns, off_cpu_ns);
+    fprintf(writer->out, "%s:", key);
+    print_costs(writer, cpu_ns, off_cpu_ns);
 }
 
 static void print(FILE *out, const void *content)
@@ -103,9 +114,9 @@ static void print(FILE *out, const void *content)
     struct writer writer = {.out = out, .profile = report->profile};
     line_graph lines = line_graph_of(&report->selection);
     print_header(out, &report->selection);
-    print_sum(out, "summary", &lines);
+    print_sum(&writer, "summary", &lines);
     print_lines(&writer, &lines);
-    print_sum(out, "\ntotals", &lines);
+    print_sum(&writer, "\ntotals", &lines);
     free(lines.items);
     text_numbering_free(&writer.objects);
     text_numbering_free(&writer.files);

@@ -86,7 +86,10 @@ static void add_samples(struct pprof *pprof, const struct selection *selection)
 {
     add_sample_type(pprof, "samples", "count");
     add_sample_type(pprof, "cpu", "nanoseconds");
-    add_sample_type(pprof, "off_cpu", "nanoseconds");
+    bool has_off_cpu = profile_holds(pprof->profile, HOLDS_OFF_CPU_TIME);
+    size_t last_column = has_off_cpu ? STACK_OFF_CPU_NS : STACK_CPU_NS;
+    if (has_off_cpu)
+        add_sample_type(pprof, "off_cpu", "nanoseconds");
     put_text(pprof, &pprof->whole, PROFILE_DEFAULT_TYPE, "cpu");
     const struct profile_context *contexts = pprof->profile->contexts.items;
     struct tally tally;
@@ -98,7 +101,7 @@ static void add_samples(struct pprof *pprof, const struct selection *selection)
         for (uint32_t at = context; at; at = contexts[at].parent)
             put_number(&sample, SAMPLE_LOCATION,
                        pair_number(&pprof->locations, contexts[at].location, 0) + 1);
-        for (size_t column = STACK_SAMPLES; column <= STACK_OFF_CPU_NS; column++)
+        for (size_t column = STACK_SAMPLES; column <= last_column; column++)
             put_number(&sample, SAMPLE_VALUE, tally_at(&tally, context, column)->sum);
         put_part(&pprof->whole, PROFILE_SAMPLE, &sample);
     }

@@ -14,7 +14,7 @@
 /* The table of hardware counters that lies beside a profile. */
 static bool begins_counters(const char *line)
 {
-    return strncmp(line, "Routine,", strlen("Routine,")) == 0 && strstr(line, "ThreadId");
+    return strncmp(line, "Routine,", strlen("Routine,")) == 0;
 }
 
 static bool begins_any(const char *line)
@@ -86,18 +86,21 @@ static bool check_rows(const struct printed_table *table, struct input *input,
 static bool check_job(const struct printed_table *table, struct input *input,
                       const struct builder *builder)
 {
-    const struct built_process *first = builder->processes.items;
+    if (!builder->processes.count)
+        return true;
+    const char *first = builder->processes.items[0].place;
     bool was_cpu_time = builder->holds & HOLDS_CPU_TIME;
     long procs = table->procs ? table->procs : 1;
-    if (builder->processes.count && table->is_cpu_time != was_cpu_time)
+    if (table->is_cpu_time == was_cpu_time && procs == builder->expected_ranks)
+        return true;
+    input->line_number = table->first_line;
+    if (table->is_cpu_time != was_cpu_time)
         return input_fail(input, "this has %s time, but %s has not; import one run at a time",
-                          table->is_cpu_time ? "CPU" : "wall", first->place);
-    if (builder->processes.count && procs != builder->expected_ranks)
-        return input_fail(input,
-                          "this is of a job of %ld, but %s is of a job of %d; import one run at a "
-                          "time, without the files that an earlier one left",
-                          procs, first->place, builder->expected_ranks);
-    return true;
+                          table->is_cpu_time ? "CPU" : "wall", first);
+    return input_fail(input,
+                      "this job's size is %ld, but at %s it is %d; import one run at a time, "
+                      "without the files that an earlier one left",
+                      procs, first, builder->expected_ranks);
 }
 
 static uint32_t region_context(struct builder *builder, uint32_t parent, const char *name)
@@ -141,8 +144,10 @@ static void add_process(struct builder *builder, struct built_process *process,
         builder_warn(builder, "Dr.Hook reads the CPU time of the whole process, so each thread's "
                               "regions include what other threads used meanwhile.");
     else if (process->threads.count > 1)
-        builder_note(builder, "The wall time is Dr.Hook's: the sum of each region's slowest "
-                              "thread, which can differ from the time that passed.");
+        builder_note(
+            builder,
+            "Times of regions are sums over threads. The wall time is Dr.Hook's: the sum of each "
+            "region's slowest thread, which can differ from the time that passed.");
 }
 
 static const char *program_in(struct builder *builder, char *line)
@@ -156,28 +161,34 @@ static const char *program_in(struct builder *builder, char *line)
 }
 
 /* The job's log repeats the first rank's header, without the line on memory. */
+static bool is_echo(const struct printed_table *table)
+{
+    return table->has_time && !table->has_memory && !table->figure_count;
+}
+
+static bool add_table(struct printed_table *table, struct input *input, struct builder *builder,
+                      const char *command)
+{
+    if (!table->figure_count || !table->has_time)
+        return input_fail(input, "the profile ends with no table, so it was cut or reformatted; "
+                                 "copy the file again");
+    drhook_paths_resolve(table);
+    if (!check_rows(table, input, builder) || !check_job(table, input, builder))
+        return false;
+    struct input start = {.path = input->path, .line_number = table->first_line};
+    struct built_process *process = builder_process(builder, &start);
+    process->command = command;
+    process->program = builder_text(builder, file_base_name(command));
+    add_process(builder, process, table);
+    return true;
+}
+
 static bool read_profile(struct input *input, struct builder *builder, char *first_line)
 {
     const char *command = program_in(builder, first_line);
-    struct input at_start = *input;
-    struct printed_table table = {0};
-    bool is_read = drhook_table_read(&table, input);
-    bool is_echo = !table.figure_count && !table.has_memory && table.has_time;
-    if (is_read && !is_echo && !(table.figure_count && table.has_time))
-        is_read = input_fail(input, "the profile ends before its table, so it was cut; copy the "
-                                    "file again");
-    if (is_read && !is_echo) {
-        drhook_paths_resolve(&table);
-        is_read = check_rows(&table, input, builder) && check_job(&table, &at_start, builder);
-    }
-    if (at_start.problem)
-        input->problem = at_start.problem;
-    if (is_read && !is_echo) {
-        struct built_process *process = builder_process(builder, &at_start);
-        process->command = command;
-        process->program = builder_text(builder, file_base_name(command));
-        add_process(builder, process, &table);
-    }
+    struct printed_table table = {.first_line = input->line_number};
+    bool is_read = drhook_table_read(&table, input) &&
+                   (is_echo(&table) || add_table(&table, input, builder, command));
     drhook_table_free(&table);
     return is_read;
 }

@@ -209,11 +209,14 @@ static enum line_kind read_table_line(struct printed_table *table, struct input 
         previous == LINE_ROW ? indent >= LEAST_CALLER_INDENT : previous == LINE_CALLER && indent;
     if (kind != LINE_OTHER || is_size || !is_caller)
         return kind;
-    if (input->line_is_cut)
-        return fail_in(input, "a call path", ""), LINE_BAD;
+    size_t known = table->names.texts.count;
+    uint32_t name = text_number(&table->names, line + indent);
+    if (input->line_is_cut && name == known) {
+        fail_in(input, "a call path", "");
+        return LINE_BAD;
+    }
     table->has_paths = true;
-    ARRAY_PUSH(&table->rows.items[table->rows.count - 1].path,
-               text_number(&table->names, line + indent));
+    ARRAY_PUSH(&table->rows.items[table->rows.count - 1].path, name);
     return LINE_CALLER;
 }
 

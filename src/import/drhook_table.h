@@ -14,6 +14,7 @@ struct printed_row {
 };
 
 struct printed_table {
+    size_t first_line;
     long proc, procs, threads, routines; /* 0 where the header does not say */
     bool is_cpu_time, has_time, has_memory;
     uint64_t whole_ns, started_epoch_ns, resident_bytes;
