@@ -14,6 +14,8 @@
 #include "views/io.h"
 #include "views/overall.h"
 
+/* A few stacks are cut while libraries load, which is a fifth of all in a very brief run. */
+enum { TELLING_CUT_STACKS = 12 };
 enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50, NOTABLE_HEAP_BYTES = 4000000 };
 
 void notes_add(json_t *notes, const char *kind, bool loud, const char *format, ...)
@@ -190,7 +192,7 @@ static void note_sampling(json_t *notes, const struct report *report)
     uint64_t cut = saturating_difference(totals->samples, totals->whole_samples);
     if (cut > 2 && cut > totals->samples / 50)
         notes_add(
-            notes, "cut-stacks", cut > totals->samples / 5,
+            notes, "cut-stacks", cut > totals->samples / 5 && cut >= TELLING_CUT_STACKS,
             "%s of the stacks could not be followed to their root. They are under (cut stack), "
             "and their callers' totals are too low.",
             figure_percent((double)cut, (double)totals->samples).text);

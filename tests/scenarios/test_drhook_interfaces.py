@@ -30,6 +30,7 @@ def macros(request, build):
     return build("drhook/macros.c", "-Wall", "-Wextra", "-Werror", *LINKED, compiler=request.param)
 
 
+@pytest.mark.noisy
 def test_an_old_style_routine_has_its_known_time_and_its_jump(old_style, request):
     pathlib.Path("dir").mkdir()
     result = hooked(old_style, OPT="prof", PROFILE="dir/drhook.prof.%d", TIMELINE=1,

@@ -17,6 +17,7 @@ def times(result):
     return [float(seconds) for seconds in re.findall(r"took (\S+)", result.stdout)]
 
 
+@pytest.mark.noisy
 def test_recursion_is_timed_once(build):
     spent = sum(times(script(build, "+M +R sleep +R sleep +R sleep -R -R -R -M", OPT="prof")))
     profile = rows()

@@ -48,12 +48,14 @@ def assert_imbalance_recorded(result):
     assert uneven["total_s"] == pytest.approx(self_measured(result)["1"], abs=0.03)
 
 
+@pytest.mark.noisy
 def test_around_a_launcher_the_summary_follows(mpi, program):
     result = succeed(*recorded("around", mpi, program))
     assert result.stderr.count("imbalance: exit 0, 2 ranks x 1 thread") == 1
     assert_imbalance_recorded(result)
 
 
+@pytest.mark.noisy
 def test_under_a_launcher_one_line_is_printed_and_report_merges(mpi, program):
     result = succeed(*recorded("under", mpi, program))
     [line] = result.stderr.splitlines()
@@ -63,12 +65,14 @@ def test_under_a_launcher_one_line_is_printed_and_report_merges(mpi, program):
     assert os.path.exists("hookline-imbalance-1/profile.db")
 
 
+@pytest.mark.noisy
 def test_through_a_shell_script_for_each_rank(form, mpi, program):
     wrapper = script("wrapper", "uname > /dev/null", str(program), "true")
     assert_imbalance_recorded(succeed(*recorded(form, mpi, wrapper)))
     assert report()["other_processes"] == []
 
 
+@pytest.mark.noisy
 def test_through_a_python_driver(mpi, program):
     driver = "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)"
     assert_imbalance_recorded(record(sys.executable, "-c", driver, *mpi.launch(2), program))
@@ -93,6 +97,7 @@ def test_a_rank_is_the_process_that_starts_mpi_from_fortran(build, mpi, binding)
     assert [row["program"] for row in document["other_processes"]] == ["split"] * 2
 
 
+@pytest.mark.noisy
 def test_linked_ranks_record_themselves(build, mpi):
     program = build("measured/imbalance.c", "-DREGIONS", *LINKED, mpi=mpi)
     result = succeed(*mpi.launch(2), program, env={"HOOKLINE": "1"})

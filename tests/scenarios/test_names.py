@@ -25,6 +25,7 @@ def line_of(source, text):
     return next(number for number, line in enumerate(lines, 1) if text in line)
 
 
+@pytest.mark.noisy
 def test_inlined_frames_and_lines(program):
     record(program, SECONDS)
     assert cpu_along(tree_paths("run"), "main", "both_lesser", "medium", "spin") > 0.06
@@ -35,6 +36,7 @@ def test_inlined_frames_and_lines(program):
     assert totals[line_of("split.c", "    large();")] == pytest.approx(0.15, abs=0.03)
 
 
+@pytest.mark.noisy
 def test_stripped_code_is_named_by_where_its_function_starts(program):
     starts = {name: f"prog+{int(address, 16):#x}" for address, name
               in re.findall(r"^(\w+) t (\w+)$", succeed("nm", program).stdout, re.MULTILINE)}
@@ -65,6 +67,7 @@ def test_merging_again_picks_up_a_separate_debug_file(program):
 
 
 @pytest.mark.parametrize("fate", ["rebuilt", "missing"])
+@pytest.mark.noisy
 def test_a_binary_that_changed_before_the_merge_lends_no_names(build, program, fate):
     record("--quiet", program, SECONDS)
     os.remove(program)

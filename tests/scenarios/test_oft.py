@@ -157,6 +157,7 @@ def test_no_summary_without_a_run_folder_is_not_silent(build):
 
 
 @pytest.mark.parametrize("form", ["plain", "early", "outside", "inside"])
+@pytest.mark.noisy
 def test_the_summary_sums_over_threads_and_ranks(build, mpi, scratch, form):
     under = [HOOKLINE, "run", "-o", "run"]
     launch = {"outside": under + mpi.launch(2), "inside": mpi.launch(2) + under}

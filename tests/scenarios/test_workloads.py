@@ -34,6 +34,7 @@ def lead_of_waiting(document):
     return (total_wait(waits, rank=1) - total_wait(waits, rank=0)) / document["run"]["wall_s"]
 
 
+@pytest.mark.noisy
 def test_lammps(scratch, monkeypatch):
     output, document = record_two_ranks(*SLAB)
     assert "RESULT atoms 28672 etotal -5.654367" in output
@@ -63,6 +64,7 @@ def test_lammps(scratch, monkeypatch):
     assert balanced < lead_of_waiting(document) / 2
 
 
+@pytest.mark.noisy
 def test_ectrans():
     output, _ = record_two_ranks("ectrans-benchmark-dp",
                                  *"-t 159 -l 20 -f 2 -n 8 --vordiv --norms".split())
