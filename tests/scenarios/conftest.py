@@ -12,7 +12,7 @@ def pytest_addoption(parser):
     parser.addoption("--only-noisy", action="store_true",
                      help="refuse to run a test that is not marked noisy")
     parser.addoption("--few-variants", action="store_true",
-                     help="run only every fourth variant of a test, from its first")
+                     help="run only every sixth variant of a test, from its last")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -21,7 +21,7 @@ def pytest_collection_modifyitems(config, items):
     variants = collections.defaultdict(list)
     for item in items:
         variants[item.nodeid.partition("[")[0]].append(item)
-    items[:] = [item for alike in variants.values() for item in alike[::4]]
+    items[:] = [item for alike in variants.values() for item in alike[::-6]]
 
 
 def pytest_collection_finish(session):
@@ -60,6 +60,13 @@ def browser():
 def mpi(request):
     harness.require(request.param.launcher)
     return request.param
+
+
+@pytest.fixture
+def whole_mpi_start(scratch, monkeypatch):
+    """MPI then loads its network libraries, which bring signal handlers and memory hooks."""
+    for name in harness.QUICK_MPI_START:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture(autouse=True)

@@ -20,7 +20,12 @@ BUILD = pathlib.Path(os.environ.get("HOOKLINE_BUILD", ROOT / "build"))
 HOOKLINE = BUILD / "bin" / "hookline"
 LINKED = (f"-I{BUILD}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lhookline")
 
+# Looking for networks and graphics cards is half of a small job's time.
+QUICK_MPI_START = {"OMPI_MCA_pml": "ob1", "HWLOC_PLUGINS_PATH": "/nonexistent"}
+
 ENVIRONMENT = {
+    **QUICK_MPI_START,
+
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_btl": "self,vader",

@@ -61,7 +61,7 @@ def assert_blames_culprit(log, cause, source, mark="HERE"):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("case, cause", [("mpi_abort", "mpi-abort"), ("mpi_segv", "segfault")])
-def test_one_rank_fails(build, mpi, form, case, cause, bare_statuses):
+def test_one_rank_fails(build, mpi, form, case, cause, bare_statuses, whole_mpi_start):
     source = f"cases/{case}.c"
     if (mpi, case) not in bare_statuses:
         bare_statuses[mpi, case] = run(*job(build, mpi, "bare", source)).returncode

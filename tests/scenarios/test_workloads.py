@@ -35,7 +35,7 @@ def lead_of_waiting(document):
 
 
 @pytest.mark.noisy
-def test_lammps(scratch, monkeypatch):
+def test_lammps(scratch, monkeypatch, whole_mpi_start):
     output, document = record_two_ranks(*SLAB)
     assert "RESULT atoms 28672 etotal -5.654367" in output
     # On a busy machine, the spinning of a rank that waits can outweigh any real work.
@@ -65,7 +65,7 @@ def test_lammps(scratch, monkeypatch):
 
 
 @pytest.mark.noisy
-def test_ectrans():
+def test_ectrans(whole_mpi_start):
     output, _ = record_two_ranks("ectrans-benchmark-dp",
                                  *"-t 159 -l 20 -f 2 -n 8 --vordiv --norms".split())
     assert float(re.search(r"max error combined[\s=]*(\S+)", output)[1]) < 1e-12
