@@ -12,6 +12,7 @@ char *demangle(const char *mangled, char *buffer, size_t *bytes,
                int *status) __asm__("__cxa_demangle");
 
 enum { LONGEST_NAME_BYTES = 4096 }; /* bounds the quadratic search below */
+enum { LONGEST_SIGNATURE_BYTES = 16 * LONGEST_NAME_BYTES };
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -76,15 +77,9 @@ static const char *skip_unwanted(const char *text)
     return text;
 }
 
-char *cxx_name_demangle(const char *symbol)
+static char *drop_unwanted(char *name)
 {
-    /* Vector variants such as _ZGVdN4v_sin are not C++, yet their start demangles. */
-    if (!starts_with(symbol, "_Z") || starts_with(symbol, "_ZGV"))
-        return NULL;
-    char *copy = alloc_text(symbol), *name = demangle_name_part(copy), *out = name;
-    free(copy);
-    if (!name)
-        return NULL;
+    char *out = name;
     for (const char *in = name; *in;) {
         const char *wanted = skip_unwanted(in);
         if (wanted == in)
@@ -94,6 +89,16 @@ char *cxx_name_demangle(const char *symbol)
     }
     *out = '\0';
     return name;
+}
+
+char *cxx_name_demangle(const char *symbol)
+{
+    /* Vector variants such as _ZGVdN4v_sin are not C++, yet their start demangles. */
+    if (!starts_with(symbol, "_Z") || starts_with(symbol, "_ZGV"))
+        return NULL;
+    char *copy = alloc_text(symbol), *name = demangle_name_part(copy);
+    free(copy);
+    return name ? drop_unwanted(name) : NULL;
 }
 
 char *cxx_name_without_arguments(const char *name)
@@ -113,6 +118,43 @@ char *cxx_name_without_arguments(const char *name)
 static bool is_word_character(char character)
 {
     return isalnum((unsigned char)character) || character == '_';
+}
+
+/* The length of `operator` at `at`, with the signs that would be taken for brackets; or 0. */
+static size_t operator_length(const char *signature, const char *at)
+{
+    size_t length = strlen("operator");
+    if (!starts_with(at, "operator") || is_word_character(at[length]) ||
+        (at > signature && is_word_character(at[-1])))
+        return 0;
+    return length + (starts_with(at + length, "()") ? 2 : strspn(at + length, "<>=-"));
+}
+
+char *cxx_name_of_signature(const char *signature)
+{
+    const char *start = signature, *at = signature;
+    size_t depth = 0;
+    bool in_operator = false; /* whose blanks end no return type */
+    while (*at && at - signature < LONGEST_SIGNATURE_BYTES) {
+        size_t operator_bytes = operator_length(signature, at);
+        if (operator_bytes) {
+            in_operator |= !depth;
+            at += operator_bytes;
+        } else if (!depth && (starts_with(at, "(*") || starts_with(at, "(&"))) {
+            start = at += 2; /* it returns a pointer to a function or an array */
+        } else if (*at == '(') {
+            const char *end = skip_qualifiers(skip_parentheses(at));
+            if (!depth && at > start && at[-1] != ' ' && !starts_with(end, "::"))
+                return drop_unwanted(alloc_format("%.*s", (int)(at - start), start));
+            at = end;
+        } else {
+            depth += *at == '<' || *at == '{';
+            depth -= depth && (*at == '>' || *at == '}');
+            if (*at++ == ' ' && !depth && !in_operator)
+                start = at;
+        }
+    }
+    return NULL;
 }
 
 void cxx_name_respell(char *name)

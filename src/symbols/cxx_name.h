@@ -5,6 +5,9 @@
 /* NULL unless `symbol` is a mangled C++ name. The caller frees the result. */
 char *cxx_name_demangle(const char *symbol);
 
+/* The same from what another tool has demangled. NULL unless it has a parameter list. */
+char *cxx_name_of_signature(const char *signature);
+
 /* The same for the name in a std::type_info. */
 char *cxx_name_demangle_type(const char *name);
 

@@ -1,7 +1,7 @@
 #include "symbols/symbol_name.h"
 
 #include <ctype.h>
-#include <stdbool.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -59,6 +59,16 @@ char *symbol_name_readable(const char *symbol, enum fortran_hint hint)
         return name;
     free(name);
     return demangled;
+}
+
+bool symbol_name_is_piece(const char *symbol)
+{
+    static const char *const marks[] = {".part.", "._omp_", ".omp_", "._loopfn", ".cold"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strstr(symbol, marks[i]))
+            return true;
+    /* gfortran moves the statements of a procedure that has an ENTRY to master.N.procedure. */
+    return fnmatch("master.[0-9]*.[a-z]*", symbol, 0) == 0;
 }
 
 unsigned symbol_name_obscurity(const char *symbol)

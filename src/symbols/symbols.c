@@ -1,7 +1,6 @@
 /* Chooses the files to trust, then names an address from the best source that covers it. */
 #include "symbols/symbols.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -193,13 +192,8 @@ size_t symbols_lookup(struct symbols *symbols, uint64_t address, const struct so
 
 bool symbols_is_piece(const struct symbols *symbols, uint64_t address)
 {
-    static const char *const marks[] = {".part.", "._omp_", ".omp_", "._loopfn"};
     const struct symbol *symbol = symbol_table_find(&symbols->table, address);
-    for (size_t i = 0; symbol && i < COUNT_OF(marks); i++)
-        if (strstr(symbol->name, marks[i]))
-            return true;
-    /* gfortran moves the statements of a procedure that has an ENTRY to master.N.procedure. */
-    return symbol && fnmatch("master.[0-9]*.[a-z]*", symbol->name, 0) == 0;
+    return symbol && symbol_name_is_piece(symbol->name);
 }
 
 size_t symbols_inlined_in(struct symbols *symbols, uint64_t address,
