@@ -1,0 +1,107 @@
+#include "import/graph_store.h"
+
+#include "base/alloc.h"
+#include "import/graph_tree.h"
+
+struct store {
+    struct builder *builder;
+    struct built_process *process;
+    uint32_t thread;
+    const struct call_graph *graph;
+    uint32_t *functions;      /* the builder's, by the graph's */
+    ARRAY(uint32_t) contexts; /* by node of the tree */
+};
+
+static void add_functions(struct store *store)
+{
+    for (size_t i = 0; i < store->graph->functions.count; i++) {
+        const struct graph_function *function = &store->graph->functions.items[i];
+        uint32_t module = function->module ? builder_module(store->builder, function->module) : NONE;
+        store->functions[i] = builder_function(
+            store->builder, (struct built_function){function->name, function->kind, module,
+                                                    function->file, function->line});
+    }
+}
+
+static uint32_t location_in(const struct store *store, uint32_t function, const char *file,
+                            uint32_t line)
+{
+    struct profile_frame frame = {store->functions[function], line, line ? file : NULL};
+    store->builder->holds |= frame.file ? HOLDS_LINES : 0;
+    return builder_location(store->builder, 0, &frame, 1);
+}
+
+static uint32_t location_of(const struct store *store, const struct graph_step *step)
+{
+    return location_in(store, step->function, step->file, step->line);
+}
+
+static void add_arcs(const struct store *store)
+{
+    ARRAY_EACH (step, &store->graph->steps) {
+        if (!step->calls || store->graph->functions.items[step->callee].is_piece)
+            continue;
+        store->builder->holds |= HOLDS_CALL_ARCS;
+        builder_arc(store->builder, store->process, store->thread, location_of(store, step),
+                    location_in(store, step->callee, NULL, 0), step->calls);
+    }
+}
+
+static void add_contexts(struct store *store, const struct graph_tree *tree)
+{
+    while (store->contexts.count <= tree->nodes.keys.count) {
+        struct number_pair node = tree->nodes.keys.items[store->contexts.count - 1];
+        uint32_t parent = store->contexts.items[node.first];
+        ARRAY_PUSH(&store->contexts,
+                   node.second == NO_STEP
+                       ? builder_named_context(store->builder, parent, FUNCTION_MARKER, "(dropped)")
+                       : builder_context(store->builder, parent,
+                                         location_of(store, &store->graph->steps.items[node.second])));
+    }
+}
+
+/* Parts of samples are carried on, so that their sum is right. */
+static void add_costs(const struct store *store, const struct graph_tree *tree,
+                      const struct graph_event *event)
+{
+    uint64_t carried_ns = event->sample_ns / 2;
+    for (size_t node = 1; node < tree->costs.count; node++) {
+        uint32_t context = store->contexts.items[node];
+        uint64_t cost = tree->costs.items[node];
+        if (event->metric == METRIC_EVENTS)
+            builder_events(store->builder, store->process, store->thread, context, event->name,
+                           cost);
+        else
+            builder_cost(store->process, store->thread, context, event->metric, cost);
+        if (!event->sample_ns)
+            continue;
+        carried_ns += cost;
+        builder_cost(store->process, store->thread, context, METRIC_SAMPLES,
+                     carried_ns / event->sample_ns);
+        carried_ns %= event->sample_ns;
+    }
+}
+
+void graph_store(struct builder *builder, struct built_process *process, uint32_t thread,
+                 struct call_graph *graph, const struct graph_event *events, size_t event_count)
+{
+    struct store store = {.builder = builder,
+                          .process = process,
+                          .thread = thread,
+                          .graph = graph,
+                          .functions = alloc_zeroed(graph->functions.count, sizeof(uint32_t))};
+    ARRAY_PUSH(&store.contexts, BUILDER_ROOT);
+    add_functions(&store);
+    add_arcs(&store);
+    struct graph_tree tree = {0};
+    for (size_t event = 0; event < event_count; event++) {
+        if (events[event].metric == METRIC_EVENTS)
+            builder_counter(builder, process, thread, events[event].name);
+        graph_tree_grow(&tree, graph, event);
+        add_contexts(&store, &tree);
+        add_costs(&store, &tree, &events[event]);
+    }
+    graph_tree_free(&tree);
+    free(store.contexts.items);
+    free(store.functions);
+}
