@@ -25,6 +25,7 @@ void builder_free(struct builder *builder)
     pair_numbering_free(&builder->frame_keys);
     pair_numbering_free(&builder->location_keys);
     pair_numbering_free(&builder->contexts);
+    pair_numbering_free(&builder->parts);
 }
 
 static uint32_t number_of_text(struct builder *builder, const char *text)

@@ -43,6 +43,8 @@ struct builder {
     ARRAY(struct built_process) processes;
     ARRAY(enum symbols_state) module_states; /* by module; SYMBOLS_WITH_LINES at first */
     struct text_numbering notes;
+    const char *event_list;      /* on which all of callgrind's files must agree */
+    struct pair_numbering parts; /* of callgrind's: a process and thread, and a dump */
 
     struct text_numbering texts, modules;
     struct pair_numbering function_keys, frame_keys, location_keys;

@@ -57,7 +57,7 @@ static bool recognises(struct input *input)
     return has_events;
 }
 
-/* The words of `text`, if there are no more than `limit`; `count` is 0 otherwise. */
+/* Returns how many there are, or 0 if they are more than `limit`. */
 static size_t split_words(struct builder *builder, const char *text, const char **words,
                           size_t limit)
 {

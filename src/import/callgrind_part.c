@@ -5,10 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define DAMAGED "; the file is damaged, so copy or make it again"
-#define CUT "; it was cut short, or its program was killed, so copy or make it again"
-
-enum { POSITION_LIMIT = 3 };
 
 /* Its texts are the graph's, or NULL. */
 struct names {
@@ -24,7 +20,7 @@ struct reader {
     struct names own, called;
     const char *file; /* of the next lines, which may be inlined */
     uint32_t function, callee;
-    uint64_t calls, positions[POSITION_LIMIT];
+    uint64_t calls, positions[CALLGRIND_POSITION_LIMIT];
     uint64_t all_costs[CALLGRIND_EVENT_LIMIT]; /* with those of calls */
     bool has_totals;
 };
@@ -137,7 +133,7 @@ static bool add_costs(struct reader *reader, uint32_t step, const uint64_t *cost
 
 static bool read_cost_line(struct reader *reader, const char *text)
 {
-    uint64_t positions[POSITION_LIMIT], costs[CALLGRIND_EVENT_LIMIT];
+    uint64_t positions[CALLGRIND_POSITION_LIMIT], costs[CALLGRIND_EVENT_LIMIT];
     memcpy(positions, reader->positions, sizeof positions);
     if (reader->function == NONE)
         return input_fail(reader->input, "a cost comes before any fn= line" DAMAGED);
@@ -160,7 +156,7 @@ static bool read_cost_line(struct reader *reader, const char *text)
 static bool read_call(struct reader *reader, const char *text)
 {
     const char **called = reader->called.of;
-    uint64_t target[POSITION_LIMIT];
+    uint64_t target[CALLGRIND_POSITION_LIMIT];
     memcpy(target, reader->positions, sizeof target);
     if (!called[ALIAS_FUNCTION])
         return input_fail(reader->input, "a call comes before any cfn= line" DAMAGED);

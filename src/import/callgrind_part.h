@@ -7,6 +7,7 @@
 
 /* More than Valgrind has. Only the first COUNTER_LIMIT are kept. */
 enum { CALLGRIND_EVENT_LIMIT = 64 };
+enum { CALLGRIND_POSITION_LIMIT = 3 };
 
 enum callgrind_creator { CREATOR_OTHER, CREATOR_VALGRIND, CREATOR_HOOKLINE };
 
@@ -17,7 +18,7 @@ struct callgrind_header {
     int rank; /* or NO_RANK */
     size_t position_count;
     bool has_lines; /* as the last of the positions */
-    const char *event_list, *events[CALLGRIND_EVENT_LIMIT]; /* from builder_text */
+    const char *events[CALLGRIND_EVENT_LIMIT]; /* from builder_text */
     size_t event_count;
 };
 
@@ -47,5 +48,9 @@ const char *callgrind_value(const char *line, const char *key);
 bool callgrind_number(const char **text, uint64_t *number);
 
 #define CALLGRIND_MAGIC "# callgrind format"
+
+/* The ends of messages. */
+#define DAMAGED "; the file is damaged, so copy or make it again"
+#define CUT "; it was cut short, or its program was killed, so copy or make it again"
 
 #endif

@@ -1,7 +1,9 @@
 #include "import/formats.h"
 
 static const struct import_format *const formats[] = {
+    &gmon_format,
     &drhook_format,
+    &callgrind_format,
 };
 
 const struct import_format *import_format_of(struct input *input)

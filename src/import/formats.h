@@ -16,7 +16,7 @@ struct import_format {
     bool needs_executable;
 };
 
-extern const struct import_format drhook_format;
+extern const struct import_format drhook_format, gmon_format, callgrind_format;
 
 /* NULL after input_fail. The input is left at its start. */
 const struct import_format *import_format_of(struct input *input);

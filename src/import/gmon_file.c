@@ -62,6 +62,13 @@ static bool take_record(struct cursor *cursor, struct gmon_file *file)
     return tag <= GMON_TAG_BB_COUNT;
 }
 
+/* An export has bins of two bytes, and only where there were samples. */
+bool gmon_file_is_from_glibc(const struct gmon_file *file)
+{
+    const struct gmon_histogram *first = file->histograms.items;
+    return file->histograms.count == 1 && first->high - first->low > 3 * (uint64_t)first->bin_count;
+}
+
 bool gmon_file_begins(const struct input *input)
 {
     const size_t magic_bytes = strlen(GMON_MAGIC), left = input->length - input->offset;

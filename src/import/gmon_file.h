@@ -25,4 +25,7 @@ bool gmon_file_begins(const struct input *input);
  * way the caller frees both arrays. */
 bool gmon_file_read(struct gmon_file *file, struct input *input, size_t address_bytes);
 
+/* As far as its histogram tells. */
+bool gmon_file_is_from_glibc(const struct gmon_file *file);
+
 #endif

@@ -83,13 +83,6 @@ static bool follows_call(const struct gmon_program *program, uint64_t address)
            (before >= 2 && at[-2] == 0xff);
 }
 
-/* An export has bins of two bytes, and only where there were samples. */
-static bool is_from_glibc(const struct gmon_file *file)
-{
-    const struct gmon_histogram *first = file->histograms.items;
-    return file->histograms.count == 1 && first->high - first->low > 3 * (uint64_t)first->bin_count;
-}
-
 static bool covers_code(const struct gmon_program *program, const struct gmon_file *file)
 {
     uint64_t code_start = program->code.items[0].start;
@@ -97,7 +90,7 @@ static bool covers_code(const struct gmon_program *program, const struct gmon_fi
     ARRAY_EACH (histogram, &file->histograms)
         if (histogram->low && (histogram->low >= code_end || histogram->high <= code_start))
             return false;
-    if (!is_from_glibc(file) || file->histograms.items[0].low > code_start)
+    if (!gmon_file_is_from_glibc(file) || file->histograms.items[0].low > code_start)
         return true;
     uint64_t etext = find_etext(program->elf), high = file->histograms.items[0].high;
     return high - etext < HISTOGRAM_ROUNDING_BYTES ||
@@ -114,7 +107,7 @@ bool gmon_program_check(const struct gmon_program *program, const struct gmon_fi
                           program->given_path);
     ARRAY_EACH (arc, &file->arcs)
         if (!spans_find(&program->code, arc->callee) ||
-            (is_from_glibc(file) && !follows_call(program, arc->callee)))
+            (gmon_file_is_from_glibc(file) && !follows_call(program, arc->callee)))
             return input_fail(input,
                               "%s is not the program that wrote it, or was rebuilt since: it counts "
                               "no calls at 0x%" PRIx64 WRONG_PROGRAM,
