@@ -6,6 +6,7 @@
 #include "exchange/exporter.h"
 #include "html/document.h"
 #include "html/writers.h"
+#include "views/by_event.h"
 
 enum { OUTPUT, RANK, NO_CODE, OPTION_COUNT };
 

@@ -183,7 +183,7 @@ static struct built_process *find_process(struct reading *reading)
         if (claim_part(reading, i))
             return process;
         if (header->pid && header->rank == NO_RANK)
-            builder_note(builder, "Several profiles have the same process ID, and each counts as a "
+            builder_warn(builder, "Several profiles have the same process ID, and each counts as a "
                                   "rank. Unless they are from different nodes, one was given twice.");
     }
     claim_part(reading, builder->processes.count);

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "symbols/elf_file.h"
+
 #define WRONG_PROGRAM "; give --exe the very build that ran"
 
 enum { HISTOGRAM_ROUNDING_BYTES = 4 };
@@ -34,8 +36,13 @@ bool gmon_program_open(struct gmon_program *program, const char *path, struct in
                           strerror(errno));
     struct stat status;
     program->elf = elf_file_open(program->path, &status);
-    program->code = elf_file_code(program->elf);
-    if (!program->code.count)
+    span_list code = elf_file_code(program->elf);
+    if (code.count) {
+        program->code_start = code.items[0].start;
+        program->code_end = code.items[code.count - 1].reach;
+    }
+    free(code.items);
+    if (!code.count)
         return input_fail(input, "%s is not an executable, or not a whole one" WRONG_PROGRAM, path);
     program->address_bytes = gelf_getclass(program->elf) == ELFCLASS32 ? 4 : 8;
     struct module_identity identity = identity_of(program->elf, &status);
@@ -52,7 +59,6 @@ void gmon_program_close(struct gmon_program *program)
 {
     symbols_close(program->symbols);
     elf_end(program->elf);
-    free(program->code.items);
     free(program->path);
 }
 
@@ -85,8 +91,7 @@ static bool follows_call(const struct gmon_program *program, uint64_t address)
 
 static bool covers_code(const struct gmon_program *program, const struct gmon_file *file)
 {
-    uint64_t code_start = program->code.items[0].start;
-    uint64_t code_end = program->code.items[program->code.count - 1].reach;
+    uint64_t code_start = program->code_start, code_end = program->code_end;
     ARRAY_EACH (histogram, &file->histograms)
         if (histogram->low && (histogram->low >= code_end || histogram->high <= code_start))
             return false;
@@ -106,7 +111,7 @@ bool gmon_program_check(const struct gmon_program *program, const struct gmon_fi
                           "another extent" WRONG_PROGRAM,
                           program->given_path);
     ARRAY_EACH (arc, &file->arcs)
-        if (!spans_find(&program->code, arc->callee) ||
+        if (arc->callee < program->code_start || arc->callee >= program->code_end ||
             (gmon_file_is_from_glibc(file) && !follows_call(program, arc->callee)))
             return input_fail(input,
                               "%s is not the program that wrote it, or was rebuilt since: it counts "

@@ -3,15 +3,14 @@
 #define HOOKLINE_IMPORT_GMON_PROGRAM_H
 
 #include "import/gmon_file.h"
-#include "symbols/elf_file.h"
 #include "symbols/symbols.h"
 
 struct gmon_program {
     const char *given_path;
     char *path; /* absolute */
-    Elf *elf;
+    struct Elf *elf;
     struct symbols *symbols;
-    span_list code;
+    uint64_t code_start, code_end;
     size_t address_bytes;
 };
 

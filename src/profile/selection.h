@@ -15,6 +15,7 @@ struct selection {
     struct profile *profile;
     const struct selection_request *request;
     ARRAY(const struct profile_process *) processes;
+    const struct profile_function *event; /* a counter whose events stand for CPU time, or NULL */
 };
 
 /* The sums of one process's chosen threads. */
@@ -30,6 +31,10 @@ struct process_totals {
  * way the caller frees selection->processes.items. */
 char *selection_make(struct selection *selection, struct profile *profile,
                      const struct selection_request *request);
+
+/* As profile_costs, with the selection's `event` as METRIC_USER_NS of the code that caused it. */
+struct cost *selection_costs(const struct selection *selection,
+                             const struct profile_process *process, size_t *count);
 
 bool selection_has_thread(const struct selection *selection, uint32_t thread);
 

@@ -39,7 +39,7 @@ static void visit_process(struct tally *tally, const struct selection *selection
 {
     tally->rank = process->rank;
     size_t count;
-    struct cost *costs = profile_costs(selection->profile, process, &count);
+    struct cost *costs = selection_costs(selection, process, &count);
     for (const struct cost *cost = costs; count && cost < costs + count; cost++) {
         if (!selection_has_thread(selection, cost->thread) ||
             (cost->metric == METRIC_BLOCKED_NS &&

@@ -3,7 +3,9 @@
 
 #include "base/alloc.h"
 #include "views/answer.h"
+#include "views/by_event.h"
 #include "views/findings.h"
+#include "views/imported.h"
 #include "views/overall.h"
 #include "views/view.h"
 
@@ -152,7 +154,7 @@ static void print_top(struct page *page, const struct report *report, json_t *ro
                       const char *heading, size_t row_limit)
 {
     bool several = report_has_several_ranks(report);
-    const struct column columns[] = {
+    struct column columns[] = {
         {"label", heading, LOOK_TEXT, COLUMN_FITS_PAGE, 0},
         {"calls", "calls", LOOK_COUNT, COLUMN_IF_ANY, 0},
         {"share", "share", LOOK_SHARE, COLUMN_IF_ANY, 0},
@@ -164,6 +166,8 @@ static void print_top(struct page *page, const struct report *report, json_t *ro
         {several ? NULL : "total_s", "total", LOOK_SECONDS, COLUMN_IF_ANY, 0},
         {0},
     };
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        columns[i] = by_event_column(report, columns[i]);
     for (size_t i = 0; i < row_limit && i < json_array_size(rows); i++) {
         char *label = alloc_format("  %s", row_text(json_array_get(rows, i), "name"));
         row_set_text(json_array_get(rows, i), "label", label);
@@ -184,7 +188,7 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
 {
     struct report whole = *filtered, *report = &whole;
     whole.functions = NULL;
-    if (!endings_print_brief(page, report)) {
+    if (profile_is_imported(report->profile) || !endings_print_brief(page, report)) {
         findings_print(page, report, FINDING_LINES);
         answer_print(page, report, rows);
     }
@@ -194,10 +198,16 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
         page->line_count + TABLE_HEAD_LINES * (json_array_size(regions) ? 2 : 1));
     size_t region_rows =
         json_array_size(regions) ? within(rows_left * 2 / 5, FEWEST_ROWS, REGIONS_SHOWN) : 0;
+    if (profile_has_only_regions(report->profile))
+        region_rows = REGIONS_SHOWN + FUNCTIONS_SHOWN;
     region_rows = region_rows < json_array_size(regions) ? region_rows : json_array_size(regions);
-    print_top(page, report, rows, "Self CPU time, s",
+    char *heading = alloc_format("Self %s", by_event_name(report) ? by_event_name(report) : "CPU time, s");
+    print_top(page, report, rows, heading,
               within(saturating_difference(rows_left, region_rows), FEWEST_ROWS, FUNCTIONS_SHOWN));
-    print_top(page, report, regions, "Regions: self wall time, s", region_rows);
+    free(heading);
+    heading = alloc_format("Regions: self %s time, s", region_clock(report->profile, false));
+    print_top(page, report, regions, heading, region_rows);
+    free(heading);
     json_decref(regions);
     overall_print(page, report);
 }
