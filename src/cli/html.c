@@ -24,6 +24,7 @@ static void print_page(FILE *out, const void *data)
 static bool write_page(struct report *report, const char *const *values)
 {
     report->totals = selection_sum(&report->selection);
+    by_event_begin(report);
     json_t *data = html_data(&(struct html_request){report, values[NO_CODE]});
     bool written = export_file(values[OUTPUT], print_page, data);
     json_decref(data);

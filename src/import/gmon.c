@@ -122,8 +122,6 @@ static void store(const struct gmon_program *program, const struct gmon_file *fi
     /* The ticks of an export are not the samples that were taken. */
     bool has_samples = gmon_file_is_from_glibc(file);
     builder->holds |= has_samples ? HOLDS_SAMPLES : 0;
-    uint32_t module = builder_module(builder, program->path);
-    builder->module_states.items[module] = symbols_state(program->symbols);
     gmon_shares_assign(&naming.graph);
     struct graph_event time = {METRIC_USER_NS, NULL, has_samples ? process->sample_period_ns : 0};
     graph_store(builder, process, 0, &naming.graph, &time, 1);

@@ -12,11 +12,20 @@ struct store {
     ARRAY(uint32_t) contexts; /* by node of the tree */
 };
 
+static uint32_t module_of(struct builder *builder, const struct graph_function *function)
+{
+    size_t known = builder->module_states.count;
+    uint32_t module = builder_module(builder, function->module);
+    if (function->file || module == known)
+        builder->module_states.items[module] = function->file ? SYMBOLS_WITH_LINES : SYMBOLS_NAMES_ONLY;
+    return module;
+}
+
 static void add_functions(struct store *store)
 {
     for (size_t i = 0; i < store->graph->functions.count; i++) {
         const struct graph_function *function = &store->graph->functions.items[i];
-        uint32_t module = function->module ? builder_module(store->builder, function->module) : NONE;
+        uint32_t module = function->module ? module_of(store->builder, function) : NONE;
         store->functions[i] = builder_function(
             store->builder, (struct built_function){function->name, function->kind, module,
                                                     function->file, function->line});

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "views/by_event.h"
 #include "views/counter_sums.h"
 #include "views/notes.h"
 
@@ -219,7 +220,9 @@ void counters_print_brief(struct page *page, const struct report *report)
     char *line = alloc_text("");
     const char *name;
     json_object_foreach (all, name, value) {
-        if (left-- > COUNTERS_IN_SUMMARY) /* the ratios come last, and say most */
+        /* The ratios come last, and say most. Callgrind's events come in order of weight. */
+        size_t place = by_event_name(report) ? json_object_size(all) - --left : left--;
+        if (place > COUNTERS_IN_SUMMARY)
             continue;
         char *figure = format_value(name, value);
         char *longer = alloc_format("%s%s%s %s%s", line, *line ? ", " : "", name,

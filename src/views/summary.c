@@ -37,7 +37,7 @@ static uint32_t *charge_entry_points(const struct profile *profile)
                                 (role == ROLE_SYSTEM && (entered[above] || above == openmp)));
         charged[call] = inside ? above : role == ROLE_OPENMP ? openmp : call;
         /* What has no name was not called: it is the frame of a signal. */
-        entered[call] = role == ROLE_SYSTEM && from_user &&
+        entered[call] = role == ROLE_SYSTEM && from_user && profile_holds(profile, HOLDS_CALL_PATHS) &&
                         profile_function_of(profile, call)->kind == FUNCTION_NAMED;
     }
     free(entered);
