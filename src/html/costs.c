@@ -65,7 +65,7 @@ static void add_costs(struct sums *sums, const struct selection *selection,
                       const struct profile_process *process)
 {
     size_t count;
-    struct cost *costs = profile_costs(selection->profile, process, &count);
+    struct cost *costs = selection_costs(selection, process, &count);
     for (size_t i = 0; i < count; i++) {
         enum kind kind = kind_of(selection, process, &costs[i]);
         if (kind != KIND_COUNT && costs[i].value)

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "profile/user_code.h"
+#include "views/by_event.h"
 #include "views/imported.h"
 
 enum { NAME_WIDTH = 50, NAME_IN_SENTENCE_WIDTH = 65, FEWEST_SAMPLES = 5 };
@@ -130,6 +131,19 @@ static void say_hottest_region(struct page *page, const struct report *report)
     json_decref(regions);
 }
 
+static void say_most_events(struct page *page, const struct report *report, const json_t *top)
+{
+    page_gap(page);
+    if (!top)
+        return;
+    char *name = text_fitted(row_text(top, "name"), NAME_IN_SENTENCE_WIDTH);
+    const char *event = by_event_name(report);
+    page_say(page, STYLE_PLAIN, "%s has the most %s%s: %s.", name, event,
+             strcmp(event, "Ir") == 0 ? " (instructions)" : "",
+             figure_percent(row_number(top, "share"), 1).text);
+    free(name);
+}
+
 /* A tenth of the whole, beyond what any process spends on starting and ending. */
 static bool is_notable(const struct report *report, uint64_t part_ns, uint64_t whole_ns)
 {
@@ -141,6 +155,10 @@ void answer_print(struct page *page, const struct report *report, const json_t *
 {
     if (profile_has_only_regions(report->profile)) {
         say_hottest_region(page, report);
+        return;
+    }
+    if (by_event_name(report)) {
+        say_most_events(page, report, json_array_get(rows, 0));
         return;
     }
     const struct process_totals *totals = &report->totals;
@@ -157,7 +175,7 @@ void answer_print(struct page *page, const struct report *report, const json_t *
     page_gap(page);
     if (mostly_sleeps)
         say_off_cpu(page, &sites, &tally, all_ns);
-    if (json_array_size(rows) && totals->samples >= FEWEST_SAMPLES)
+    if (json_array_size(rows) && (totals->samples >= FEWEST_SAMPLES || !profile_holds(report->profile, HOLDS_SAMPLES)))
         say_hottest(page, report, json_array_get(rows, 0), "CPU");
     if (sleeps && !mostly_sleeps)
         say_off_cpu(page, &sites, &tally, all_ns);

@@ -6,6 +6,7 @@
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/text.h"
+#include "views/by_event.h"
 #include "views/call_counts.h"
 #include "views/imported.h"
 #include "views/mpi_totals.h"
@@ -35,6 +36,9 @@ static char *describe_length(const struct report *report)
     if (profile_holds(report->profile, HOLDS_CPU_TIME))
         return alloc_format(", %s of CPU time",
                             figure_time((double)cpu_time_ns(report->totals.cpu)).text);
+    if (by_event_name(report))
+        return alloc_format(", %llu %s", (unsigned long long)report->totals.sampled_ns,
+                            by_event_name(report));
     return alloc_text("");
 }
 
@@ -148,6 +152,8 @@ json_t *headline_data(const struct report *report)
     row_set_share(run, "complete_stacks", totals->whole_samples, totals->samples);
     row_set_count(run, "recording_bytes", totals->recording_bytes);
     row_set_seconds(run, "clock_error_s", mpi_totals_of(selection).clock_error_ns);
+    row_set_text(run, "event", by_event_name(report));
+    row_set_count_if(run, "events", by_event_name(report), totals->sampled_ns);
     json_object_set_new(run, "imported", imported_origin(report->profile));
     imported_blank(report->profile, run);
     return run;

@@ -91,7 +91,7 @@
     const found = [hang(), ...endings(filter), ...data.overview.findings.map(findingEntry)].filter(Boolean);
     return el("section", { class: "card", id: "findings" }, found,
       !found.length && holds("recording") && verdict("No finding", false, el("p", {}, filter.byRank ? "None of the chosen ranks is known to have failed." : "Nothing was found that needs mending.")),
-      answer && verdict("Time", false, el("p", {}, answer)));
+      answer && verdict(data.report.run.event ?? "Time", false, el("p", {}, answer)));
   }
 
   /** @param {Filter} filter @returns {{rank: number, window: number, useful: number, peak: number}[]} */
@@ -107,6 +107,7 @@
   /** @param {Filter} filter @param {number} cpu */
   function cpuTile(filter, cpu) {
     const { run } = data.report;
+    if (run.event) return figureTile(run.event, formatCount(cpu), `counted, on ${counted(groupedRankCount(filter), "rank")}`);
     if (holds("function_times")) return figureTile("CPU time", formatTime(cpu), `sampled, on ${counted(groupedRankCount(filter), "rank")}`);
     if (holds("cpu_time")) return figureTile("CPU time", formatTime(run.user_s), `of the whole run, on ${counted(run.ranks, "rank")}`);
     return figureTile("CPU time", "–", absence());
@@ -134,9 +135,10 @@
   /** @param {ReturnType<typeof costsByFunction>} cpu */
   function hotFunctions({ self, sum }) {
     const ids = [...self.keys()].filter((id) => self[id]).sort((a, b) => self[b] - self[a]).slice(0, ROWS_SHOWN);
-    const rows = ids.map((id) => [functionLink(id), el("span", {}, formatTime(self[id]),
+    const rows = ids.map((id) => [functionLink(id), el("span", {}, formatMetric(leadMetric(), self[id]),
       el("span", { class: "share", style: `--share: ${100 * self[id] / sum}%` }, formatPercent(self[id] / sum)))]);
-    return card("Where the CPU time went", ids.length ? table(["Function", " Self CPU"], rows) : emptyState("There are no samples."),
+    const { event } = data.report.run;
+    return card(`Where the ${leadMetric().title} went`, ids.length ? table(["Function", ` Self ${event ?? "CPU"}`], rows) : emptyState("There are no samples."),
       hint(el("a", { href: linkTo({ view: "functions" }) }, "All functions")));
   }
 
