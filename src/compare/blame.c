@@ -62,6 +62,8 @@ struct mover blame_find(const struct study *study, const struct change *judged)
     case Q_REGION_SELF:
     case Q_REGION_CALLS:
         return change_largest(study, &study->regions, quantity, sign);
+    case Q_MOST_WAIT:
+        return change_largest(study, &study->waits, Q_WAIT, sign);
     case Q_WAIT:
     case Q_COMMUNICATION:
     case Q_MPI_CALLS:

@@ -105,8 +105,8 @@ bool choice_make(struct study *study)
         if (!study_holds(study, side, study->judged))
             return refuse_metric(
                 study, alloc_format("the %s side has not measured %s", side_name(side), label));
-    if (region &&
-        (study->judged == Q_MEMORY || study->judged == Q_CPU || study->judged == Q_COMMAND)) {
+    if (region && (study->judged == Q_MEMORY || study->judged == Q_CPU ||
+                   study->judged == Q_COMMAND || study->judged == Q_MOST_WAIT)) {
         complain("%s is not measured by region; leave --region out, or choose --metric %s", label,
                  study->judged == Q_MEMORY ? "heap" : "work");
         return false;

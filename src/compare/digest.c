@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "compare/amount.h"
 
-enum { WARNING_LIMIT = 4, DIFFERENCE_LIMIT = 6 };
+enum { WARNING_LIMIT = 4, DIFFERENCE_LIMIT = 6, NOTABLE_PERCENT = 1 };
 
 static bool has(const json_t *change, const char *key)
 {
@@ -79,7 +79,11 @@ static void add_totals(json_t *tables, const json_t *comparison, bool all)
                         row_text_is(total, "key", "wait_s") ||
                         row_text_is(total, "key", "peak_memory_bytes");
         bool has_any = row_number(total, "base") > 0 || row_number(total, "new") > 0;
-        if (is_changed(total) || (has_any && (is_basic || all)))
+        bool is_notable =
+            is_changed(total) &&
+            (!has(total, "percent") || fabs(row_number(total, "percent")) >= NOTABLE_PERCENT);
+        bool repeats = !has_several_ranks(comparison) && row_text_is(total, "key", "most_wait_s");
+        if (has_any && !repeats && (is_notable || is_basic || all))
             add_row(rows, total, unit_of(total),
                     has_several_ranks(comparison) ? row_text(total, "basis") : NULL,
                     row_text(total, "label"));
@@ -166,7 +170,7 @@ static json_t *counts(const json_t *comparison)
         json_t *kind = json_array();
         if (strcmp(key, "region_calls") == 0)
             add_changed(kind, json_object_get(comparison, "regions"), "calls", UNIT_COUNT,
-                        "entries");
+                        "region calls");
         add_changed(kind, json_object_get(comparison, "functions"), key, unit_of(total), label);
         add_changed(kind, json_object_get(comparison, "waits"), key, unit_of(total), label);
         rows_sort(kind, "size");
@@ -229,13 +233,17 @@ json_t *digest_warnings(const json_t *comparison)
     return sentences;
 }
 
-/* Of two commands, the words from the first that differs. */
+/* Of two commands, how much to skip so that two words precede the first difference. */
 static size_t common_words(const char *base, const char *new)
 {
-    size_t common = 0;
+    size_t starts[3] = {0};
     for (size_t i = 0; base[i] && base[i] == new[i]; i++)
-        common = base[i] == ' ' ? i + 1 : common;
-    return common;
+        if (base[i] == ' ') {
+            starts[0] = starts[1];
+            starts[1] = starts[2];
+            starts[2] = i + 1;
+        }
+    return starts[0];
 }
 
 json_t *digest_differences(const json_t *comparison)

@@ -91,13 +91,19 @@ static char *describe_cause(const struct study *study, const struct change *tota
     return text;
 }
 
-/* The work of one rank is a small part of the mean, but all others wait for it. */
+/* The work of one rank is a small part of the mean, but all others wait for it. And a better
+ * balance can leave every rank waiting a little, and the mean as it was. */
 static double weight_of(const struct study *study, const struct change *part, double sign)
 {
     double moved = sign * part->difference.value;
-    if (!part->changed || part->quantity != Q_WORK)
-        return part->changed ? moved : 0;
-    return moved * fmax(1.5, (double)study_first_run(study, NEW)->ranks / 2);
+    moved = part->changed ? moved : 0;
+    if (part->quantity == Q_WORK)
+        return moved * fmax(1.5, (double)study_first_run(study, NEW)->ranks / 2);
+    struct change most = change_of_row(study, &study->totals, 0, Q_MOST_WAIT, 1);
+    bool same_ranks = study->rank_waits[BASE].count == study->rank_waits[NEW].count;
+    return part->quantity == Q_WAIT && most.changed && same_ranks
+               ? fmax(moved, sign * most.difference.value / 2)
+               : moved;
 }
 
 /* Sets up to two, the larger first, and returns their number. */

@@ -7,6 +7,8 @@ const struct quantity fixed_quantities[Q_FIRST_COUNTER] = {
                    BASIS_WALL, PRECISION_MEASURED},
     [Q_WORK] = {"work", "work_s", "work_s", "work", UNIT_SECONDS, BASIS_MEAN, PRECISION_SAMPLED},
     [Q_WAIT] = {"wait", "wait_s", "wait_s", "waiting", UNIT_SECONDS, BASIS_MEAN, PRECISION_SAMPLED},
+    [Q_MOST_WAIT] = {"most-wait", "most_wait_s", "most_wait_s", "longest waiting", UNIT_SECONDS,
+                     BASIS_LARGEST, PRECISION_SAMPLED},
     [Q_COMMUNICATION] = {"communication", "communication_s", "communication_s", "communication",
                          UNIT_SECONDS, BASIS_MEAN, PRECISION_SAMPLED},
     [Q_OFF_CPU] = {"off-cpu", "off_cpu_s", "off_cpu_s", "time off the CPU", UNIT_SECONDS,

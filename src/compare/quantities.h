@@ -10,6 +10,7 @@ enum quantity_id {
     Q_COMMAND,
     Q_WORK,
     Q_WAIT,
+    Q_MOST_WAIT,
     Q_COMMUNICATION,
     Q_OFF_CPU,
     Q_CPU,

@@ -234,14 +234,17 @@ static void add_costs(const struct reading *reading)
     tally_free(&tally);
 }
 
-static void add_waits(const struct reading *reading, const struct profile_process *process,
-                      struct rank_wait *of_rank)
+/* Returns their sum. */
+static uint64_t add_waits(const struct reading *reading, const struct profile_process *process,
+                          struct rank_wait *of_rank)
 {
     struct study *study = reading->study;
     size_t count;
+    uint64_t sum_ns = 0;
     struct wait *waits = profile_waits(reading->report->selection.profile, process, &count);
     for (size_t i = 0; i < count; i++) {
         double ns = (double)waits[i].ns;
+        sum_ns += waits[i].ns;
         charge_site(reading, waits[i].context, Q_WAIT, ns);
         if (waits[i].reason < WAIT_BARRIER)
             charge_site(reading, waits[i].context, Q_COMMUNICATION, -ns);
@@ -252,6 +255,7 @@ static void add_waits(const struct reading *reading, const struct profile_proces
             *of_rank = (struct rank_wait){of_rank->mean_s, waits[i].ns, waits[i].for_rank};
     }
     free(waits);
+    return sum_ns;
 }
 
 static void add_io(const struct reading *reading, const struct profile_process *process)
@@ -268,16 +272,16 @@ static void add_processes(const struct reading *reading)
     const struct report *report = reading->report;
     __typeof__(*reading->study->rank_waits) *waits =
         &reading->study->rank_waits[reading->run->side];
-    uint64_t peak_bytes = 0;
+    double peak_bytes = 0, most_wait_ns = 0;
     ARRAY_EXTEND(waits, reading->run->ranks);
     for (size_t i = 0; i < reading->run->ranks; i++) {
         const struct profile_process *process = report->selection.processes.items[i];
-        add_waits(reading, process, &waits->items[i]);
+        most_wait_ns = fmax(most_wait_ns, (double)add_waits(reading, process, &waits->items[i]));
         add_io(reading, process);
-        if (process->peak_resident_bytes > peak_bytes)
-            peak_bytes = process->peak_resident_bytes;
+        peak_bytes = fmax(peak_bytes, (double)process->peak_resident_bytes);
     }
-    add_total(reading, Q_MEMORY, (double)peak_bytes);
+    add_total(reading, Q_MEMORY, peak_bytes);
+    add_total(reading, Q_MOST_WAIT, most_wait_ns);
     add_total(reading, Q_WALL, (double)selection_lifetime_ns(&report->selection));
     add_total(reading, Q_CPU, (double)cpu_time_ns(report->totals.cpu));
     if (reading->study->is_script)
@@ -294,9 +298,11 @@ static bool has_any(const struct reading *reading, size_t quantity)
 static bool holds(const struct reading *reading, size_t quantity)
 {
     uint32_t flags = reading->report->selection.processes.items[0]->flags;
-    bool recorded = !reading->run->imported, from_inside = recorded && !(flags & PROCESS_ATTACHED);
+    const struct profile *profile = reading->report->profile;
+    bool recorded = profile_holds(profile, HOLDS_RECORDING),
+         from_inside = recorded && !(flags & PROCESS_ATTACHED);
     bool sampled = has_any(reading, Q_WORK) ||
-                   (recorded && reading->report->selection.processes.items[0]->sample_period_ns);
+                   (profile_holds(profile, HOLDS_FUNCTION_TIMES) && reading->run->sample_s > 0);
     bool saw_mpi = mpi_totals_of(&reading->report->selection).rank_count ||
                    (from_inside && !(flags & (PROCESS_MPI_STARTED | PROCESS_LAUNCHED)));
     switch (quantity) {
@@ -306,9 +312,12 @@ static bool holds(const struct reading *reading, size_t quantity)
     case Q_MOST_WORK:
     case Q_TIME:
         return sampled;
+    case Q_WALL:
+        return profile_holds(profile, HOLDS_WALL_TIME) && has_any(reading, quantity);
     case Q_OFF_CPU:
         return sampled && recorded && !(flags & PROCESS_OUTSIDE_REFUSED);
     case Q_WAIT:
+    case Q_MOST_WAIT:
     case Q_CAUSED_WAIT:
     case Q_COMMUNICATION:
     case Q_MPI_CALLS:

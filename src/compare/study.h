@@ -16,7 +16,7 @@ struct studied_run {
     size_t ranks;
     int threads;
     double sample_s; /* the time that one sample stands for */
-    bool imported, paused, always_paused;
+    bool imported, has_paths, paused, always_paused;
 };
 
 struct studied_quantity {

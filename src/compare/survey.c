@@ -77,7 +77,8 @@ static void describe(json_t *row, const struct studied_run *run, const struct re
     row_set_text(row, "command", *first->command ? first->command : NULL);
     row_set_text(row, "host", *first->node ? first->node : NULL);
     row_set_count(row, "ranks", run->ranks);
-    row_set_count_if(row, "threads", run->threads, (uint64_t)run->threads);
+    row_set_count_if(row, "threads", profile_holds(report->profile, HOLDS_THREADS),
+                     (uint64_t)run->threads);
     json_object_set_new(row, "wall_s", wall_ns ? json_real((double)wall_ns / 1e9) : json_null());
     row_set_text(row, "flaw", run->flaw);
 }
@@ -98,7 +99,7 @@ void survey_run(struct study *study, enum side side, const struct report *report
                               .ranks = selection->processes.count,
                               .threads = report->totals.working_threads,
                               .sample_s = sample_seconds(report),
-                              .imported = !report->profile->records.count};
+                              .imported = profile_is_imported(report->profile)};
     run.identity = identify(report, run.imported);
     if (is_repeated(study, &run)) {
         free(run.identity);
@@ -107,12 +108,13 @@ void survey_run(struct study *study, enum side side, const struct report *report
     ARRAY_EACH (process, &selection->processes)
         run.paused |= (*process)->paused_ns > 0;
     run.always_paused = run.paused && !selection_wall_ns(selection);
-    run.threads += !run.threads && !run.imported;
+    run.threads += !run.threads;
     run.flaw = run.imported ? NULL : find_failure(report);
     read_notes(study, &run, report);
     describe(table_add_row(json_object_get(study->result, side_name(side))), &run, report);
     matching_note_builds(study, side, report->profile);
-    study->is_flat |= study->runs.count && study->runs.items[0].imported != run.imported;
+    run.has_paths = profile_holds(report->profile, HOLDS_CALL_PATHS);
+    study->is_flat |= study->runs.count && study->runs.items[0].has_paths != run.has_paths;
     study->run_counts[side]++;
     ARRAY_PUSH(&study->runs, run);
 }

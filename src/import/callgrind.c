@@ -79,10 +79,11 @@ static bool read_events(struct reading *reading, const char *text)
         return input_fail(reading->input, "there must be 1 to %d events; is this callgrind's file?",
                           CALLGRIND_EVENT_LIMIT);
     if (builder->event_list && strcmp(builder->event_list, text) != 0)
-        return input_fail(reading->input,
-                          "the events are '%s', but earlier ones were '%s'; import the files of one "
-                          "run at a time",
-                          text, builder->event_list);
+        return input_fail(
+            reading->input,
+            "the events are '%s', but earlier ones were '%s'; import the files of one "
+            "run at a time",
+            text, builder->event_list);
     builder->event_list = builder_text(builder, text);
     if (header->event_count > COUNTER_LIMIT)
         builder_note(builder, "A run holds %d events, so those from %s on are left out.",
@@ -96,8 +97,9 @@ static bool read_positions(struct reading *reading, const char *text)
     const char *words[CALLGRIND_POSITION_LIMIT];
     header->position_count = split_words(reading->builder, text, words, COUNT_OF(words));
     if (!header->position_count)
-        return input_fail(reading->input,
-                          "the positions must be among instr, bb and line; is this callgrind's file?");
+        return input_fail(
+            reading->input,
+            "the positions must be among instr, bb and line; is this callgrind's file?");
     header->has_lines = strcmp(words[header->position_count - 1], "line") == 0;
     return true;
 }
@@ -123,7 +125,8 @@ static bool read_header_line(struct reading *reading, const char *line)
     uint64_t number;
     if (strcmp(line, CALLGRIND_MAGIC) == 0) {
         if (reading->awaits_events)
-            return input_fail(reading->input, "the profile before this line ends in its header" CUT);
+            return input_fail(reading->input,
+                              "the profile before this line ends in its header" CUT);
         begin_file(reading);
         reading->awaits_events = true;
     }
@@ -167,7 +170,8 @@ static bool claim_part(struct reading *reading, size_t process)
 {
     struct pair_numbering *parts = &reading->builder->parts;
     size_t known = parts->keys.count;
-    return pair_number(parts, process << 32 | reading->header.thread, reading->header.part) == known;
+    return pair_number(parts, process << 32 | reading->header.thread, reading->header.part) ==
+           known;
 }
 
 /* Processes on different nodes may have one ID; then each has the same parts. */
@@ -183,8 +187,9 @@ static struct built_process *find_process(struct reading *reading)
         if (claim_part(reading, i))
             return process;
         if (header->pid && header->rank == NO_RANK)
-            builder_warn(builder, "Several profiles have the same process ID, and each counts as a "
-                                  "rank. Unless they are from different nodes, one was given twice.");
+            builder_warn(builder,
+                         "Several profiles have the same process ID, and each counts as a "
+                         "rank. Unless they are from different nodes, one was given twice.");
     }
     claim_part(reading, builder->processes.count);
     return add_process(reading);

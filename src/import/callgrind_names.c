@@ -42,8 +42,9 @@ static char *readable_name(struct graph_function *function, char *symbol, bool g
     char *name;
     if (symbol[1] == 'x' && callgrind_number(&rest, &address)) {
         function->kind = FUNCTION_UNNAMED;
-        name = alloc_format("%s%s0x%" PRIx64, function->module ? file_base_name(function->module) : "",
-                            function->module ? "+" : "", address);
+        name =
+            alloc_format("%s%s0x%" PRIx64, function->module ? file_base_name(function->module) : "",
+                         function->module ? "+" : "", address);
     } else if (!(name = cxx_name_of_signature(symbol))) {
         name = symbol_name_readable(symbol, hint_for(function, gfortran));
     }

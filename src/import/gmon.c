@@ -47,7 +47,8 @@ static struct place place_of(struct naming *naming, uint64_t address)
                                       .file = call_graph_text(graph, holder->function_file),
                                       .line = holder->function_line,
                                       .kind = holder->named ? FUNCTION_NAMED : FUNCTION_UNNAMED,
-                                      .is_piece = symbols_is_piece(naming->program->symbols, address)};
+                                      .is_piece =
+                                          symbols_is_piece(naming->program->symbols, address)};
     struct place place = {.line = frames[0].line, .file = call_graph_text(graph, frames[0].file)};
     /* Overloads and pieces have one name, but each its own callers. */
     struct machine_code code = {0};
@@ -82,7 +83,8 @@ static void add_histogram(struct naming *naming, const struct gmon_histogram *hi
 static void add_arc(struct naming *naming, const struct gmon_arc *arc)
 {
     struct place from = place_of(naming, arc->caller), to = place_of(naming, arc->callee);
-    uint32_t step = call_graph_step(&naming->graph, from.function, to.function, from.file, from.line);
+    uint32_t step =
+        call_graph_step(&naming->graph, from.function, to.function, from.file, from.line);
     naming->graph.steps.items[step].calls += arc->count;
 }
 

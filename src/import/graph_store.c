@@ -17,7 +17,8 @@ static uint32_t module_of(struct builder *builder, const struct graph_function *
     size_t known = builder->module_states.count;
     uint32_t module = builder_module(builder, function->module);
     if (function->file || module == known)
-        builder->module_states.items[module] = function->file ? SYMBOLS_WITH_LINES : SYMBOLS_NAMES_ONLY;
+        builder->module_states.items[module] =
+            function->file ? SYMBOLS_WITH_LINES : SYMBOLS_NAMES_ONLY;
     return module;
 }
 
@@ -61,11 +62,12 @@ static void add_contexts(struct store *store, const struct graph_tree *tree)
     while (store->contexts.count <= tree->nodes.keys.count) {
         struct number_pair node = tree->nodes.keys.items[store->contexts.count - 1];
         uint32_t parent = store->contexts.items[node.first];
-        ARRAY_PUSH(&store->contexts,
-                   node.second == NO_STEP
-                       ? builder_named_context(store->builder, parent, FUNCTION_MARKER, "(dropped)")
-                       : builder_context(store->builder, parent,
-                                         location_of(store, &store->graph->steps.items[node.second])));
+        ARRAY_PUSH(
+            &store->contexts,
+            node.second == NO_STEP
+                ? builder_named_context(store->builder, parent, FUNCTION_MARKER, "(dropped)")
+                : builder_context(store->builder, parent,
+                                  location_of(store, &store->graph->steps.items[node.second])));
     }
 }
 
