@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bench.machine import describe_machine
 from bench.table import Table
-from bench.topics import (accuracy, drhook, faults, heap, hooks, instrument, io, live, memory,
-                          merge, mpi, pg, regions, sampling, startup, threads, trace)
+from bench.topics import (accuracy, drhook, faults, gate, heap, hooks, instrument, io, live,
+                          memory, merge, mpi, pg, regions, sampling, startup, threads, trace)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -29,6 +29,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "faults": faults.measure,
     "live": live.measure,
     "instrument": instrument.measure,
+    "gate": gate.measure,
     "accuracy": accuracy.measure,
 }
 

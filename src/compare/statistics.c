@@ -7,6 +7,10 @@
 /* From there on, Student's distribution is as good as normal. */
 enum { FREEDOM_LIMIT = 200 };
 
+/* A few runs may agree by luck, so scatter within the known variance does not prove that there is
+ * no other. Knowing it is taken to be worth one more run a side. */
+enum { FREEDOM_FROM_KNOWLEDGE = 2 };
+
 /* The finite series of Abramowitz and Stegun, 26.7.3 and 26.7.4. */
 static double whole_tail(double t, int freedom)
 {
@@ -65,6 +69,8 @@ struct difference difference_of(struct observations base, struct observations ne
                   (of_base * of_base / (base_count - 1) + of_new * of_new / (new_count - 1));
     else if (of_base + of_new > 0)
         freedom = pow(variance / (of_base + of_new), 2) * (base_count + new_count - 2);
+    if (base.count > 1 || new.count > 1)
+        freedom = fmin(freedom, base_count + new_count - 2 + FREEDOM_FROM_KNOWLEDGE);
     return (struct difference){observations_mean(new) - base_factor * observations_mean(base),
                                sqrt(variance), freedom};
 }

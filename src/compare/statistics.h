@@ -13,7 +13,7 @@ struct observations {
 
 struct difference {
     double value, standard_error;
-    double freedom; /* INFINITY if all of the error was known beforehand */
+    double freedom; /* INFINITY with one run a side */
 };
 
 double observations_mean(struct observations observations);

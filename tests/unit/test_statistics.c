@@ -88,7 +88,7 @@ static void many_functions_seldom_show_a_false_change(void **state)
     assert_true(share_with_false_change(1, 1) < 0.07);
     for (size_t count = 2; count <= RUNS; count++)
         for (int quarters = 0; quarters <= 4; quarters++)
-            assert_true(share_with_false_change(count, quarters / 4.0) < 1.07);
+            assert_true(share_with_false_change(count, quarters / 4.0) < 0.07);
 }
 
 int main(void)
