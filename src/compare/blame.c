@@ -14,12 +14,10 @@ static double size_of(struct mover mover)
  * causes come before their effects, and are passed over only if they explain too little. */
 static struct mover blame_for_time(const struct study *study, double delta_s)
 {
-    bool has_ranks =
-        study_first_run(study, BASE)->ranks > 1 || study_first_run(study, NEW)->ranks > 1;
     const struct {
         const struct ledger *ledger;
         size_t quantity;
-    } suspects[] = {{&study->functions, has_ranks ? Q_MOST_WORK : Q_WORK},
+    } suspects[] = {{&study->functions, study_has_ranks(study) ? Q_MOST_WORK : Q_WORK},
                     {&study->functions, Q_OFF_CPU},
                     {&study->waits, Q_COMMUNICATION},
                     {&study->functions, Q_CAUSED_WAIT},
@@ -74,12 +72,30 @@ struct mover blame_find(const struct study *study, const struct change *judged)
     }
 }
 
+double blame_unseen_s(const struct study *study, const struct change *judged)
+{
+    static const size_t parts[] = {Q_WORK, Q_WAIT, Q_COMMUNICATION, Q_OFF_CPU};
+    double delta_s = judged->difference.value, rest_s = delta_s, variance = 0;
+    ARRAY_EACH (run, &study->runs)
+        if (run->threads > 1 || run->paused)
+            return 0; /* the parts then do not add up to the wall time */
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (judged->quantity != Q_WALL || !study_compares(study, parts[i]))
+            return 0;
+        struct difference part = change_of_total(study, parts[i]).difference;
+        rest_s -= part.value;
+        variance += part.standard_error * part.standard_error;
+    }
+    return copysign(1, delta_s) * rest_s > fmax(fabs(delta_s) / 3, 3 * sqrt(variance)) ? rest_s : 0;
+}
+
 char *blame_describe(const struct study *study, const struct mover *mover)
 {
     const struct quantity *quantity = study_quantity(study, mover->change.quantity);
-    return alloc_format("%s (%s: %s to %s)", mover->name, quantity->label,
+    return alloc_format("%s (%s: %s to %s%s)", mover->name, quantity->label,
                         amount(mover->change.means[BASE], quantity->unit).text,
-                        amount(mover->change.means[NEW], quantity->unit).text);
+                        amount(mover->change.means[NEW], quantity->unit).text,
+                        quantity->basis == BASIS_MEAN && study_has_ranks(study) ? " a rank" : "");
 }
 
 char *blame_subject(const struct study *study)
@@ -89,8 +105,9 @@ char *blame_subject(const struct study *study)
                             ? "calls"
                             : study_quantity(study, study->judged)->label;
     const struct quantity *quantity = study_quantity(study, study->judged);
-    const char *number =
-        quantity->unit == UNIT_SECONDS || quantity->basis != BASIS_SUM ? "" : "count of ";
+    const char *number = quantity->unit == UNIT_SECONDS || quantity->basis != BASIS_SUM ? ""
+                         : quantity->unit == UNIT_BYTES ? "total of "
+                                                        : "count of ";
     return study->request->region
                ? alloc_format("%s%s of region %s", number, label, study->request->region)
                : alloc_format("%s%s", number, label);

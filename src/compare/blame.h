@@ -12,4 +12,7 @@ char *blame_describe(const struct study *study, const struct mover *mover);
 /* Such as "wall time". The caller frees it. */
 char *blame_subject(const struct study *study);
 
+/* The part of a change of wall time that no routine accounts for, if it is large; or else 0. */
+double blame_unseen_s(const struct study *study, const struct change *judged);
+
 #endif

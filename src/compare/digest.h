@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 
-#define DIGEST_LEGEND "A percentage marks a change beyond the noise."
+#define DIGEST_LEGEND "A percentage marks a change beyond the known noise."
 
 /* Objects of `title`, `omitted` (a count) and `rows`, whose keys are `base`, `new`, `delta`,
  * `margin`, `percent`, `what` and `name`. */

@@ -32,11 +32,6 @@ static char *describe_size(const struct study *study, const struct change *chang
     return text;
 }
 
-static bool has_ranks(const struct study *study)
-{
-    return study_first_run(study, BASE)->ranks > 1 || study_first_run(study, NEW)->ranks > 1;
-}
-
 static double wait_moved(const struct study *study, size_t rank, double sign)
 {
     return sign *
@@ -49,10 +44,10 @@ static char *describe_waiters(const struct study *study, const struct change *to
     const char *way = sign < 0 ? "less" : "longer";
     size_t count = study->rank_waits[BASE].count, most = 0, alike = 0;
     if (count == 1 || count != study->rank_waits[NEW].count)
-        return alloc_format("%s wait %s (%s to %s%s)", has_ranks(study) ? "ranks" : "threads", way,
-                            amount(total->means[BASE], UNIT_SECONDS).text,
+        return alloc_format("%s wait %s (%s to %s%s)", study_has_ranks(study) ? "ranks" : "threads",
+                            way, amount(total->means[BASE], UNIT_SECONDS).text,
                             amount(total->means[NEW], UNIT_SECONDS).text,
-                            has_ranks(study) ? " a rank" : " in all");
+                            study_has_ranks(study) ? " a rank" : " in all");
     for (size_t rank = 0; rank < count; rank++)
         most = wait_moved(study, rank, sign) > wait_moved(study, most, sign) ? rank : most;
     for (size_t rank = 0; rank < count; rank++)
@@ -82,7 +77,7 @@ static char *describe_cause(const struct study *study, const struct change *tota
                      : alloc_format("there is %s %s (%s%s)", sign < 0 ? "less" : "more",
                                     study_quantity(study, quantity)->label,
                                     amount_signed(total->difference.value, UNIT_SECONDS).text,
-                                    has_ranks(study) ? " a rank" : "");
+                                    study_has_ranks(study) ? " a rank" : "");
     if (!mover.change.changed)
         return what;
     bool is_most = 2 * fabs(mover.change.difference.value) > fabs(total->difference.value);
@@ -169,6 +164,11 @@ static void explain_time(struct study *study, const struct change *wall)
     }
     if (!count || causes[0].quantity == Q_WAIT)
         name_routine(study, wall);
+    double unseen_s = blame_unseen_s(study, wall);
+    if (unseen_s != 0)
+        say(study, alloc_format("Of the change, %s is in no routine: it is in brief waits, or for "
+                                "want of a free core, as on a busy machine.",
+                                amount(fabs(unseen_s), UNIT_SECONDS).text));
 }
 
 static void describe_answer(struct study *study, const struct change *judged)
@@ -177,9 +177,8 @@ static void describe_answer(struct study *study, const struct change *judged)
     bool is_wall = study_quantity(study, study->judged)->basis == BASIS_WALL;
     bool fell = judged->difference.value < 0;
     if (!judged->changed)
-        say(study,
-            alloc_format("No change%s in the %s: %s.",
-                         judged->difference.value != 0 ? " beyond the noise" : "", subject, size));
+        say(study, alloc_format("No %schange in the %s: %s.",
+                                judged->difference.value != 0 ? "clear " : "", subject, size));
     else if (is_wall)
         say(study,
             alloc_format("The run got %s: %s %s.", fell ? "faster" : "slower", subject, size));

@@ -1,12 +1,26 @@
 /* The call paths: those that changed as a list, and all as a tree. */
 #include <stdio.h>
+#include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "compare/change.h"
 #include "compare/rows.h"
 
 /* Beyond that, a path's name ends in "...": deep recursion would make the list quadratic. */
 enum { NAMED_DEPTH = 32 };
+
+/* Such frames would push the callers that tell paths apart out of a line. */
+static bool starts_every_stack(const char *name)
+{
+    static const char *const starters[] = {
+        "_start",  "__libc_start_main", "__libc_start_call_main", "start_thread", "clone", "clone3",
+        "__clone", "__clone3"};
+    for (size_t i = 0; i < COUNT_OF(starters); i++)
+        if (strcmp(name, starters[i]) == 0)
+            return true;
+    return false;
+}
 
 static char *name_path(const struct study *study, const struct ledger *ledger, uint32_t path)
 {
@@ -20,8 +34,9 @@ static char *name_path(const struct study *study, const struct ledger *ledger, u
     size_t length;
     FILE *out = alloc_checked(open_memstream(&name, &length));
     for (int depth = 0; path && depth <= NAMED_DEPTH; path = path_parent(study, path), depth++)
-        fprintf(out, "%s%s", depth ? " < " : "",
-                depth < NAMED_DEPTH ? path_name(study, path) : "...");
+        if (!depth || !starts_every_stack(path_name(study, path)))
+            fprintf(out, "%s%s", depth ? " < " : "",
+                    depth < NAMED_DEPTH ? path_name(study, path) : "...");
     fclose(out);
     return alloc_checked(name);
 }

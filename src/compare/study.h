@@ -83,6 +83,11 @@ static inline const struct studied_run *study_first_run(const struct study *stud
     return &study->runs.items[side == BASE ? 0 : study->run_counts[BASE]];
 }
 
+static inline bool study_has_ranks(const struct study *study)
+{
+    return study_first_run(study, BASE)->ranks > 1 || study_first_run(study, NEW)->ranks > 1;
+}
+
 static inline const char *side_name(enum side side)
 {
     return side == BASE ? "base" : "new";

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from comparing import compared
 from harness import MPIS, ROOT, named, record, report, report_text, require, unwrapped
 from ranks import total_wait, where
 
@@ -57,11 +58,14 @@ def test_lammps(scratch, monkeypatch, whole_mpi_start):
     for attempt in range(3):
         (scratch / str(attempt)).mkdir()
         monkeypatch.chdir(scratch / str(attempt))
-        record(*MPIS[0].launch(2), *SLAB, "-var", "bal", "1", "-var", "steps", "150", timeout=600)
+        record(*MPIS[0].launch(2), *SLAB, "-var", "bal", "1", timeout=600)
         balanced = lead_of_waiting(report("run"))
-        if balanced < lead_of_waiting(document) / 2:
+        lead = " ".join(compared(scratch / "run", "--vs", "run")["lead"])
+        explained = re.match(r"The run got faster.* rank 1 waits less for rank 0", lead)
+        if balanced < lead_of_waiting(document) / 2 and explained:
             break
     assert balanced < lead_of_waiting(document) / 2
+    assert explained, lead
 
 
 @pytest.mark.noisy
