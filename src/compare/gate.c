@@ -6,7 +6,7 @@
 static char *describe_failure(const struct study *study, const struct change *change, json_t *gate)
 {
     struct mover mover = blame_find(study, change);
-    if (!mover.change.changed && blame_unseen_s(study, change) != 0)
+    if (!mover.change.changed && (study->is_script || blame_unseen_s(study, change) != 0))
         mover.name = NULL;
     row_set_text(gate, "responsible", mover.name);
     if (!mover.name)

@@ -188,6 +188,8 @@ static void describe_answer(struct study *study, const struct change *judged)
         explain_time(study, judged);
     else if (judged->changed)
         name_routine(study, judged);
+    if (judged->changed && is_wall && json_array_size(json_object_get(study->result, "lead")) == 1)
+        say(study, alloc_text("No one routine stands out from the noise."));
     free(size);
     free(subject);
 }

@@ -351,6 +351,8 @@ void reading_add_run(struct study *study, size_t run, const struct report *repor
                               &study->runs.items[run]};
     add_costs(&reading);
     add_processes(&reading);
+    if (reading.run->imported && reading.run->sample_s > 0) /* gprof only adds up its samples */
+        study->quantities.items[Q_CPU].is.precision = PRECISION_SAMPLED;
     clamp_communication(&study->totals, run);
     clamp_communication(&study->waits, run);
     clamp_communication(&study->regions, run);

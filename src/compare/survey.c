@@ -3,9 +3,14 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "compare/amount.h"
 #include "compare/study.h"
 #include "views/attached.h"
 #include "views/notes.h"
+#include "views/overall.h"
+
+#define LEAST_OTHER_S 0.05
+#define LEAST_OTHER_SHARE 0.02
 
 /* A copy of a recorded run is the same run. Imported ones may be alike in all but their file. */
 static char *identify(const struct report *report, bool imported)
@@ -68,6 +73,22 @@ static void read_notes(struct study *study, struct studied_run *run, const struc
     json_decref(notes);
 }
 
+/* A share too small for the report to mention can still decide a gate. MPI's launcher is no work.
+ */
+static void note_other_processes(struct study *study, const struct report *report)
+{
+    double others_s = (double)overall_other_work(report->profile).cpu_ns / 1e9;
+    if (study->is_script || report->selection.processes.items[0]->flags & PROCESS_MPI_STARTED ||
+        others_s <
+            LEAST_OTHER_S + LEAST_OTHER_SHARE * (double)cpu_time_ns(report->totals.cpu) / 1e9)
+        return;
+    study->is_script = true;
+    STUDY_WARN(
+        study, "other-processes",
+        "%s: other processes used %s of CPU time, which only the time of the command includes.",
+        report->run_name, amount(others_s, UNIT_SECONDS).text);
+}
+
 static void describe(json_t *row, const struct studied_run *run, const struct report *report)
 {
     const struct profile_process *first = report->selection.processes.items[0];
@@ -111,6 +132,7 @@ void survey_run(struct study *study, enum side side, const struct report *report
     run.threads += !run.threads;
     run.flaw = run.imported ? NULL : find_failure(report);
     read_notes(study, &run, report);
+    note_other_processes(study, report);
     describe(table_add_row(json_object_get(study->result, side_name(side))), &run, report);
     matching_note_builds(study, side, report->profile);
     run.has_paths = profile_holds(report->profile, HOLDS_CALL_PATHS);

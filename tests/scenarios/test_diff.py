@@ -55,6 +55,15 @@ def test_only_the_path_that_changed_is_named(base, rebuilt):
     assert "shared < second < main" in diff(base, "--vs", rebuilt)
 
 
+@pytest.mark.noisy
+def test_inlining_is_no_change(build, base, scratch):
+    program = build(SOURCE, "-O1", "-g0", "-Dnoipa=always_inline", *LINKED)
+    inlined = recorded(scratch / "inlined", program, 0.2, 0.3, 0.05, 0, 1)
+    functions = compared(base, "--vs", inlined)["functions"]
+    assert {"kernel", "setup"} <= set(named(functions, "main")["inlined"])
+    assert not [row["name"] for row in functions if row.get("work_s", {}).get("changed")]
+
+
 def test_calls_bytes_and_memory_have_an_owner(base, rebuilt):
     document = compared(base, "--vs", rebuilt)
     keep, step = named(document["functions"], "keep"), named(document["regions"], "step")
@@ -100,6 +109,13 @@ def test_waiting_is_told_from_work_and_ranks_may_differ(build, scratch):
     assert named(document["functions"], "relax")["work_s"]["percent"] == pytest.approx(-50, abs=15)
 
 
+def test_a_script_is_judged_whole(build, scratch):
+    step = f"{build(SOURCE, '-O1', *LINKED)} %s 0 0 0 0"
+    script = recorded(scratch / "script", "sh", "-c", f"{step % 0.2}; {step % 0.05}")
+    document = compared(script, "--vs", script)
+    assert document["judged"]["key"] == "command_s" and "other-processes" in warning_kinds(document)
+
+
 def test_repeated_runs_give_students_interval():
     sides = [10.0, 10.4, 9.6], [8.0, 8.4, 7.6]
     base, new = ([timed(f"run{seconds}", SOLVE=seconds, OUTPUT=2) for seconds in side]
@@ -133,8 +149,7 @@ def test_what_a_side_lacks_is_absent():
 
 def test_names_stay_text_in_markdown():
     name = "operator|<b>*x*[a]`@c"
-    text = diff(counted("a", main=50, **{name: 100}), "--vs", counted("b", main=50, **{name: 200}),
-                "--format", "markdown")
+    text = diff(timed("a", **{name: 1}), "--vs", timed("b", **{name: 2}), "--format", "markdown")
     assert r"operator\|\<b\>\*x\*\[a\]\`@&#8203;c" in text and "<b>" not in text
     rows = [line for line in text.splitlines() if line.startswith("|")]
     assert {len(re.findall(r"(?<!\\)\|", row)) for row in rows} == {8}
