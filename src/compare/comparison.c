@@ -47,14 +47,14 @@ static bool survey_all(struct study *study)
 #define LEDGERS(study)                                                                             \
     {                                                                                              \
         &(study)->totals, &(study)->functions, &(study)->regions, &(study)->waits,                 \
-            &(study)->inside, &(study)->paths                                                      \
+            &(study)->inside, &(study)->paths, NULL                                                \
     }
 
 static bool read_all(struct study *study)
 {
     struct ledger *ledgers[] = LEDGERS(study);
-    for (size_t i = 0; i < COUNT_OF(ledgers); i++)
-        ledgers[i]->run_count = study->runs.count;
+    for (struct ledger **ledger = ledgers; *ledger; ledger++)
+        (*ledger)->run_count = study->runs.count;
     for (size_t i = 0; i < Q_FIRST_COUNTER; i++)
         ARRAY_ADD(&study->quantities)->is = fixed_quantities[i];
     study->zeros = alloc_zeroed(study->runs.count, sizeof *study->zeros);
@@ -74,8 +74,8 @@ static bool read_all(struct study *study)
 static void study_free(struct study *study)
 {
     struct ledger *ledgers[] = LEDGERS(study);
-    for (size_t i = 0; i < COUNT_OF(ledgers); i++)
-        ledger_free(ledgers[i]);
+    for (struct ledger **ledger = ledgers; *ledger; ledger++)
+        ledger_free(*ledger);
     ARRAY_EACH (run, &study->runs) {
         free(run->identity);
         free(run->flaw);

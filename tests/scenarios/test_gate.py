@@ -1,4 +1,4 @@
-"""`hookline diff --fail-above`. tests/unit/test_statistics.c has its rates over many more trials."""
+"""`hookline diff --fail-above`. tests/unit/test_statistics.c has its rates over more trials."""
 
 import pathlib
 import random
@@ -15,7 +15,7 @@ def test_noise_passes_and_a_slowdown_fails():
     chance = random.Random(1)
 
     def runs(name, seconds):
-        return [timed(f"{name}{number}", SOLVE=chance.gauss(seconds, 0.05 * seconds) - 10, OUTPUT=10)
+        return [timed(f"{name}{number}", SOLVE=seconds * chance.gauss(1, 0.05) - 10, OUTPUT=10)
                 for number in range(20)]
 
     usual, slow = runs("usual", 100), runs("slow", 120)

@@ -56,11 +56,11 @@ static void gate_meets_both_targets(void **state)
 static void exact_figures_need_no_repeats(void **state)
 {
     (void)state;
-    struct observations zero = {(double[]){0}, 1, 0}, base = {(double[]){100}, 1, 0};
-    assert_true(observations_exceed(base, (struct observations){(double[]){116}, 1, 0}, 0.15));
-    assert_false(observations_exceed(base, (struct observations){(double[]){115}, 1, 0}, 0.15));
-    assert_false(observations_exceed(base, base, 0));
-    assert_true(observations_exceed(zero, base, 0.05));
+    struct observations zero = {(double[]){0}, 1, 0}, hundred = {(double[]){100}, 1, 0};
+    assert_true(observations_exceed(hundred, (struct observations){(double[]){116}, 1, 0}, 0.15));
+    assert_false(observations_exceed(hundred, (struct observations){(double[]){115}, 1, 0}, 0.15));
+    assert_false(observations_exceed(hundred, hundred, 0));
+    assert_true(observations_exceed(zero, hundred, 0.05));
     assert_false(observations_exceed(zero, zero, 0.05));
 }
 

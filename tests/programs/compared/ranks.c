@@ -13,7 +13,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     relax(0.3 / ranks);
-    doze(rank ? 0 : atof(argv[1]));
+    doze(rank ? 0 : strtod(argv[1], NULL));
     MPI_Allreduce(MPI_IN_PLACE, &ranks, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     return MPI_Finalize();
 }

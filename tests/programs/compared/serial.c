@@ -36,15 +36,15 @@ int main(int argc, char **argv)
 {
     if (argc != 6)
         return 3;
-    setup(atof(argv[2]));
+    setup(strtod(argv[2], NULL));
     hookline_begin("solve");
-    kernel(atof(argv[1]));
+    kernel(strtod(argv[1], NULL));
     hookline_end("solve");
     first(0.05);
-    second(atof(argv[3]));
-    doze(atof(argv[4]));
+    second(strtod(argv[3], NULL));
+    doze(strtod(argv[4], NULL));
     int file = creat("written", 0600), failed = 0;
-    for (int step = 0; step < atoi(argv[5]); step++)
+    for (int step = 0; step < strtol(argv[5], NULL, 10); step++)
         failed |= keep(file);
     return failed;
 }
