@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/run_lookup.h"
+#include "merge/sql_views.h"
 #include "store/record_reader.h"
 #include "store/run_folder.h"
 
@@ -53,28 +54,59 @@ static bool replace_profile(const char *run, const char *path, enum merge_extent
     return replaced;
 }
 
-static bool merge_folder(const char *run, enum merge_extent extent)
+static bool add_views(const struct profile *profile, const char *path, bool has_records)
 {
-    record_files files = record_list(run);
-    size_t record_count = files.count;
-    record_list_free(&files);
-    if (!record_count) {
+    if (sql_views_exist(profile)) {
+        printf("%s has its SQL views already, and there are no records to merge\n", path);
+        return true;
+    }
+    char *problem = merge_add_views(profile);
+    bool added = !problem;
+    if (added)
+        printf("Added the SQL views to %s, and kept its names and source%s\n", path,
+               has_records ? "; merge once more to read those anew" : "");
+    else
+        complain("cannot write %s: %s; merge a copy in a folder that has room and is yours", path,
+                 problem);
+    free(problem);
+    return added;
+}
+
+static bool merge_records(const char *run, const char *path, size_t count, enum merge_extent extent)
+{
+    if (!count) {
         complain("%s has no records to merge; name a folder that hookline run made", run);
         return false;
     }
-    char *path = alloc_format("%s/" PROFILE_FILE, run);
     bool merged = replace_profile(run, path, extent);
     if (merged)
-        printf("Merged %zu record%s into %s\n", record_count, record_count == 1 ? "" : "s", path);
-
-    free(path);
+        printf("Merged %zu record%s into %s\n", count, count == 1 ? "" : "s", path);
     return merged;
+}
+
+/* A profile that lacks only its views is not made again, since what it took from the programs and
+ * their source may be gone by now. */
+static bool merge_or_add_views(const char *run, enum merge_extent extent)
+{
+    char *path = run_is_folder(run) ? alloc_format("%s/" PROFILE_FILE, run) : alloc_text(run);
+    record_files files = record_list(run);
+    size_t record_count = files.count;
+    struct profile profile;
+    bool is_kept = profile_open(&profile, path) == PROFILE_OPENED && extent == MERGE_ALL &&
+                   (!record_count ||
+                    (!sql_views_exist(&profile) && !run_has_unmerged_record(&profile, &files)));
+    record_list_free(&files);
+    bool added = is_kept && add_views(&profile, path, record_count);
+    profile_close(&profile);
+    bool done = is_kept ? added : merge_records(run, path, record_count, extent);
+    free(path);
+    return done;
 }
 
 static int merge_main(char **words, const char *const *values)
 {
     char *run = run_lookup(words, merge_command.name);
-    bool merged = run && merge_folder(run, values[0] ? MERGE_WITHOUT_SOURCE : MERGE_ALL);
+    bool merged = run && merge_or_add_views(run, values[0] ? MERGE_WITHOUT_SOURCE : MERGE_ALL);
     free(run);
     return merged ? 0 : STATUS_ERROR;
 }
@@ -93,7 +125,8 @@ const struct command merge_command = {
     .description =
         "Makes RUN/profile.db from the run's records, with names from the programs and libraries\n"
         "as they are now. `report` does this on first use. Do it yourself before a rebuild, or\n"
-        "after installing debug information.",
+        "after installing debug information. A profile.db without SQL views only gains those,\n"
+        "which needs neither records nor programs.",
     .examples = "  srun hookline run -o run1 ./solver && hookline merge run1\n",
     .option = option_at,
     .error_status = STATUS_ERROR,

@@ -132,7 +132,7 @@ static void print_profile(struct profile *profile, const char *run, bool oft)
 static void merge_and_print(const struct job *job, bool oft)
 {
     char *path = alloc_format("%s/" PROFILE_FILE, job->folder);
-    char *problem = merge_run(job->folder, path, MERGE_WITHOUT_SOURCE);
+    char *problem = merge_run_without_views(job->folder, path, MERGE_WITHOUT_SOURCE);
     struct profile profile = {0};
     if (!problem && profile_open(&profile, path) == PROFILE_OPENED)
         print_profile(&profile, job->run, oft);

@@ -127,7 +127,7 @@ static bool is_whole(const struct record_file *listed)
 
 /* Judged by content, not by times, which a copy changes. A record that was removed or cut since is
  * no reason to merge again: the profile has more than it does, and names that may be gone now. */
-static bool has_unmerged_record(const struct profile *profile, const record_files *files)
+bool run_has_unmerged_record(const struct profile *profile, const record_files *files)
 {
     struct text_numbering names = {0};
     ARRAY_EACH (record, &profile->records)
@@ -164,7 +164,7 @@ static bool open_merged_elsewhere(struct profile *profile, const char *folder,
     const char *scratch = getenv("TMPDIR");
     char *place = alloc_format("%s/hookline-XXXXXX", scratch && *scratch ? scratch : P_tmpdir);
     char *path = mkdtemp(place) ? alloc_format("%s/" PROFILE_FILE, place) : NULL;
-    char *problem = path ? merge_run(folder, path, MERGE_ALL) : NULL;
+    char *problem = path ? merge_run_without_views(folder, path, MERGE_ALL) : NULL;
     bool opened = path && !problem && profile_open(profile, path) == PROFILE_OPENED;
     if (!opened)
         complain("cannot write %s/" PROFILE_FILE ": %s; make room, or set TMPDIR", folder,
@@ -183,7 +183,7 @@ static bool open_folder(struct profile *profile, const char *folder, const char 
     record_files files = record_list(folder);
     enum profile_status status = profile_open(profile, path);
     bool mergeable = files.count || (run_started_ns(folder) && access(path, F_OK) != 0);
-    bool outdated = status == PROFILE_OPENED ? has_unmerged_record(profile, &files)
+    bool outdated = status == PROFILE_OPENED ? run_has_unmerged_record(profile, &files)
                                              : status != PROFILE_TOO_NEW && mergeable;
     record_list_free(&files);
     if (!outdated && !run_started_ns(folder)) {

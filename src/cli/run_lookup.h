@@ -4,6 +4,7 @@
 
 #include "live/running.h"
 #include "profile/profile.h"
+#include "store/record_reader.h"
 
 /* The one word that may name a run, or else the newest run here. Returns a new string, or NULL. */
 char *run_lookup(char **words, const char *command_name);
@@ -15,6 +16,8 @@ bool run_is_folder(const char *path);
 
 /* Complains, and returns false, if writing to the path would destroy the open profile. */
 bool run_survives_output(const struct profile *profile, const char *path);
+
+bool run_has_unmerged_record(const struct profile *profile, const record_files *files);
 
 /* Merges first if the folder has records that its profile lacks. profile_close must follow. */
 bool run_open(struct profile *profile, const char *run);

@@ -64,24 +64,48 @@ static void check(struct database *database, int status)
     database->problem = alloc_text(cause ? strerror(cause) : sqlite3_errmsg(database->connection));
 }
 
-static void execute(struct database *database, const char *statements)
+void database_execute(struct database *database, const char *statements)
 {
     if (!database->problem)
         check(database, sqlite3_exec(database->connection, statements, NULL, NULL, NULL));
 }
 
 /* No locks and no journal: network file systems fail at the former, and the file is a draft. */
-void database_create(struct database *database, const char *path)
+static void connect_to(struct database *database, const char *path)
 {
     *database = (struct database){0};
     check(database, sqlite3_open_v2(path, &database->connection,
                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-none"));
-    char *settings = alloc_format("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                                  "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN",
+    database_execute(database, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
+}
+
+void database_create(struct database *database, const char *path)
+{
+    connect_to(database, path);
+    char *settings = alloc_format("PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN",
                                   PROFILE_APPLICATION_ID, PROFILE_VERSION);
-    execute(database, settings);
-    execute(database, tables);
+    database_execute(database, settings);
+    database_execute(database, tables);
     free(settings);
+}
+
+void database_reopen(struct database *database, const char *path)
+{
+    connect_to(database, path);
+    database_execute(database, "BEGIN");
+}
+
+char *database_copy(sqlite3 *source, const char *path)
+{
+    struct database copy;
+    connect_to(&copy, path);
+    sqlite3_backup *backup =
+        copy.problem ? NULL : sqlite3_backup_init(copy.connection, "main", source, "main");
+    if (backup)
+        sqlite3_backup_step(backup, -1);
+    check(&copy, backup ? sqlite3_backup_finish(backup) : SQLITE_ERROR);
+    sqlite3_close(copy.connection);
+    return copy.problem;
 }
 
 static sqlite3_stmt *insert_statement(struct database *database, const char *table, size_t count)
@@ -113,6 +137,8 @@ static int bind_value(sqlite3_stmt *statement, int column, struct value value)
     switch (value.type) {
     case VALUE_NUMBER:
         return sqlite3_bind_int64(statement, column, value.number);
+    case VALUE_REAL:
+        return sqlite3_bind_double(statement, column, *(const double *)value.bytes);
     case VALUE_TEXT:
         return sqlite3_bind_text(statement, column, value.bytes, -1, SQLITE_STATIC);
     case VALUE_BLOB:
@@ -139,7 +165,7 @@ void database_insert(struct database *database, const char *table, const struct 
 
 char *database_finish(struct database *database)
 {
-    execute(database, "COMMIT");
+    database_execute(database, "COMMIT");
     ARRAY_EACH (statement, &database->inserts)
         sqlite3_finalize(*statement);
     sqlite3_close(database->connection);

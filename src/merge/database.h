@@ -16,9 +16,9 @@ struct database {
 
 /* One column's value. A NULL text or blob, and an absent number, are stored as NULL. */
 struct value {
-    enum { VALUE_NULL, VALUE_NUMBER, VALUE_TEXT, VALUE_BLOB, VALUE_PACKED } type;
-    int64_t number; /* or a blob's length */
-    const void *bytes;
+    enum { VALUE_NULL, VALUE_NUMBER, VALUE_TEXT, VALUE_BLOB, VALUE_PACKED, VALUE_REAL } type;
+    int64_t number;    /* or a blob's length */
+    const void *bytes; /* or a real's double */
 };
 
 #define NUMBER(number) ((struct value){VALUE_NUMBER, (int64_t)(number), NULL})
@@ -37,6 +37,14 @@ struct value {
                     sizeof((struct value[]){__VA_ARGS__}) / sizeof(struct value))
 
 void database_create(struct database *database, const char *path);
+
+/* Opens a finished draft, to add to it. */
+void database_reopen(struct database *database, const char *path);
+
+/* Writes a finished draft with all that `source` has. Returns as database_finish does. */
+char *database_copy(sqlite3 *source, const char *path);
+
+void database_execute(struct database *database, const char *statements);
 void database_insert(struct database *database, const char *table, const struct value *values,
                      size_t count);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -9,6 +10,7 @@
 #include "base/progress.h"
 #include "merge/naming.h"
 #include "merge/process_rows.h"
+#include "merge/sql_views.h"
 #include "store/outcome.h"
 #include "store/run_folder.h"
 
@@ -109,9 +111,17 @@ static void merge_records(struct database *database, const char *folder, record_
     free(places.items);
 }
 
-char *merge_run(const char *folder, const char *path, enum merge_extent extent)
+static char *publish(char *draft_path, const char *path, char *problem)
 {
-    char *draft_path = file_draft_path(path);
+    if (!problem && rename(draft_path, path) != 0)
+        problem = alloc_text(strerror(errno));
+    unlink(draft_path);
+    free(draft_path);
+    return problem;
+}
+
+static char *write_draft(const char *folder, const char *draft_path, enum merge_extent extent)
+{
     unlink(draft_path);
     struct database database;
     database_create(&database, draft_path);
@@ -121,10 +131,31 @@ char *merge_run(const char *folder, const char *path, enum merge_extent extent)
                       extent == MERGE_WITHOUT_SOURCE || run_forbids_source(folder));
         record_list_free(&files);
     }
-    char *problem = database_finish(&database);
-    if (!problem && rename(draft_path, path) != 0)
-        problem = alloc_text(strerror(errno));
+    return database_finish(&database);
+}
+
+char *merge_run(const char *folder, const char *path, enum merge_extent extent)
+{
+    char *draft_path = file_draft_path(path), *problem = write_draft(folder, draft_path, extent);
+    return publish(draft_path, path, problem ? problem : sql_views_add(draft_path));
+}
+
+char *merge_run_without_views(const char *folder, const char *path, enum merge_extent extent)
+{
+    char *draft_path = file_draft_path(path);
+    return publish(draft_path, path, write_draft(folder, draft_path, extent));
+}
+
+char *merge_add_views(const struct profile *profile)
+{
+    /* SQLite has resolved any symbolic link, which so stays one. */
+    const char *path = sqlite3_db_filename(profile->database, "main");
+    char *draft_path = file_draft_path(path);
     unlink(draft_path);
-    free(draft_path);
-    return problem;
+    char *problem = database_copy(profile->database, draft_path);
+    problem = problem ? problem : sql_views_add(draft_path);
+    struct stat status;
+    if (!problem && (stat(path, &status) != 0 || chmod(draft_path, status.st_mode & 0777) != 0))
+        problem = alloc_text(strerror(errno));
+    return publish(draft_path, path, problem);
 }

@@ -61,6 +61,16 @@ char *selection_make(struct selection *selection, struct profile *profile,
     return request->threads.count ? check_threads(selection) : NULL;
 }
 
+bool selection_may_have(const struct selection *selection, enum metric metric)
+{
+    if (!selection->summed_costs)
+        return true;
+    ARRAY_EACH (cost, selection->summed_costs)
+        if (cost->metric == metric)
+            return true;
+    return false;
+}
+
 bool selection_has_thread(const struct selection *selection, uint32_t thread)
 {
     const number_list *threads = &selection->request->threads;

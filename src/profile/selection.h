@@ -11,10 +11,15 @@ struct selection_request {
     long pid; /* instead of ranks, any one process; or 0 */
 };
 
+typedef ARRAY(struct cost) cost_list;
+
 struct selection {
     struct profile *profile;
     const struct selection_request *request;
     ARRAY(const struct profile_process *) processes;
+    /* NULL, or what tally_sum_costs gave. Tallies then read that instead of each rank's costs:
+     * their sums are the same, and their spreads mean nothing. */
+    const cost_list *summed_costs;
 };
 
 /* The sums of one process's chosen threads. */
@@ -30,6 +35,9 @@ struct process_totals {
  * way the caller frees selection->processes.items. */
 char *selection_make(struct selection *selection, struct profile *profile,
                      const struct selection_request *request);
+
+/* False only where the summed costs show that no rank has the metric. */
+bool selection_may_have(const struct selection *selection, enum metric metric);
 
 bool selection_has_thread(const struct selection *selection, uint32_t thread);
 

@@ -49,11 +49,27 @@ static void visit_process(struct tally *tally, const struct selection *selection
         visit(tally, cost, view);
     }
     free(costs);
-    end_rank(tally, process->rank);
+}
+
+static void visit_sums(struct tally *tally, const cost_list *sums, tally_visitor *visit,
+                       const void *view)
+{
+    ARRAY_EACH (cost, sums) {
+        tally->visit++;
+        visit(tally, cost, view);
+    }
+    end_rank(tally, NO_RANK);
 }
 
 void tally_run(struct tally *tally, const struct selection *selection, size_t key_count,
                size_t column_count, tally_visitor *visit, const void *view)
+{
+    tally_run_by_rank(tally, selection, key_count, column_count, visit, NULL, view);
+}
+
+void tally_run_by_rank(struct tally *tally, const struct selection *selection, size_t key_count,
+                       size_t column_count, tally_visitor *visit, tally_rank_visitor *rank_done,
+                       const void *view)
 {
     size_t cells = key_count * column_count;
     *tally = (struct tally){.key_count = key_count,
@@ -62,9 +78,17 @@ void tally_run(struct tally *tally, const struct selection *selection, size_t ke
                             .spreads = alloc_zeroed(cells, sizeof *tally->spreads),
                             .values = alloc_zeroed(cells, sizeof *tally->values),
                             .last_visits = alloc_zeroed(cells, sizeof *tally->last_visits)};
+    if (selection->summed_costs) {
+        visit_sums(tally, selection->summed_costs, visit, view);
+        return;
+    }
     for (size_t i = 0; i < tally->rank_count; i++) {
+        const struct profile_process *process = selection->processes.items[i];
         progress_show("adding up ranks", i, tally->rank_count);
-        visit_process(tally, selection, selection->processes.items[i], visit, view);
+        visit_process(tally, selection, process, visit, view);
+        if (rank_done)
+            rank_done(tally, process, view);
+        end_rank(tally, process->rank);
     }
     progress_end();
     for (size_t cell = 0; cell < cells; cell++)
@@ -96,6 +120,32 @@ uint64_t *tally_cpu_by_context(const struct selection *selection)
     for (size_t context = 0; context < count; context++)
         sums[context] = tally_at(&tally, context, 0)->sum;
     tally_free(&tally);
+    return sums;
+}
+
+struct summing {
+    struct pair_numbering *keys;
+    cost_list *sums;
+};
+
+static void add_to_sum(struct tally *tally, const struct cost *cost, const void *view)
+{
+    (void)tally;
+    const struct summing *summing = view;
+    uint32_t key = pair_number(summing->keys, cost->context, cost->metric);
+    if (key == summing->sums->count)
+        ARRAY_PUSH(summing->sums, (struct cost){.context = cost->context, .metric = cost->metric});
+    summing->sums->items[key].value += cost->value;
+}
+
+cost_list tally_sum_costs(const struct selection *selection)
+{
+    struct pair_numbering keys = {0};
+    cost_list sums = {0};
+    struct tally tally;
+    tally_run(&tally, selection, 0, 0, add_to_sum, &(struct summing){&keys, &sums});
+    tally_free(&tally);
+    pair_numbering_free(&keys);
     return sums;
 }
 

@@ -26,6 +26,13 @@ typedef void tally_visitor(struct tally *tally, const struct cost *cost, const v
 /* Calls `visit` for each cost of the selection. tally_free must follow. */
 void tally_run(struct tally *tally, const struct selection *selection, size_t key_count,
                size_t column_count, tally_visitor *visit, const void *view);
+
+/* The same, and calls `rank_done` after each rank, while tally_of_rank gives that rank's values. */
+typedef void tally_rank_visitor(const struct tally *tally, const struct profile_process *process,
+                                const void *view);
+void tally_run_by_rank(struct tally *tally, const struct selection *selection, size_t key_count,
+                       size_t column_count, tally_visitor *visit, tally_rank_visitor *rank_done,
+                       const void *view);
 void tally_free(struct tally *tally);
 
 /* For a visitor. One cost counts once in a cell however often it is added, so a recursive function
@@ -37,6 +44,11 @@ static inline const struct spread *tally_at(const struct tally *tally, size_t ke
     return &tally->spreads[key * tally->column_count + column];
 }
 
+static inline uint64_t tally_of_rank(const struct tally *tally, size_t key, size_t column)
+{
+    return tally->values[key * tally->column_count + column];
+}
+
 static inline bool cost_is_cpu_time(const struct cost *cost)
 {
     return cost->metric == METRIC_USER_NS || cost->metric == METRIC_SYSTEM_NS;
@@ -44,6 +56,10 @@ static inline bool cost_is_cpu_time(const struct cost *cost)
 
 /* The selection's CPU time in each context itself. The caller frees it. */
 uint64_t *tally_cpu_by_context(const struct selection *selection);
+
+/* One cost for each context and metric, over all chosen ranks and threads. The caller frees the
+ * items. */
+cost_list tally_sum_costs(const struct selection *selection);
 
 typedef ARRAY(uint32_t) key_list;
 

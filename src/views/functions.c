@@ -26,6 +26,7 @@ static void fill_row(json_t *row, const struct report *report, const struct tall
     const struct profile_function *function = &report->profile->functions.items[key];
     uint64_t self_ns = tally_at(tally, key, SELF)->sum,
              system_ns = tally_at(tally, key, SYSTEM)->sum;
+    report_identify_row(report, row, key);
     row_set_text(row, "name", function->name);
     row_set_seconds(row, "self_s", self_ns);
     row_set_seconds(row, "total_s", tally_at(tally, key, TOTAL)->sum);

@@ -46,6 +46,11 @@ static bool all_exited(const struct report *report)
 void heap_fill_section(json_t *memory, const struct report *report)
 {
     json_object_set_new(memory, "heap", rank_rows(report));
+    heap_fill_holders(memory, report);
+}
+
+void heap_fill_holders(json_t *memory, const struct report *report)
+{
     json_object_set_new(memory, "peak", heap_holders(report, true));
     json_object_set_new(memory, "leaks", heap_rows(report, METRIC_HEAP_LEFT_BYTES, OWNERS_PROGRAM));
     json_object_set_new(memory, "kept_by_libraries",

@@ -6,6 +6,8 @@
 
 /* Sets peak, leaks, live, kept_by_libraries, allocations and heap. */
 void heap_fill_section(json_t *memory, const struct report *report);
+/* The same without heap. */
+void heap_fill_holders(json_t *memory, const struct report *report);
 void heap_print(struct page *page, const struct report *report);
 
 /* Rows of function and bytes: at each rank's peak, or else when it was last seen. */

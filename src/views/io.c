@@ -84,6 +84,7 @@ static json_t *make_rows(const struct report *report, bool by_site)
 {
     struct io_uses uses = io_uses_gather(report);
     sums all = sum_up(&uses, by_site);
+    all.count = report_limit_rows(report, all.count);
     json_t *rows = json_array();
     ARRAY_EACH (sum, &all) {
         json_t *row = table_add_row(rows);
@@ -103,9 +104,14 @@ static json_t *make_sites(const struct report *report)
     return make_rows(report, true);
 }
 
+json_t *io_files(const struct report *report)
+{
+    return make_rows(report, false);
+}
+
 static json_t *make_section(const struct report *report, json_t *sites)
 {
-    return json_pack("{so sO}", "files", make_rows(report, false), "sites", sites);
+    return json_pack("{so sO}", "files", io_files(report), "sites", sites);
 }
 
 #define AMOUNT_COLUMNS                                                                             \
@@ -122,7 +128,7 @@ static void print_files(struct page *page, const struct report *report)
                                             {"ranks", "ranks", LOOK_COUNT, COLUMN_IF_RANKS, 0},
                                             {"path", "file", LOOK_TEXT, COLUMN_FITS_PAGE, 0},
                                             {0}};
-    json_t *files = make_rows(report, false);
+    json_t *files = io_files(report);
     page_say(page, STYLE_FAINT, "Calls that reached the kernel, and their wall seconds%s.",
              report_has_several_ranks(report) ? ", summed over ranks" : "");
     view_print_rows(page, report, files, columns, FILES_SHOWN);

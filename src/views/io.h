@@ -14,4 +14,7 @@ void notes_add_io(json_t *notes, const struct report *report);
 /* io_findings.c */
 void findings_add_io(json_t *findings, const struct report *report);
 
+/* The rows of `files` in JSON. */
+json_t *io_files(const struct report *report);
+
 #endif

@@ -128,6 +128,7 @@ static json_t *list_calls(const struct report *report, enum grouping grouping)
     ARRAY_EACH (key, &ranking) {
         uint32_t context = table.contexts.items[*key];
         json_t *row = table_add_row(rows);
+        report_identify_row(report, row, function_at(profile, context));
         row_set_text(row, "name", profile->functions.items[function_at(profile, context)].name);
         if (grouping != BY_NAME)
             user_place_describe(row, profile, user_place_of(profile, context, false));

@@ -235,6 +235,8 @@ static void note_minority(json_t *notes, const struct report *report)
 /* The small heap of a shell or a wrapper is not worth a word. */
 static void note_replaced_heap(json_t *notes, const struct report *report)
 {
+    if (!selection_may_have(&report->selection, METRIC_HEAP_REPLACED_BYTES))
+        return;
     uint64_t most_bytes = 0;
     ARRAY_EACH (process, &report->selection.processes) {
         struct heap_totals totals = heap_totals_of(report, *process);

@@ -20,6 +20,7 @@ static void fill_row(json_t *row, const struct report *report, const struct tall
                      uint32_t key)
 {
     const struct spread *total = tally_at(tally, key, TOTAL);
+    report_identify_row(report, row, key);
     row_set_text(row, "name", report->profile->functions.items[key].name);
     row_set_seconds(row, "self_s", tally_at(tally, key, SELF)->sum);
     row_set_seconds(row, "total_s", total->sum);

@@ -91,7 +91,7 @@ static void link_children(struct tree *tree)
     tree->next_sibling = alloc_zeroed(profile->calls.count, sizeof *tree->next_sibling);
     key_list ranking = TALLY_RANKING(&tree->tally, WALL, CPU, OFF_CPU, HOOKED_WALL, CALLS,
                                      WORKERS_WALL, CALLS_BENEATH);
-    for (size_t i = ranking.count; i-- > 0;) {
+    for (size_t i = report_limit_rows(tree->report, ranking.count); i-- > 0;) {
         uint32_t call = ranking.items[i], parent = profile->calls.items[call].parent;
         tree->next_sibling[call] = tree->first_child[parent];
         tree->first_child[parent] = call;

@@ -4,6 +4,12 @@
 
 #include "views/table.h"
 
+/* For rows that are stored in profile.db instead of printed. */
+struct row_storage {
+    size_t limit;    /* of call paths, waits and I/O */
+    size_t left_out; /* the cheapest, beyond that */
+};
+
 struct report {
     struct selection selection;
     const struct profile *profile;
@@ -12,7 +18,8 @@ struct report {
     const bool *functions; /* by number, those that --function names; NULL without it */
     bool all;              /* text leaves nothing out */
     bool just_recorded;
-    json_t *findings; /* while a view is printed */
+    json_t *findings;            /* while a view is printed */
+    struct row_storage *storage; /* or NULL */
 };
 
 struct view {
@@ -55,6 +62,22 @@ static inline bool report_still_runs(const struct report *report)
 static inline bool report_wants_function(const struct report *report, uint32_t function)
 {
     return !report->functions || report->functions[function];
+}
+
+/* How many of `count` rows to make. */
+static inline size_t report_limit_rows(const struct report *report, size_t count)
+{
+    if (!report->storage || count <= report->storage->limit)
+        return count;
+    report->storage->left_out = count - report->storage->limit;
+    return report->storage->limit;
+}
+
+/* Stored rows are joined by number, since two functions may share a name. */
+static inline void report_identify_row(const struct report *report, json_t *row, uint32_t function)
+{
+    if (report->storage)
+        row_set_count(row, "id", function);
 }
 
 static inline uint32_t report_call_of(const struct report *report, const struct cost *cost)

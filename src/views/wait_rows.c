@@ -117,6 +117,13 @@ static int longest_first(const void *first, const void *second)
     return a->ns != b->ns ? COMPARE(b->ns, a->ns) : COMPARE(a->process->id, b->process->id);
 }
 
+static void describe_call(json_t *row, const struct profile *profile, uint32_t context)
+{
+    row_set_text(row, "call",
+                 profile_function_of(profile, profile->contexts.items[context].call)->name);
+    user_place_describe(row, profile, user_place_of(profile, context, false));
+}
+
 static void fill_row(json_t *row, const struct profile *profile, const struct line *line)
 {
     const struct wait *wait = &line->largest;
@@ -128,9 +135,7 @@ static void fill_row(json_t *row, const struct profile *profile, const struct li
     row_set_count_if(row, "for_rank", for_rank >= 0, (uint64_t)for_rank);
     row_set_count_if(row, "for_thread", wait->for_thread != NO_THREAD, wait->for_thread);
     row_set_count_if(row, "through_rank", wait->through_rank >= 0, (uint64_t)wait->through_rank);
-    row_set_text(row, "call",
-                 profile_function_of(profile, profile->contexts.items[wait->context].call)->name);
-    user_place_describe(row, profile, user_place_of(profile, wait->context, false));
+    describe_call(row, profile, wait->context);
     row_set_seconds(row, "wait_s", line->ns);
     row_set_share(row, "share", line->ns, line->process->wall_ns);
     row_set_text(row, "meanwhile",
@@ -160,6 +165,7 @@ static json_t *make_rows(const struct report *report, bool with_asides)
     ARRAY_EACH (process, &report->selection.processes)
         add_process(&lines, &report->selection, *process);
     ARRAY_SORT(&lines.all, longest_first);
+    lines.all.count = report_limit_rows(report, lines.all.count);
     json_t *rows = json_array();
     ARRAY_EACH (line, &lines.all) {
         uint32_t function = user_place_of(report->profile, line->largest.context, false).function;
@@ -181,6 +187,33 @@ json_t *wait_rows_make(const struct report *report)
 json_t *wait_rows_that_delay(const struct report *report)
 {
     return make_rows(report, false);
+}
+
+json_t *wait_rows_by_context(const struct report *report)
+{
+    struct pair_numbering keys = {0};
+    ARRAY(uint64_t) sums_ns = {0};
+    ARRAY_EACH (process, &report->selection.processes) {
+        size_t count;
+        struct wait *waits = profile_waits(report->selection.profile, *process, &count);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t key = pair_number(&keys, waits[i].context, waits[i].reason);
+            ARRAY_EXTEND(&sums_ns, (size_t)key + 1);
+            sums_ns.items[key] += waits[i].ns;
+        }
+        free(waits);
+    }
+    json_t *rows = json_array();
+    for (size_t key = 0; key < sums_ns.count; key++) {
+        json_t *row = table_add_row(rows);
+        row_set_text(row, "kind", reasons[keys.keys.items[key].second].kind);
+        row_set_text(row, "reason", reasons[keys.keys.items[key].second].name);
+        describe_call(row, report->profile, (uint32_t)keys.keys.items[key].first);
+        row_set_seconds(row, "wait_s", sums_ns.items[key]);
+    }
+    pair_numbering_free(&keys);
+    free(sums_ns.items);
+    return rows;
 }
 
 static char *called_by(const char *inner, const char *outer)

@@ -9,6 +9,9 @@ json_t *wait_rows_make(const struct report *report);
 /* Without those of threads whose rank goes on working. */
 json_t *wait_rows_that_delay(const struct report *report);
 
+/* Summed over ranks, threads and partners: kind, reason, call, its place and wait_s. */
+json_t *wait_rows_by_context(const struct report *report);
+
 /* Such as "MPI_Send < exchange", from any row with a call and a function. The caller frees it. */
 char *wait_rows_place(const json_t *row, const char *call_key);
 

@@ -9,6 +9,7 @@ import pytest
 import harness
 from browser import write_page
 from harness import named
+from many_ranks import multiply_ranks
 from ranks import record_job, total_wait, where
 
 MARKUP = "</script><img src=x.png>"
@@ -156,22 +157,6 @@ def test_a_crash_comes_first_and_its_source_can_be_left_out(browser, build):
     first = browser.text(".verdict")
     assert ending["text"] in first and f"segv_null.c:{ending['line']}" in first
     assert "HERE" in str(ending) and not browser.evaluate('JSON.stringify(data).includes("HERE")')
-
-
-def multiply_ranks(source, target, count):
-    """A profile in which further ranks repeat rank 1."""
-    shutil.copy(source, target)
-    with contextlib.closing(sqlite3.connect(target)) as database, database:
-        (model,) = database.execute("SELECT id FROM processes WHERE rank = 1").fetchone()
-        (last,) = database.execute("SELECT max(id) FROM processes").fetchone()
-        for table, key in (("processes", "id"), ("threads", "process"),
-                           ("process_data", "process")):
-            columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
-            changed = {key: f"{last - 1} + :rank", "rank": ":rank"}
-            values = [changed.get(name, name) for name in columns]
-            database.executemany(
-                f"INSERT INTO {table} SELECT {', '.join(values)} FROM {table} "
-                f"WHERE {key} = {model}", [{"rank": rank} for rank in range(2, count)])
 
 
 @in_browser

@@ -1,0 +1,202 @@
+#include "merge/sql_by_rank.h"
+
+#include "base/alloc.h"
+#include "merge/sql_schema.h"
+#include "views/call_counts.h"
+
+enum { ROW_BUDGET = 200000, LEAST_KEPT = 5 }; /* of each subject */
+
+/* The keys are the functions' numbers, which regions and MPI calls have too. */
+enum {
+    SELF,
+    TOTAL,
+    REGION_SELF,
+    REGION_TOTAL,
+    REGION_CALLS,
+    MPI_TIME,
+    MPI_CALLS,
+    MPI_BYTES,
+    COLUMN_COUNT
+};
+
+static const struct {
+    const char *name;
+    size_t spread_column;
+} subjects[SUBJECT_COUNT] = {[SUBJECT_FUNCTIONS] = {"functions_by_rank", SELF},
+                             [SUBJECT_REGIONS] = {"regions_by_rank", REGION_SELF},
+                             [SUBJECT_MPI_CALLS] = {"mpi_calls_by_rank", MPI_TIME}};
+
+/* Of a sum. What was not measured for the run was not for a rank. */
+struct kept {
+    uint32_t function;
+    bool has_self, has_total, has_calls;
+};
+
+struct pass {
+    struct database *database;
+    const struct report *report;
+    ARRAY(struct kept) kept[SUBJECT_COUNT];
+    bool counts_calls;
+    uint32_t *nearest_kept; /* by call: itself or a caller, whose function is kept; or 0 */
+    const json_t *mpi_calls;
+    json_t *ranks;
+    size_t *ranks_done;
+};
+
+static uint32_t function_of(const json_t *row)
+{
+    return (uint32_t)row_number(row, "id");
+}
+
+static bool has(const json_t *row, const char *key)
+{
+    return json_is_number(json_object_get(row, key));
+}
+
+static void choose(struct pass *pass, enum rank_subject subject, json_t *sums)
+{
+    size_t rank_count = pass->report->selection.processes.count;
+    size_t limit = ROW_BUDGET / rank_count > LEAST_KEPT ? ROW_BUDGET / rank_count : LEAST_KEPT;
+    JSON_EACH (row, sums) {
+        json_object_set_new(row, "by_rank", json_boolean(row_index < limit));
+        if (row_index < limit)
+            ARRAY_PUSH(&pass->kept[subject], (struct kept){function_of(row), has(row, "self_s"),
+                                                           has(row, "total_s"), has(row, "calls")});
+    }
+    size_t kept = pass->kept[subject].count, left_out = json_array_size(sums) - kept;
+    if (left_out)
+        sql_schema_note_left_out(pass->database, subjects[subject].name, kept * rank_count,
+                                 left_out * rank_count);
+}
+
+/* So that a cost climbs only through the functions that have rows. */
+static void link_kept_calls(struct pass *pass)
+{
+    const struct profile *profile = pass->report->profile;
+    bool *is_kept = alloc_zeroed(profile->functions.count, sizeof *is_kept);
+    ARRAY_EACH (kept, &pass->kept[SUBJECT_FUNCTIONS]) {
+        is_kept[kept->function] = true;
+        pass->counts_calls |= kept->has_calls;
+    }
+    pass->nearest_kept = alloc_zeroed(profile->calls.count, sizeof *pass->nearest_kept);
+    for (uint32_t call = 1; call < profile->calls.count; call++)
+        pass->nearest_kept[call] = is_kept[profile->calls.items[call].function]
+                                       ? call
+                                       : pass->nearest_kept[profile->calls.items[call].parent];
+    free(is_kept);
+}
+
+static size_t column_of(const struct cost *cost)
+{
+    return cost_is_cpu_time(cost)                   ? SELF
+           : cost->metric == METRIC_REGION_SELF_NS  ? REGION_SELF
+           : cost->metric == METRIC_REGION_TOTAL_NS ? REGION_TOTAL
+           : cost->metric == METRIC_CALLS           ? REGION_CALLS
+           : cost->metric == METRIC_MPI_NS          ? MPI_TIME
+           : cost->metric == METRIC_MPI_CALLS       ? MPI_CALLS
+           : cost->metric == METRIC_MPI_BYTES       ? MPI_BYTES
+                                                    : COLUMN_COUNT;
+}
+
+static void add_cost(struct tally *tally, const struct cost *cost, const void *view)
+{
+    const struct pass *pass = view;
+    size_t column = column_of(cost);
+    if (column == COLUMN_COUNT)
+        return;
+    const struct profile_call *calls = pass->report->profile->calls.items;
+    uint32_t leaf = report_call_of(pass->report, cost);
+    tally_add(tally, calls[leaf].function, column, cost->value);
+    for (uint32_t call = column == SELF ? pass->nearest_kept[leaf] : 0; call;
+         call = pass->nearest_kept[calls[call].parent])
+        tally_add(tally, calls[call].function, TOTAL, cost->value);
+}
+
+#define SECONDS_IF(present, column)                                                                \
+    ((struct value){(present) ? VALUE_REAL : VALUE_NULL, 0,                                        \
+                    &(double){(double)tally_of_rank(tally, kept->function, column) / 1e9}})
+#define COUNT_IF(present, column) NUMBER_IF(present, tally_of_rank(tally, kept->function, column))
+
+static void write_functions(const struct pass *pass, const struct tally *tally,
+                            const struct profile_process *process)
+{
+    struct report of_rank = *pass->report;
+    of_rank.selection.processes.items = &process;
+    of_rank.selection.processes.count = 1;
+    struct call_counts counts =
+        pass->counts_calls ? call_counts_of(&of_rank) : (struct call_counts){0};
+    ARRAY_EACH (kept, &pass->kept[SUBJECT_FUNCTIONS])
+        DATABASE_INSERT(pass->database, "rows_functions_by_rank", NUMBER(kept->function),
+                        NUMBER(process->rank), SECONDS_IF(kept->has_self, SELF),
+                        SECONDS_IF(kept->has_total, TOTAL),
+                        NUMBER_IF(counts.calls && kept->has_calls, counts.calls[kept->function]));
+    call_counts_free(&counts);
+}
+
+static void set_mpi_time(const struct pass *pass, const struct tally *tally, json_t *rank)
+{
+    uint64_t ns = 0, calls = 0;
+    JSON_EACH (row, pass->mpi_calls) {
+        uint32_t function = function_of(row);
+        ns += tally_of_rank(tally, function, MPI_TIME);
+        calls += tally_of_rank(tally, function, MPI_CALLS);
+    }
+    if (calls)
+        row_set_seconds(rank, "mpi_s", ns);
+}
+
+static void write_rank(const struct tally *tally, const struct profile_process *process,
+                       const void *view)
+{
+    const struct pass *pass = view;
+    json_t *rank = json_array_get(pass->ranks, (*pass->ranks_done)++);
+    set_mpi_time(pass, tally, rank);
+    bool has_mpi = has(rank, "mpi_s");
+    write_functions(pass, tally, process);
+    ARRAY_EACH (kept, &pass->kept[SUBJECT_REGIONS])
+        DATABASE_INSERT(pass->database, "rows_regions_by_rank", NUMBER(kept->function),
+                        NUMBER(process->rank), SECONDS_IF(kept->has_self, REGION_SELF),
+                        SECONDS_IF(kept->has_total, REGION_TOTAL),
+                        COUNT_IF(kept->has_calls, REGION_CALLS));
+    ARRAY_EACH (kept, &pass->kept[SUBJECT_MPI_CALLS])
+        DATABASE_INSERT(pass->database, "rows_mpi_calls_by_rank", NUMBER(kept->function),
+                        NUMBER(process->rank), COUNT_IF(has_mpi, MPI_CALLS),
+                        COUNT_IF(has_mpi, MPI_BYTES), SECONDS_IF(has_mpi, MPI_TIME));
+}
+
+static void set_spreads(const struct tally *tally, enum rank_subject subject, json_t *sums)
+{
+    JSON_EACH (row, sums) {
+        if (has(row, "max_s"))
+            row_set_spread(row, tally, function_of(row), subjects[subject].spread_column);
+        if (has(row, "total_max_s")) {
+            const struct spread *total = tally_at(tally, function_of(row), REGION_TOTAL);
+            row_set_seconds(row, "total_min_s", total->min);
+            row_set_seconds(row, "total_max_s", total->max);
+        }
+    }
+}
+
+void sql_by_rank_write(struct database *database, const struct report *report,
+                       json_t *const sums[SUBJECT_COUNT], json_t *ranks)
+{
+    struct pass pass = {.database = database,
+                        .report = report,
+                        .mpi_calls = sums[SUBJECT_MPI_CALLS],
+                        .ranks = ranks,
+                        .ranks_done = &(size_t){0}};
+    for (enum rank_subject subject = 0; subject < SUBJECT_COUNT; subject++)
+        choose(&pass, subject, sums[subject]);
+    link_kept_calls(&pass);
+    struct selection each_rank = report->selection;
+    each_rank.summed_costs = NULL;
+    struct tally tally;
+    tally_run_by_rank(&tally, &each_rank, report->profile->functions.count, COLUMN_COUNT, add_cost,
+                      write_rank, &pass);
+    for (enum rank_subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+        set_spreads(&tally, subject, sums[subject]);
+        free(pass.kept[subject].items);
+    }
+    tally_free(&tally);
+    free(pass.nearest_kept);
+}

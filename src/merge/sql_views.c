@@ -1,0 +1,127 @@
+/* The rows come from the code that prints the report. It is given the costs summed over ranks, so
+ * that a view's time does not grow with them. */
+#include "merge/sql_views.h"
+
+#include "base/alloc.h"
+#include "merge/sql_by_rank.h"
+#include "merge/sql_schema.h"
+#include "profile/packed.h"
+#include "views/counters.h"
+#include "views/faults.h"
+#include "views/headline.h"
+#include "views/heap.h"
+#include "views/io.h"
+#include "views/mpi_lists.h"
+#include "views/mpi_totals.h"
+#include "views/notes.h"
+#include "views/wait_rows.h"
+
+enum { ROW_LIMIT = 100000 };
+
+/* Takes over the rows, which must be the last that the report made. */
+static void store(struct database *database, const struct report *report, const char *name,
+                  json_t *rows)
+{
+    sql_schema_insert(database, name, rows);
+    if (report->storage->left_out)
+        sql_schema_note_left_out(database, name, json_array_size(rows), report->storage->left_out);
+    report->storage->left_out = 0;
+    json_decref(rows);
+}
+
+static json_t *run_rows(const struct report *report)
+{
+    json_t *run = headline_data(report), *efficiency = mpi_efficiency(&report->selection);
+    json_object_update(run, efficiency);
+    json_decref(efficiency);
+    return json_pack("[o]", run);
+}
+
+/* A worker's regions are told from its starter's by thread, which sums do not keep. */
+static json_t *tree_rows(const struct report *report)
+{
+    struct report exact = *report;
+    if (selection_may_have(&report->selection, METRIC_WORKER_CALLS))
+        exact.selection.summed_costs = NULL;
+    return tree_view.rows(&exact);
+}
+
+static json_t *memory_rows(const struct report *report)
+{
+    json_t *lists = json_object(), *rows = json_array(), *list;
+    heap_fill_holders(lists, report);
+    const char *kind;
+    json_object_foreach (lists, kind, list) {
+        JSON_EACH (row, list)
+            row_set_text(row, "kind", kind);
+        json_array_extend(rows, list);
+    }
+    json_decref(lists);
+    return rows;
+}
+
+static void store_with_ranks(struct database *database, const struct report *report)
+{
+    json_t *const sums[SUBJECT_COUNT] = {[SUBJECT_FUNCTIONS] = functions_view.rows(report),
+                                         [SUBJECT_REGIONS] = regions_view.rows(report),
+                                         [SUBJECT_MPI_CALLS] = mpi_calls(report)};
+    json_t *ranks = ranks_view.rows(report);
+    sql_by_rank_write(database, report, sums, ranks);
+    store(database, report, "functions", sums[SUBJECT_FUNCTIONS]);
+    store(database, report, "regions", sums[SUBJECT_REGIONS]);
+    store(database, report, "mpi_calls", sums[SUBJECT_MPI_CALLS]);
+    store(database, report, "ranks", ranks);
+}
+
+static void store_costs(struct database *database, const struct report *report)
+{
+    store_with_ranks(database, report);
+    store(database, report, "tree", tree_rows(report));
+    store(database, report, "lines", lines_view.rows(report));
+    store(database, report, "mpi_sites", mpi_sites(report));
+    store(database, report, "waits", wait_rows_make(report));
+    store(database, report, "wait_sites", wait_rows_by_context(report));
+    store(database, report, "memory", memory_rows(report));
+    store(database, report, "faults", faults_rows(report));
+    store(database, report, "io_files", io_files(report));
+    store(database, report, "io_sites", io_view.rows(report));
+    store(database, report, "counters", counters_view.rows(report));
+}
+
+static void store_all(struct database *database, struct profile *profile)
+{
+    const struct selection_request all_ranks = {0};
+    struct row_storage storage = {.limit = ROW_LIMIT};
+    struct report report = {.profile = profile, .run_name = "RUN", .storage = &storage};
+    free(selection_make(&report.selection, profile, &all_ranks));
+    report.totals = selection_sum(&report.selection);
+    cost_list sums = tally_sum_costs(&report.selection);
+    report.selection.summed_costs = &sums;
+    if (report.selection.processes.count)
+        store_costs(database, &report);
+    store(database, &report, "run", run_rows(&report));
+    store(database, &report, "notes", notes_gather(&report));
+    free(sums.items);
+    free(report.selection.processes.items);
+}
+
+char *sql_views_add(const char *draft_path)
+{
+    struct profile profile;
+    if (profile_open(&profile, draft_path) != PROFILE_OPENED) {
+        profile_close(&profile);
+        return alloc_text("what was written cannot be read back");
+    }
+    struct database database;
+    database_reopen(&database, draft_path);
+    sql_schema_create(&database);
+    store_all(&database, &profile);
+    /* The reader takes the file for immutable. Until the commit, no page that it reads changes. */
+    profile_close(&profile);
+    return database_finish(&database);
+}
+
+bool sql_views_exist(const struct profile *profile)
+{
+    return profile_has_table(profile, "rows_run");
+}
