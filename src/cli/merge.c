@@ -57,7 +57,10 @@ static bool replace_profile(const char *run, const char *path, enum merge_extent
 static bool add_views(const struct profile *profile, const char *path, bool has_records)
 {
     if (sql_views_exist(profile)) {
-        printf("%s has its SQL views already, and there are no records to merge\n", path);
+        if (profile_is_imported(profile))
+            puts("The run was imported, so its " PROFILE_FILE " is complete.");
+        else
+            printf("%s has its SQL views already, and there are no records to merge\n", path);
         return true;
     }
     char *problem = merge_add_views(profile);
@@ -92,7 +95,8 @@ static bool merge_or_add_views(const char *run, enum merge_extent extent)
     record_files files = record_list(run);
     size_t record_count = files.count;
     struct profile profile;
-    bool is_kept = profile_open(&profile, path) == PROFILE_OPENED && extent == MERGE_ALL &&
+    bool is_kept = profile_open(&profile, path) == PROFILE_OPENED &&
+                   (extent == MERGE_ALL || profile_is_imported(&profile)) &&
                    (!record_count ||
                     (!sql_views_exist(&profile) && !run_has_unmerged_record(&profile, &files)));
     record_list_free(&files);

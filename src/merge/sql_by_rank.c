@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "merge/sql_schema.h"
+#include "views/by_event.h"
 #include "views/call_counts.h"
 
 enum { ROW_BUDGET = 200000, LEAST_KEPT = 5 }; /* of each subject */
@@ -125,11 +126,12 @@ static void write_functions(const struct pass *pass, const struct tally *tally,
     of_rank.selection.processes.count = 1;
     struct call_counts counts =
         pass->counts_calls ? call_counts_of(&of_rank) : (struct call_counts){0};
+    bool by_event = by_event_name(pass->report);
     ARRAY_EACH (kept, &pass->kept[SUBJECT_FUNCTIONS])
         DATABASE_INSERT(pass->database, "rows_functions_by_rank", NUMBER(kept->function),
-                        NUMBER(process->rank), SECONDS_IF(kept->has_self, SELF),
-                        SECONDS_IF(kept->has_total, TOTAL),
-                        NUMBER_IF(counts.calls && kept->has_calls, counts.calls[kept->function]));
+                        NUMBER(process->rank), SECONDS_IF(kept->has_self && !by_event, SELF),
+                        SECONDS_IF(kept->has_total && !by_event, TOTAL),
+                        NUMBER_IF(counts.calls && kept->has_calls, counts.calls[kept->function]), COUNT_IF(by_event, SELF), COUNT_IF(by_event, TOTAL));
     call_counts_free(&counts);
 }
 

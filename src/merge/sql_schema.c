@@ -10,6 +10,7 @@
 #define IO_AMOUNTS                                                                                 \
     "calls INT,read_bytes INT,written_bytes INT,time_s REAL,opens INT,reads INT,writes INT,"       \
     "syncs INT,small_calls INT,ranks INT,folded INT"
+#define EVENTS "self_events INT,total_events INT"
 #define BY_RANK "id INT,rank INT,self_s REAL,total_s REAL,calls INT"
 
 /* Users' queries rest on the views: add columns at the end, and rename none. */
@@ -22,7 +23,8 @@ static const struct table {
      "program TEXT,command TEXT,started TEXT,rate_hz INT,exit_code INT,signal INT,ranks INT,"
      "expected_ranks INT,threads INT,wall_s REAL,measured_s REAL,user_s REAL,system_s REAL,"
      "off_cpu_s REAL,sampled_s REAL,samples INT,complete_stacks REAL,load_balance REAL,"
-     "communication_efficiency REAL,parallel_efficiency REAL",
+     "communication_efficiency REAL,parallel_efficiency REAL,imported_from TEXT,event TEXT,"
+     "events INT",
      NULL},
     {"notes", "kind TEXT,loud INT,text TEXT", NULL},
     {"left_out", "name TEXT,kept_rows INT,left_out_rows INT", NULL},
@@ -34,10 +36,11 @@ static const struct table {
     {"functions",
      "id INTEGER PRIMARY KEY,name TEXT,self_s REAL,total_s REAL,calls INT,calls_exact INT,"
      "share REAL,user_s REAL,system_s REAL,off_cpu_s REAL,total_off_cpu_s REAL,samples INT," SPREAD
-     ",module TEXT,file TEXT,line INT,by_rank INT",
+     ",module TEXT,file TEXT,line INT,by_rank INT," EVENTS
+ ",min_events INT,mean_events INT,max_events INT",
      NULL},
-    {"functions_by_rank", BY_RANK,
-     "SELECT id, name, rank, r.self_s, r.total_s, r.calls"
+    {"functions_by_rank", BY_RANK "," EVENTS,
+     "SELECT id, name, rank, r.self_s, r.total_s, r.calls, r.self_events, r.total_events"
      " FROM rows_functions_by_rank r JOIN rows_functions USING(id)"},
     {"regions",
      "id INTEGER PRIMARY KEY,name TEXT,self_s REAL,total_s REAL,calls INT," SPREAD
@@ -49,11 +52,11 @@ static const struct table {
      " FROM rows_regions_by_rank r JOIN rows_regions USING(id)"},
     {"tree",
      "id INTEGER PRIMARY KEY,parent INT,depth INT,kind TEXT,name TEXT,total_s REAL,self_s REAL,"
-     "calls INT,cpu_s REAL,total_off_cpu_s REAL,measured_s REAL,measured_self_s REAL",
+     "calls INT,cpu_s REAL,total_off_cpu_s REAL,measured_s REAL,measured_self_s REAL," EVENTS,
      NULL},
     {"lines",
      "file TEXT,line INT,function TEXT,self_s REAL,total_s REAL,share REAL,system_s REAL,"
-     "total_off_cpu_s REAL",
+     "total_off_cpu_s REAL," EVENTS,
      NULL},
     {"mpi_calls",
      "id INTEGER PRIMARY KEY,name TEXT," MPI_AMOUNTS ",wait_s REAL," SPREAD ",by_rank INT", NULL},

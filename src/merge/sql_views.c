@@ -6,10 +6,12 @@
 #include "merge/sql_by_rank.h"
 #include "merge/sql_schema.h"
 #include "profile/packed.h"
+#include "views/by_event.h"
 #include "views/counters.h"
 #include "views/faults.h"
 #include "views/headline.h"
 #include "views/heap.h"
+#include "views/imported.h"
 #include "views/io.h"
 #include "views/mpi_lists.h"
 #include "views/mpi_totals.h"
@@ -22,6 +24,8 @@ enum { ROW_LIMIT = 100000 };
 static void store(struct database *database, const struct report *report, const char *name,
                   json_t *rows)
 {
+    imported_blank(report->profile, rows);
+    by_event_publish(report, rows);
     sql_schema_insert(database, name, rows);
     if (report->storage->left_out)
         sql_schema_note_left_out(database, name, json_array_size(rows), report->storage->left_out);
@@ -29,11 +33,17 @@ static void store(struct database *database, const struct report *report, const 
     json_decref(rows);
 }
 
+static json_t *rows_of(const struct report *report, const struct view *view)
+{
+    return imported_lacks_view(report->profile, view) ? json_array() : view->rows(report);
+}
+
 static json_t *run_rows(const struct report *report)
 {
-    json_t *run = headline_data(report), *efficiency = mpi_efficiency(&report->selection);
-    json_object_update(run, efficiency);
-    json_decref(efficiency);
+    json_t *run = headline_data(report);
+    row_set_text(run, "imported_from", report->profile->origin.format);
+    if (profile_holds(report->profile, HOLDS_RECORDING))
+        json_object_update_new(run, mpi_efficiency(&report->selection));
     return json_pack("[o]", run);
 }
 
@@ -43,7 +53,7 @@ static json_t *tree_rows(const struct report *report)
     struct report exact = *report;
     if (selection_may_have(&report->selection, METRIC_WORKER_CALLS))
         exact.selection.summed_costs = NULL;
-    return tree_view.rows(&exact);
+    return rows_of(&exact, &tree_view);
 }
 
 static json_t *memory_rows(const struct report *report)
@@ -62,8 +72,8 @@ static json_t *memory_rows(const struct report *report)
 
 static void store_with_ranks(struct database *database, const struct report *report)
 {
-    json_t *const sums[SUBJECT_COUNT] = {[SUBJECT_FUNCTIONS] = functions_view.rows(report),
-                                         [SUBJECT_REGIONS] = regions_view.rows(report),
+    json_t *const sums[SUBJECT_COUNT] = {[SUBJECT_FUNCTIONS] = rows_of(report, &functions_view),
+                                         [SUBJECT_REGIONS] = rows_of(report, &regions_view),
                                          [SUBJECT_MPI_CALLS] = mpi_calls(report)};
     json_t *ranks = ranks_view.rows(report);
     sql_by_rank_write(database, report, sums, ranks);
@@ -77,7 +87,10 @@ static void store_costs(struct database *database, const struct report *report)
 {
     store_with_ranks(database, report);
     store(database, report, "tree", tree_rows(report));
-    store(database, report, "lines", lines_view.rows(report));
+    store(database, report, "lines", rows_of(report, &lines_view));
+    store(database, report, "counters", rows_of(report, &counters_view));
+    if (!profile_holds(report->profile, HOLDS_RECORDING))
+        return;
     store(database, report, "mpi_sites", mpi_sites(report));
     store(database, report, "waits", wait_rows_make(report));
     store(database, report, "wait_sites", wait_rows_by_context(report));
@@ -85,7 +98,6 @@ static void store_costs(struct database *database, const struct report *report)
     store(database, report, "faults", faults_rows(report));
     store(database, report, "io_files", io_files(report));
     store(database, report, "io_sites", io_view.rows(report));
-    store(database, report, "counters", counters_view.rows(report));
 }
 
 static void store_all(struct database *database, struct profile *profile)
@@ -95,6 +107,7 @@ static void store_all(struct database *database, struct profile *profile)
     struct report report = {.profile = profile, .run_name = "RUN", .storage = &storage};
     free(selection_make(&report.selection, profile, &all_ranks));
     report.totals = selection_sum(&report.selection);
+    by_event_begin(&report);
     cost_list sums = tally_sum_costs(&report.selection);
     report.selection.summed_costs = &sums;
     if (report.selection.processes.count)

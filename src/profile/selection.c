@@ -71,6 +71,22 @@ bool selection_may_have(const struct selection *selection, enum metric metric)
     return false;
 }
 
+struct cost *selection_costs(const struct selection *selection,
+                             const struct profile_process *process, size_t *count)
+{
+    struct profile *profile = selection->profile;
+    struct cost *costs = profile_costs(profile, process, count);
+    for (size_t i = 0; selection->event && i < *count; i++) {
+        const struct profile_context *context = &profile->contexts.items[costs[i].context];
+        if (costs[i].metric == METRIC_EVENTS && context->parent &&
+            profile_function_of(profile, context->call) == selection->event) {
+            costs[i].context = context->parent;
+            costs[i].metric = METRIC_USER_NS;
+        }
+    }
+    return costs;
+}
+
 bool selection_has_thread(const struct selection *selection, uint32_t thread)
 {
     const number_list *threads = &selection->request->threads;

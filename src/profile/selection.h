@@ -17,6 +17,7 @@ struct selection {
     struct profile *profile;
     const struct selection_request *request;
     ARRAY(const struct profile_process *) processes;
+    const struct profile_function *event; /* a counter whose events stand for CPU time, or NULL */
     /* NULL, or what tally_sum_costs gave. Tallies then read that instead of each rank's costs:
      * their sums are the same, and their spreads mean nothing. */
     const cost_list *summed_costs;
@@ -35,6 +36,10 @@ struct process_totals {
  * way the caller frees selection->processes.items. */
 char *selection_make(struct selection *selection, struct profile *profile,
                      const struct selection_request *request);
+
+/* As profile_costs, with the selection's `event` as METRIC_USER_NS of the code that caused it. */
+struct cost *selection_costs(const struct selection *selection,
+                             const struct profile_process *process, size_t *count);
 
 /* False only where the summed costs show that no rank has the metric. */
 bool selection_may_have(const struct selection *selection, enum metric metric);

@@ -34,7 +34,8 @@ def lead_of_waiting(document):
     return (total_wait(waits, rank=1) - total_wait(waits, rank=0)) / document["run"]["wall_s"]
 
 
-def test_lammps(scratch, monkeypatch):
+@pytest.mark.noisy
+def test_lammps(scratch, monkeypatch, whole_mpi_start):
     output, document = record_two_ranks(*SLAB)
     assert "RESULT atoms 28672 etotal -5.654367" in output
     # On a busy machine, the spinning of a rank that waits can outweigh any real work.
@@ -63,7 +64,8 @@ def test_lammps(scratch, monkeypatch):
     assert balanced < lead_of_waiting(document) / 2
 
 
-def test_ectrans():
+@pytest.mark.noisy
+def test_ectrans(whole_mpi_start):
     output, _ = record_two_ranks("ectrans-benchmark-dp",
                                  *"-t 159 -l 20 -f 2 -n 8 --vordiv --norms".split())
     assert float(re.search(r"max error combined[\s=]*(\S+)", output)[1]) < 1e-12
