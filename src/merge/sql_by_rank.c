@@ -131,7 +131,8 @@ static void write_functions(const struct pass *pass, const struct tally *tally,
         DATABASE_INSERT(pass->database, "rows_functions_by_rank", NUMBER(kept->function),
                         NUMBER(process->rank), SECONDS_IF(kept->has_self && !by_event, SELF),
                         SECONDS_IF(kept->has_total && !by_event, TOTAL),
-                        NUMBER_IF(counts.calls && kept->has_calls, counts.calls[kept->function]), COUNT_IF(by_event, SELF), COUNT_IF(by_event, TOTAL));
+                        NUMBER_IF(counts.calls && kept->has_calls, counts.calls[kept->function]),
+                        COUNT_IF(by_event, SELF), COUNT_IF(by_event, TOTAL));
     call_counts_free(&counts);
 }
 

@@ -37,7 +37,7 @@ static const struct table {
      "id INTEGER PRIMARY KEY,name TEXT,self_s REAL,total_s REAL,calls INT,calls_exact INT,"
      "share REAL,user_s REAL,system_s REAL,off_cpu_s REAL,total_off_cpu_s REAL,samples INT," SPREAD
      ",module TEXT,file TEXT,line INT,by_rank INT," EVENTS
- ",min_events INT,mean_events INT,max_events INT",
+     ",min_events INT,mean_events INT,max_events INT",
      NULL},
     {"functions_by_rank", BY_RANK "," EVENTS,
      "SELECT id, name, rank, r.self_s, r.total_s, r.calls, r.self_events, r.total_events"

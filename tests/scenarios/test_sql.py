@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import csv
+import glob
 import io
 import os
 import re
@@ -13,12 +14,14 @@ import sys
 import pytest
 
 import harness
+from call_graphs import imported, written
 from harness import LINKED, hookline, record, report, report_text, run
 from many_ranks import multiply_ranks
 
 MANUAL = (harness.ROOT / "docs" / "sql.md").read_text()
 EXAMPLES = re.findall(r"^```(sh|python)\n(.*?)^```", MANUAL, re.MULTILINE | re.DOTALL)
-OWN_COLUMNS = {"id", "by_rank", "mpi_s"}
+OWN_COLUMNS = {"id", "by_rank", "mpi_s", "imported_from"}
+CALLGRIND = "events: Ir Dr\nfl=a.c\nfn=main\n1 10 1\ncfn=work\ncalls=2 5\n2 {0} 7\nfn=work\n5 {0} 7\n"
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +66,9 @@ def assert_same(stored, reported, ignored=OWN_COLUMNS):
         return value if value is None or isinstance(value, str) else float(f"{value:.12g}")
 
     def bag(rows):
-        return collections.Counter(tuple(plain(row[key]) for key in keys) for row in rows)
+        return collections.Counter(
+            tuple(plain(row.get(key) if key.endswith("_events") else row[key]) for key in keys)
+            for row in rows)
 
     assert len(stored) == len(reported)
     keys = [key for key in (stored[0] if stored else ()) if key not in ignored]
@@ -135,6 +140,48 @@ def test_a_serial_run_has_counters_and_null_for_the_unmeasured(build):
     assert [row["mpi_s"] for row in views["report_ranks"]] == [None]
     assert views["report_run"][0]["load_balance"] is None
     assert all(row["calls"] is None for row in views["report_functions_by_rank"])
+
+
+def views_of_import(*words):
+    """They must have what the report has, and no more."""
+    views = views_of(f"{imported(*words)}/profile.db")
+    whole = report("imported")
+    unmeasured = dict.fromkeys(("load_balance", "communication_efficiency", "parallel_efficiency"))
+    assert_same(views["report_run"], [{**whole["run"], **unmeasured}])
+    assert views["report_run"][0]["imported_from"] == whole["run"]["imported"]["format"]
+    assert_same(views["report_notes"], whole["notes"])
+    for name in ("ranks", "functions", "regions", "tree", "lines"):
+        assert_same(views[f"report_{name}"], report("imported", "--view", name)[name] or [])
+    assert not [name for name in views if views[name] and re.search("mpi|wait|mem|fault|_io", name)]
+    return views
+
+
+def test_imported_events_are_not_seconds():
+    views = views_of_import(written("callgrind.out.1", CALLGRIND.format(90)),
+                            written("callgrind.out.2", CALLGRIND.format(30)))
+    assert {(row["name"], row["rank"]): (row["self_events"], row["total_events"])
+            for row in views["report_functions_by_rank"]} == {
+        ("main", 0): (10, 100), ("work", 0): (90, 90), ("main", 1): (10, 40), ("work", 1): (30, 30)}
+    assert {value for rows in views.values() for row in rows
+            for key, value in row.items() if key.endswith("_s")} == {None}
+    assert ("work", "Dr", 14) in {(row["name"], row["counter"], row["self"])
+                                  for row in views["report_counters"]}
+
+
+def test_imported_regions_have_no_cpu_time(profile):
+    assert hookline("export", profile, "--to", "drhook", "-o", "files").returncode == 0
+    views = views_of_import(*glob.glob("files/drhook.prof.*"))
+    assert {(row["rank"], row["calls"]) for row in views["report_regions_by_rank"]
+            if row["name"] == "step"} == {(0, 3), (1, 3)}
+    assert all(row["wall_s"] and row["user_s"] is None for row in views["report_ranks"])
+
+
+def test_imported_samples_have_no_wall_time(build):
+    program = build("gprof/shapes.c", "-O0", "-g", "-pg", "-pthread")
+    assert run(program).returncode == 0
+    views = views_of_import("gmon.out", "--exe", program)
+    assert views["report_run"][0]["wall_s"] is None
+    assert harness.named(views["report_functions_by_rank"], "fib")["calls"] > 1
 
 
 @pytest.mark.parametrize("kept, named", [("*", "run"), ("profile.db", "run"),
