@@ -10,7 +10,8 @@ uint32_t contexts_module(struct contexts *contexts, const char *path,
         pair_number(&contexts->module_keys, path_number, hash_bytes(0, identity, sizeof *identity));
     if (module == contexts->modules.count) {
         struct merged_module *added = ARRAY_ADD(&contexts->modules);
-        *added = (struct merged_module){contexts->paths.texts.items[path_number], *identity};
+        *added = (struct merged_module){contexts->paths.texts.items[path_number], *identity,
+                                        module_role_of(path), module_is_loader(path)};
         if (identity->build_id_bytes > sizeof identity->build_id)
             added->identity.build_id_bytes = sizeof identity->build_id;
     }

@@ -8,6 +8,7 @@
 #include "format/frame.h"
 #include "format/module.h"
 #include "merge/database.h"
+#include "profile/module_role.h"
 
 #define ROOT_CONTEXT 0
 #define LOCATION_REGION UINT32_MAX
@@ -17,6 +18,8 @@
 struct merged_module {
     char *path;
     struct module_identity identity;
+    enum module_role role;
+    bool is_loader;
 };
 
 struct contexts {

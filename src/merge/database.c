@@ -128,11 +128,13 @@ static sqlite3_stmt *insert_statement(struct database *database, const char *tab
 
 static int bind_packed(sqlite3_stmt *statement, int column, const void *items, size_t bytes)
 {
+    static ZSTD_CCtx *packer; /* making one costs more than packing most blobs */
+    packer = packer ? packer : alloc_checked(ZSTD_createCCtx());
     size_t bound = ZSTD_compressBound(bytes);
     void *packed = alloc_zeroed(bound, 1);
-    return sqlite3_bind_blob64(statement, column, packed,
-                               ZSTD_compress(packed, bound, items, bytes, ZSTD_CLEVEL_DEFAULT),
-                               free);
+    return sqlite3_bind_blob64(
+        statement, column, packed,
+        ZSTD_compressCCtx(packer, packed, bound, items, bytes, ZSTD_CLEVEL_DEFAULT), free);
 }
 
 static int bind_value(sqlite3_stmt *statement, int column, struct value value)

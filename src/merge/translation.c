@@ -12,12 +12,14 @@ struct module_map translation_modules(struct contexts *contexts, const struct im
     for (size_t i = 0; i < map.count; i++) {
         const struct module_item *module = image_item(owner, STREAM_MODULES, i);
         const char *path = image_text(owner, module->path);
-        map.merged[i] =
-            path ? (struct mapped_module){contexts_module(contexts, path, &module->identity),
-                                          module_role_of(path),
-                                          !strcmp(file_base_name(path), HOOKLINE_PRELOAD_LIBRARY),
-                                          module_is_loader(path)}
-                 : (struct mapped_module){.number = LOCATION_MARKER};
+        map.merged[i].number = LOCATION_MARKER;
+        if (!path)
+            continue;
+        uint32_t number = contexts_module(contexts, path, &module->identity);
+        const struct merged_module *known = &contexts->modules.items[number];
+        map.merged[i] = (struct mapped_module){
+            number, known->role, !strcmp(file_base_name(path), HOOKLINE_PRELOAD_LIBRARY),
+            known->is_loader};
     }
     return map;
 }

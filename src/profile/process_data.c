@@ -16,7 +16,9 @@ static bool append_unpacked(char **items, size_t *bytes, size_t item_bytes, sqli
         return false;
     *items = alloc_checked(realloc(*items, *bytes + more + 1));
     *bytes += more;
-    return ZSTD_decompress(*items + *bytes - more, more, blob, blob_bytes) == more;
+    static ZSTD_DCtx *unpacker; /* making one costs more than unpacking a rank */
+    unpacker = unpacker ? unpacker : alloc_checked(ZSTD_createDCtx());
+    return ZSTD_decompressDCtx(unpacker, *items + *bytes - more, more, blob, blob_bytes) == more;
 }
 
 void *profile_unpack(struct profile *profile, const char *query,

@@ -146,10 +146,12 @@ static bool unpack(const struct record_place *place, const void *stored, struct 
         image_unpack(image, &place->info, stored, entry->stored_bytes);
         return true;
     }
+    static ZSTD_DCtx *unpacker; /* costly to make for each image */
+    unpacker = unpacker ? unpacker : alloc_checked(ZSTD_createDCtx());
     void *body = alloc_zeroed(entry->body_bytes, 1);
     bool whole =
-        entry->codec == CODEC_ZSTD &&
-        ZSTD_decompress(body, entry->body_bytes, stored, entry->stored_bytes) == entry->body_bytes;
+        entry->codec == CODEC_ZSTD && ZSTD_decompressDCtx(unpacker, body, entry->body_bytes, stored,
+                                                          entry->stored_bytes) == entry->body_bytes;
     if (whole)
         image_unpack(image, &place->info, body, entry->body_bytes);
     free(body);
