@@ -208,19 +208,20 @@ def test_a_lone_profile_is_not_said_to_have_lost_its_source(profile):
     assert result.returncode == 2 and "no records" in result.stderr
 
 
-def test_rows_by_rank_are_bounded_and_sums_stay_whole(profile):
-    count = len(query(profile, "SELECT id FROM report_functions"))
-    ranks = 200000 // count + 1
-    multiply_ranks(profile, "many.db", ranks)
+def test_rows_by_rank_are_bounded_and_sums_stay_whole():
+    count, ranks = 1000, 250
+    files = [written(f"callgrind.out.{rank}", "events: Ir\n" + "".join(
+        f"fn=f{number}\n1 {rank * number}\n" for number in range(1, count + 1))) for rank in (1, 2)]
+    multiply_ranks(f"{imported(*files)}/profile.db", "many.db", ranks)
     remove_views("many.db")
     assert hookline("merge", "many.db").returncode == 0
     kept = 200000 // ranks
     assert query("many.db", "SELECT * FROM report_left_out") == [
         {"name": "report_functions_by_rank", "kept_rows": kept * ranks,
          "left_out_rows": (count - kept) * ranks}]
-    functions = query("many.db", "SELECT * FROM report_functions ORDER BY by_rank DESC, self_s DESC")
+    functions = query("many.db", "SELECT * FROM report_functions ORDER BY self_events DESC")
     assert_same(functions, report("many.db", "--view", "functions")["functions"])
-    assert functions[kept - 1]["self_s"] >= functions[kept]["self_s"]
+    assert [row["by_rank"] for row in functions] == [1] * kept + [0] * (count - kept)
     assert {row["id"]: ranks for row in functions if row["by_rank"]} == {
         row["id"]: row["ranks"] for row in query(
             "many.db", "SELECT id, count(*) AS ranks FROM report_functions_by_rank GROUP BY id")}
