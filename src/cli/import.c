@@ -46,11 +46,19 @@ static bool read_input(struct import *import, struct input *input)
     return format->read(input, &import->builder);
 }
 
+static int by_name(const void *first, const void *second)
+{
+    return strverscmp(*(char *const *)first, *(char *const *)second);
+}
+
 static char *read_files(struct import *import, char **paths)
 {
     size_t count = 0;
     while (paths[count])
         count++;
+    /* Where the files name no ranks, this order numbers them. A shell puts 10 before 2. */
+    qsort(paths, count, sizeof *paths, by_name);
+    import->first_path = paths[0];
     char *problem = NULL;
     for (size_t i = 0; i < count && !problem; i++) {
         struct input input;
@@ -91,8 +99,7 @@ static bool import_into(const char *run, char **paths, const char *const *values
         return false;
     }
     struct import import = {
-        .builder = {.executable = values[OPTION_EXE], .accepts_partial = values[OPTION_PARTIAL]},
-        .first_path = paths[0]};
+        .builder = {.executable = values[OPTION_EXE], .accepts_partial = values[OPTION_PARTIAL]}};
     char *unread = read_files(&import, paths);
     char *unwritten = unread ? NULL : import_write(&import.builder, import.format, run);
     bool imported = !unread && !unwritten;

@@ -7,7 +7,9 @@
 
 #include "base/alloc.h"
 
-enum { CHUNK_BYTES = 1 << 16 };
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum { CHUNK_BYTES = 1 << 16, MARK_BYTES = sizeof BYTE_ORDER_MARK - 1 };
 
 bool input_open(struct input *input, const char *path)
 {
@@ -48,6 +50,11 @@ char *input_line(struct input *input)
         input->offset += length + (newline != NULL);
         input->line_number++;
         input->line_is_cut = !newline;
+        /* Each of several files that were joined may begin with one. */
+        if (length >= MARK_BYTES && memcmp(start, BYTE_ORDER_MARK, MARK_BYTES) == 0) {
+            start += MARK_BYTES;
+            length -= MARK_BYTES;
+        }
         while (length && isspace((unsigned char)start[length - 1]))
             length--;
         if (!length)

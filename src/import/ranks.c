@@ -82,6 +82,9 @@ char *import_ranks_settle(struct builder *builder)
     ARRAY_EACH (process, &builder->processes)
         next_rank = process->rank >= next_rank ? process->rank + 1 : next_rank;
     ARRAY_EACH (process, &builder->processes) {
+        if (process->rank == NO_RANK && builder->processes.count > 1)
+            builder_note(builder, "The files name no ranks, so their processes are numbered in the "
+                                  "order of the files' names.");
         process->rank = process->rank == NO_RANK ? next_rank++ : process->rank;
         ARRAY_EXTEND(&process->threads, 1);
     }

@@ -2,7 +2,9 @@
 add_library(fuzz_instrument OBJECT instrument.c)
 hookline_tool_code(fuzz_instrument)
 target_compile_options(fuzz_instrument PRIVATE -UNDEBUG)
-add_library(fuzz_drhook OBJECT drhook.c)
-hookline_tool_code(fuzz_drhook)
-target_compile_options(fuzz_drhook PRIVATE -UNDEBUG)
-target_link_libraries(fuzz_drhook PRIVATE hookline_import)
+
+add_executable(fuzz_import import.c mutate.c)
+hookline_tool_code(fuzz_import)
+target_compile_options(fuzz_import PRIVATE -UNDEBUG)
+target_link_libraries(fuzz_import PRIVATE hookline_import)
+set_target_properties(fuzz_import PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
