@@ -8,8 +8,8 @@
 
 struct mark {
     uint32_t next_edge; /* the first that is yet to be followed, plus one */
-    uint32_t order;    /* in which it was reached, from 1 */
-    uint32_t lowest;   /* the least order of an open node that it reaches */
+    uint32_t order;     /* in which it was reached, from 1 */
+    uint32_t lowest;    /* the least order of an open node that it reaches */
     bool open;
 };
 
@@ -65,7 +65,8 @@ static void take_step(struct search *search)
 
 uint32_t *components_of(size_t node_count, const struct directed_edge *edges, size_t edge_count)
 {
-    struct search search = {.edges = edges, .components = alloc_zeroed(node_count, sizeof *search.components),
+    struct search search = {.edges = edges,
+                            .components = alloc_zeroed(node_count, sizeof *search.components),
                             .marks = alloc_zeroed(node_count, sizeof *search.marks),
                             .edge_after = alloc_zeroed(edge_count, sizeof *search.edge_after)};
     for (uint32_t edge = 0; edge < edge_count; edge++) {

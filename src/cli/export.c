@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 #include "cli/run_lookup.h"
 #include "exchange/exporter.h"
+#include "views/by_event.h"
 #include "views/notes.h"
 
 enum { TO, OUTPUT, RANK, THREAD, PER_RANK, OPTION_COUNT };
@@ -95,6 +96,14 @@ static bool export_report(struct report *report, const struct request *request)
     struct page errors = page_open(stderr);
     notes_print(&errors, notes, true);
     json_decref(notes);
+    if (by_event_name(report))
+        page_say(&errors, STYLE_PLAIN,
+                 "The figures are counts of %s, the first event, and not times.",
+                 by_event_name(report));
+    if (request->exporter->takes_events && !profile_holds(report->profile, HOLDS_CALL_PATHS))
+        page_say(&errors, STYLE_PLAIN,
+                 "%s's files have only a call graph, so call paths are estimated.",
+                 report->profile->origin.tool);
     return true;
 }
 
@@ -102,7 +111,9 @@ static bool export_profile(struct profile *profile, const char *run, const struc
 {
     struct report report = {.profile = profile, .run_name = run};
     char *problem = selection_make(&report.selection, profile, &request->selection);
-    if (!problem && !profile_holds(profile, request->exporter->needs))
+    if (!problem && request->exporter->takes_events)
+        by_event_begin(&report);
+    if (!problem && !by_event_name(&report) && !profile_holds(profile, request->exporter->needs))
         problem = alloc_format("what --to %s needs is not in %s's files, from which %s was "
                                "imported; see hookline report",
                                request->exporter->name, profile->origin.tool, run);

@@ -76,7 +76,8 @@ static void print_header(FILE *out, const struct selection *selection)
     fputs("# callgrind format\nversion: 1\ncreator: hookline\n", out);
     if (selection->processes.count) {
         const struct profile_process *first = selection->processes.items[0];
-        char *command = text_printable(first->command ? first->command : "");
+        char *command =
+            text_printable(first->command && *first->command ? first->command : first->program);
         fprintf(out, "cmd: %s\n", command);
         free(command);
         if (selection->processes.count == 1)
@@ -85,11 +86,19 @@ static void print_header(FILE *out, const struct selection *selection)
         else
             fprintf(out, "desc: Ranks: the sum of %zu\n", selection->processes.count);
     }
-    fputs("desc: Times: estimated from samples\n"
-          "desc: Calls: 1 for each call site whose calls were not counted\n"
-          "positions: line\n"
-          "event: CPU_ns : CPU time (ns)\n",
-          out);
+    fputs(selection->event ? "" : "desc: Times: estimated from samples\n", out);
+    fputs("desc: Calls: 1 for each call site whose calls were not counted\npositions: line\n", out);
+}
+
+static void print_events(FILE *out, const struct selection *selection)
+{
+    if (selection->event) {
+        char *event = text_printable(selection->event->name);
+        fprintf(out, "events: %s\n", event);
+        free(event);
+        return;
+    }
+    fputs("event: CPU_ns : CPU time (ns)\n", out);
     fputs(profile_holds(selection->profile, HOLDS_OFF_CPU_TIME)
               ? "event: OffCPU_ns : Time off the CPU (ns)\nevents: CPU_ns OffCPU_ns\n"
               : "events: CPU_ns\n",
@@ -114,6 +123,7 @@ static void print(FILE *out, const void *content)
     struct writer writer = {.out = out, .profile = report->profile};
     line_graph lines = line_graph_of(&report->selection);
     print_header(out, &report->selection);
+    print_events(out, &report->selection);
     print_sum(&writer, "summary", &lines);
     print_lines(&writer, &lines);
     print_sum(&writer, "\ntotals", &lines);
@@ -132,4 +142,5 @@ const struct exporter callgrind_exporter = {.name = "callgrind",
                                             .help = "time by line and by call, for KCachegrind",
                                             .splits_by_rank = true,
                                             .needs = HOLDS_FUNCTION_TIMES,
+                                            .takes_events = true,
                                             .write = write_file};

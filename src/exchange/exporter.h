@@ -9,6 +9,7 @@ struct exporter {
     const char *help;
     bool needs_regions;
     uint32_t needs;      /* of enum profile_holding: what an imported run must have */
+    bool takes_events;   /* in place of that, the first event of a run that has no times */
     bool splits_by_rank; /* takes --per-rank */
     /* If it fails, it has complained. */
     bool (*write)(const struct report *report, const char *path);

@@ -60,4 +60,5 @@ const struct exporter folded_exporter = {.name = "folded",
                                              "stacks with their CPU time, for flame graph tools",
                                          .splits_by_rank = true,
                                          .needs = HOLDS_FUNCTION_TIMES,
+                                         .takes_events = true,
                                          .write = write_file};

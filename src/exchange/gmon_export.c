@@ -178,8 +178,10 @@ static void tell(const struct extract *extract, const char *path)
     if (!extract->counted.arcs.count)
         page_say(&page, STYLE_PLAIN,
                  "No calls were counted, so there is no call graph; for one, build with -pg.");
-    page_say(&page, STYLE_PLAIN,
-             "hookline report --view gprof has all of it, and each caller's real share of time.");
+    if (!profile_is_imported(extract->report->profile))
+        page_say(
+            &page, STYLE_PLAIN,
+            "hookline report --view gprof has all of it, and each caller's real share of time.");
     tell_command(&page, extract, path);
 }
 
@@ -236,5 +238,5 @@ static bool write_gmon(const struct report *report, const char *path)
 const struct exporter gmon_exporter = {.name = "gmon",
                                        .help =
                                            "the executable's times and call counts, for GNU gprof",
-                                       .needs = HOLDS_FUNCTION_TIMES,
+                                       .needs = HOLDS_FUNCTION_TIMES | HOLDS_ADDRESSES,
                                        .write = write_gmon};

@@ -109,8 +109,9 @@ static void add_counted_calls(struct builder *builder, const struct selection *s
         if (arc->caller == NONE)
             continue;
         uint32_t number = pair_number(&numbers, arc->caller_module, arc->caller_address);
+        bool is_placed = arc->caller_address && number < locations.count;
         struct profile_frame frame =
-            calling_frame(profile, arc, number < locations.count ? locations.items[number] : NONE);
+            calling_frame(profile, arc, is_placed ? locations.items[number] : NONE);
         line_at(builder, &frame, arc->callee)->calls += arc->count;
     }
     call_arcs_free(&arcs);

@@ -84,13 +84,17 @@ static void add_sample_type(struct pprof *pprof, const char *name, const char *u
 
 static void add_samples(struct pprof *pprof, const struct selection *selection)
 {
-    add_sample_type(pprof, "samples", "count");
-    add_sample_type(pprof, "cpu", "nanoseconds");
+    const char *main_type = selection->event ? selection->event->name : "cpu";
+    bool has_samples = profile_holds(pprof->profile, HOLDS_SAMPLES);
+    size_t first_column = has_samples ? STACK_SAMPLES : STACK_CPU_NS;
+    if (has_samples)
+        add_sample_type(pprof, "samples", "count");
+    add_sample_type(pprof, main_type, selection->event ? "count" : "nanoseconds");
     bool has_off_cpu = profile_holds(pprof->profile, HOLDS_OFF_CPU_TIME);
     size_t last_column = has_off_cpu ? STACK_OFF_CPU_NS : STACK_CPU_NS;
     if (has_off_cpu)
         add_sample_type(pprof, "off_cpu", "nanoseconds");
-    put_text(pprof, &pprof->whole, PROFILE_DEFAULT_TYPE, "cpu");
+    put_text(pprof, &pprof->whole, PROFILE_DEFAULT_TYPE, main_type);
     const struct profile_context *contexts = pprof->profile->contexts.items;
     struct tally tally;
     stacks_tally(&tally, selection);
@@ -101,7 +105,7 @@ static void add_samples(struct pprof *pprof, const struct selection *selection)
         for (uint32_t at = context; at; at = contexts[at].parent)
             put_number(&sample, SAMPLE_LOCATION,
                        pair_number(&pprof->locations, contexts[at].location, 0) + 1);
-        for (size_t column = STACK_SAMPLES; column <= last_column; column++)
+        for (size_t column = first_column; column <= last_column; column++)
             put_number(&sample, SAMPLE_VALUE, tally_at(&tally, context, column)->sum);
         put_part(&pprof->whole, PROFILE_SAMPLE, &sample);
     }
@@ -218,4 +222,5 @@ const struct exporter pprof_exporter = {.name = "pprof",
                                         .help = "stacks with time on and off the CPU, for pprof",
                                         .splits_by_rank = true,
                                         .needs = HOLDS_FUNCTION_TIMES,
+                                        .takes_events = true,
                                         .write = write_file};

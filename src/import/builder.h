@@ -44,7 +44,7 @@ struct builder {
     ARRAY(struct built_process) processes;
     ARRAY(enum symbols_state) module_states; /* by module; SYMBOLS_WITH_LINES at first */
     struct text_numbering notes, warnings;
-    size_t files_passed_over; /* they belong to the tool, but hold nothing to import */
+    size_t files_passed_over;    /* they belong to the tool, but hold nothing to import */
     const char *event_list;      /* on which all of callgrind's files must agree */
     struct pair_numbering parts; /* of callgrind's: a process and thread, and a dump */
 

@@ -16,7 +16,7 @@ uint32_t call_graph_step(struct call_graph *graph, uint32_t function, uint32_t c
     uint32_t place = pair_number(&graph->places, (uintptr_t)file, line);
     uint32_t step = pair_number(&graph->step_keys, (uint64_t)function << 32 | callee, place);
     if (step == graph->steps.count)
-        ARRAY_PUSH(&graph->steps, (struct graph_step){function, callee, file, line, 0});
+        ARRAY_PUSH(&graph->steps, (struct graph_step){function, callee, file, line, 0, 0});
     return step;
 }
 

@@ -17,6 +17,7 @@
 struct graph_function {
     const char *name, *module, *file; /* the last two may be NULL */
     uint32_t line;
+    uint64_t address; /* where calls of it are counted, or 0 */
     enum function_kind kind;
     bool is_piece; /* split off the function of that name, so entering it is no call */
 };
@@ -27,6 +28,7 @@ struct graph_step {
     const char *file;
     uint32_t line;
     uint64_t calls;
+    uint64_t address; /* one of the line's, or 0 */
 };
 
 /* A zeroed one is empty. */

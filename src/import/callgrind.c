@@ -11,7 +11,8 @@
 #include "import/graph_store.h"
 
 /* Those of hookline export. */
-#define TIME_EVENTS "CPU_ns OffCPU_ns"
+#define CPU_EVENT "CPU_ns"
+#define TIME_EVENTS CPU_EVENT " OffCPU_ns"
 
 struct reading {
     struct input *input;
@@ -79,10 +80,11 @@ static bool read_events(struct reading *reading, const char *text)
         return input_fail(reading->input, "there must be 1 to %d events; is this callgrind's file?",
                           CALLGRIND_EVENT_LIMIT);
     if (builder->event_list && strcmp(builder->event_list, text) != 0)
-        return input_fail(reading->input,
-                          "the events are '%s', but earlier ones were '%s'; import the files of one "
-                          "run at a time",
-                          text, builder->event_list);
+        return input_fail(
+            reading->input,
+            "the events are '%s', but earlier ones were '%s'; import the files of one "
+            "run at a time",
+            text, builder->event_list);
     builder->event_list = builder_text(builder, text);
     if (header->event_count > COUNTER_LIMIT)
         builder_note(builder, "A run holds %d events, so those from %s on are left out.",
@@ -96,8 +98,9 @@ static bool read_positions(struct reading *reading, const char *text)
     const char *words[CALLGRIND_POSITION_LIMIT];
     header->position_count = split_words(reading->builder, text, words, COUNT_OF(words));
     if (!header->position_count)
-        return input_fail(reading->input,
-                          "the positions must be among instr, bb and line; is this callgrind's file?");
+        return input_fail(
+            reading->input,
+            "the positions must be among instr, bb and line; is this callgrind's file?");
     header->has_lines = strcmp(words[header->position_count - 1], "line") == 0;
     return true;
 }
@@ -123,7 +126,8 @@ static bool read_header_line(struct reading *reading, const char *line)
     uint64_t number;
     if (strcmp(line, CALLGRIND_MAGIC) == 0) {
         if (reading->awaits_events)
-            return input_fail(reading->input, "the profile before this line ends in its header" CUT);
+            return input_fail(reading->input,
+                              "the profile before this line ends in its header" CUT);
         begin_file(reading);
         reading->awaits_events = true;
     }
@@ -167,7 +171,8 @@ static bool claim_part(struct reading *reading, size_t process)
 {
     struct pair_numbering *parts = &reading->builder->parts;
     size_t known = parts->keys.count;
-    return pair_number(parts, process << 32 | reading->header.thread, reading->header.part) == known;
+    return pair_number(parts, process << 32 | reading->header.thread, reading->header.part) ==
+           known;
 }
 
 /* Processes on different nodes may have one ID; then each has the same parts. */
@@ -183,8 +188,9 @@ static struct built_process *find_process(struct reading *reading)
         if (claim_part(reading, i))
             return process;
         if (header->pid && header->rank == NO_RANK)
-            builder_warn(builder, "Several profiles have the same process ID, and each counts as a "
-                                  "rank. Unless they are from different nodes, one was given twice.");
+            builder_warn(builder,
+                         "Several profiles have the same process ID, and each counts as a "
+                         "rank. Unless they are from different nodes, one was given twice.");
     }
     claim_part(reading, builder->processes.count);
     return add_process(reading);
@@ -204,13 +210,16 @@ static void forget_uncounted_calls(struct call_graph *graph)
 }
 
 static void store_times(struct builder *builder, struct built_process *process, uint32_t thread,
-                        struct callgrind_part *part)
+                        struct callgrind_part *part, size_t event_count)
 {
     static const struct graph_event times[] = {{.metric = METRIC_USER_NS},
                                                {.metric = METRIC_BLOCKED_NS}};
-    builder->holds |= HOLDS_CPU_TIME | HOLDS_FUNCTION_TIMES | HOLDS_OFF_CPU_TIME;
+    builder->holds |= HOLDS_CPU_TIME | HOLDS_FUNCTION_TIMES;
     forget_uncounted_calls(&part->graph);
-    graph_store(builder, process, thread, &part->graph, times, COUNT_OF(times));
+    graph_store(builder, process, thread, &part->graph, times, event_count);
+    if (event_count < COUNT_OF(times))
+        return;
+    builder->holds |= HOLDS_OFF_CPU_TIME;
     ARRAY_EXTEND(&process->threads, (size_t)thread + 1);
     process->threads.items[thread].wall_ns += part->sums[0] + part->sums[1];
 }
@@ -240,8 +249,9 @@ static bool read_part(struct reading *reading)
         uint32_t thread = (uint32_t)saturating_difference(header->thread, 1);
         reading->builder->holds |= header->thread ? HOLDS_THREADS : 0;
         callgrind_names_respell(&part.graph, header->creator);
-        if (strcmp(reading->builder->event_list, TIME_EVENTS) == 0)
-            store_times(reading->builder, process, thread, &part);
+        const char *events = reading->builder->event_list;
+        if (strcmp(events, TIME_EVENTS) == 0 || strcmp(events, CPU_EVENT) == 0)
+            store_times(reading->builder, process, thread, &part, header->event_count);
         else
             store_events(reading, process, thread, &part);
     }

@@ -42,10 +42,13 @@ static char *readable_name(struct graph_function *function, char *symbol, bool g
     char *name;
     if (symbol[1] == 'x' && callgrind_number(&rest, &address)) {
         function->kind = FUNCTION_UNNAMED;
-        name = alloc_format("%s%s0x%" PRIx64, function->module ? file_base_name(function->module) : "",
-                            function->module ? "+" : "", address);
+        name =
+            alloc_format("%s%s0x%" PRIx64, function->module ? file_base_name(function->module) : "",
+                         function->module ? "+" : "", address);
     } else if (!(name = cxx_name_of_signature(symbol))) {
-        name = symbol_name_readable(symbol, hint_for(function, gfortran));
+        /* Valgrind prefers this alias of an MPI function to the one that programs call. */
+        bool is_alias = callgrind_value(symbol, "PMPI_");
+        name = symbol_name_readable(symbol + is_alias, hint_for(function, gfortran));
     }
     free(symbol);
     return name;

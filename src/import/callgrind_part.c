@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-
 /* Its texts are the graph's, or NULL. */
 struct names {
     const char *of[ALIAS_KIND_COUNT];
@@ -164,7 +163,8 @@ static bool read_call(struct reader *reader, const char *text)
         return input_fail(reader->input, "'%.40s' is no count of calls" DAMAGED, text);
     if (*text && !read_positions(reader, &text, target))
         return false;
-    called[ALIAS_OBJECT] = called[ALIAS_OBJECT] ? called[ALIAS_OBJECT] : reader->own.of[ALIAS_OBJECT];
+    called[ALIAS_OBJECT] =
+        called[ALIAS_OBJECT] ? called[ALIAS_OBJECT] : reader->own.of[ALIAS_OBJECT];
     called[ALIAS_FILE] = called[ALIAS_FILE] ? called[ALIAS_FILE] : reader->file;
     reader->callee = function_of(reader, &reader->called);
     reader->part->graph.functions.items[reader->callee].line = line_at(reader, target);
@@ -180,10 +180,10 @@ static bool read_totals(struct reader *reader, const char *text)
         return false;
     for (size_t event = 0; event < reader->header->event_count; event++)
         if (totals[event] != reader->part->sums[event])
-            return input_fail(reader->input,
-                              "the total of %s is %" PRIu64 ", but its lines add up to %" PRIu64 DAMAGED,
-                              reader->header->events[event], totals[event],
-                              reader->part->sums[event]);
+            return input_fail(
+                reader->input,
+                "the total of %s is %" PRIu64 ", but its lines add up to %" PRIu64 DAMAGED,
+                reader->header->events[event], totals[event], reader->part->sums[event]);
     return true;
 }
 
@@ -194,13 +194,13 @@ static const struct name_key {
     enum alias_kind kind;
     enum name_use use;
 } name_keys[] = {
-    {"fn=", ALIAS_FUNCTION, NAMES_OWN},       {"fl=", ALIAS_FILE, NAMES_OWN},
-    {"ob=", ALIAS_OBJECT, NAMES_OWN},         {"fi=", ALIAS_FILE, NAMES_INLINED},
-    {"fe=", ALIAS_FILE, NAMES_INLINED},       {"cfn=", ALIAS_FUNCTION, NAMES_CALLED},
-    {"cfi=", ALIAS_FILE, NAMES_CALLED},       {"cfl=", ALIAS_FILE, NAMES_CALLED},
-    {"cob=", ALIAS_OBJECT, NAMES_CALLED},     {"jfi=", ALIAS_FILE, NAMES_NOTHING},
-    {"jfn=", ALIAS_FUNCTION, NAMES_NOTHING},  {"frfn=", ALIAS_FUNCTION, NAMES_NOTHING},
-    {"frfi=", ALIAS_FILE, NAMES_NOTHING},     {"frob=", ALIAS_OBJECT, NAMES_NOTHING},
+    {"fn=", ALIAS_FUNCTION, NAMES_OWN},      {"fl=", ALIAS_FILE, NAMES_OWN},
+    {"ob=", ALIAS_OBJECT, NAMES_OWN},        {"fi=", ALIAS_FILE, NAMES_INLINED},
+    {"fe=", ALIAS_FILE, NAMES_INLINED},      {"cfn=", ALIAS_FUNCTION, NAMES_CALLED},
+    {"cfi=", ALIAS_FILE, NAMES_CALLED},      {"cfl=", ALIAS_FILE, NAMES_CALLED},
+    {"cob=", ALIAS_OBJECT, NAMES_CALLED},    {"jfi=", ALIAS_FILE, NAMES_NOTHING},
+    {"jfn=", ALIAS_FUNCTION, NAMES_NOTHING}, {"frfn=", ALIAS_FUNCTION, NAMES_NOTHING},
+    {"frfi=", ALIAS_FILE, NAMES_NOTHING},    {"frob=", ALIAS_OBJECT, NAMES_NOTHING},
 };
 
 static bool read_name_line(struct reader *reader, const struct name_key *key, const char *text)
@@ -230,8 +230,8 @@ static bool begins_with_any(const char *line, const char *const *keys)
 
 static bool read_line(struct reader *reader, const char *line)
 {
-    static const char *const ignored[] = {"#",   "jump=", "jcnd=",  "rec=",
-                                          "bb=", "ln=",   "event:", "desc:", NULL};
+    static const char *const ignored[] = {
+        "#", "jump=", "jcnd=", "rec=", "bb=", "ln=", "event:", "desc:", NULL};
     const char *value;
     if (isdigit((unsigned char)*line) || *line == '+' || *line == '-' || *line == '*')
         return read_cost_line(reader, line);
@@ -252,8 +252,9 @@ static bool read_line(struct reader *reader, const char *line)
 
 static bool read_lines(struct reader *reader)
 {
-    static const char *const next_part[] = {CALLGRIND_MAGIC, "version:",   "creator:", "pid:", "cmd:",
-                                            "part:",         "positions:", "thread:",  "events:", NULL};
+    static const char *const next_part[] = {
+        CALLGRIND_MAGIC, "version:",   "creator:", "pid:",    "cmd:",
+        "part:",         "positions:", "thread:",  "events:", NULL};
     bool needs_totals = reader->header->creator != CREATOR_OTHER;
     for (const char *line; !reader->has_totals && (line = input_line(reader->input));) {
         if (reader->input->line_is_cut && needs_totals && !callgrind_value(line, "totals:"))

@@ -17,7 +17,7 @@ struct callgrind_header {
     uint64_t pid, part, thread;
     int rank; /* or NO_RANK */
     size_t position_count;
-    bool has_lines; /* as the last of the positions */
+    bool has_lines;                            /* as the last of the positions */
     const char *events[CALLGRIND_EVENT_LIMIT]; /* from builder_text */
     size_t event_count;
 };

@@ -19,6 +19,7 @@ struct naming {
 struct place {
     uint32_t function, line;
     const char *file;
+    uint64_t address;
 };
 
 static size_t look_up(const struct gmon_program *program, uint64_t *address,
@@ -47,8 +48,10 @@ static struct place place_of(struct naming *naming, uint64_t address)
                                       .file = call_graph_text(graph, holder->function_file),
                                       .line = holder->function_line,
                                       .kind = holder->named ? FUNCTION_NAMED : FUNCTION_UNNAMED,
-                                      .is_piece = symbols_is_piece(naming->program->symbols, address)};
-    struct place place = {.line = frames[0].line, .file = call_graph_text(graph, frames[0].file)};
+                                      .is_piece =
+                                          symbols_is_piece(naming->program->symbols, address)};
+    struct place place = {
+        .line = frames[0].line, .file = call_graph_text(graph, frames[0].file), .address = address};
     /* Overloads and pieces have one name, but each its own callers. */
     struct machine_code code = {0};
     symbols_code(naming->program->symbols, address, &code);
@@ -56,6 +59,13 @@ static struct place place_of(struct naming *naming, uint64_t address)
     if (place.function == graph->functions.count)
         ARRAY_PUSH(&graph->functions, function);
     return place;
+}
+
+static uint32_t step_at(struct call_graph *graph, struct place place, uint32_t callee)
+{
+    uint32_t step = call_graph_step(graph, place.function, callee, place.file, place.line);
+    graph->steps.items[step].address = place.address;
+    return step;
 }
 
 /* gprof's own arithmetic, so that the times are the ones it prints: the edges of a bin are rounded
@@ -71,10 +81,8 @@ static void add_histogram(struct naming *naming, const struct gmon_histogram *hi
         for (uint64_t unit = low + (uint64_t)(bin_units * bin); samples && unit < end; unit++) {
             struct place place = place_of(naming, unit * UNIT_BYTES + UNIT_BYTES - 1);
             double ns = samples * (double)NS_PER_S / histogram->rate_hz / bin_units;
-            call_graph_add_cost(
-                &naming->graph,
-                call_graph_step(&naming->graph, place.function, NO_CALLEE, place.file, place.line),
-                0, (uint64_t)(ns + 0.5));
+            call_graph_add_cost(&naming->graph, step_at(&naming->graph, place, NO_CALLEE), 0,
+                                (uint64_t)(ns + 0.5));
         }
     }
 }
@@ -82,7 +90,8 @@ static void add_histogram(struct naming *naming, const struct gmon_histogram *hi
 static void add_arc(struct naming *naming, const struct gmon_arc *arc)
 {
     struct place from = place_of(naming, arc->caller), to = place_of(naming, arc->callee);
-    uint32_t step = call_graph_step(&naming->graph, from.function, to.function, from.file, from.line);
+    uint32_t step = step_at(&naming->graph, from, to.function);
+    naming->graph.functions.items[to.function].address = to.address;
     naming->graph.steps.items[step].calls += arc->count;
 }
 
@@ -121,7 +130,7 @@ static void store(const struct gmon_program *program, const struct gmon_file *fi
         add_arc(&naming, arc);
     /* The ticks of an export are not the samples that were taken. */
     bool has_samples = gmon_file_is_from_glibc(file);
-    builder->holds |= has_samples ? HOLDS_SAMPLES : 0;
+    builder->holds |= HOLDS_ADDRESSES | (has_samples ? HOLDS_SAMPLES : 0);
     gmon_shares_assign(&naming.graph);
     struct graph_event time = {METRIC_USER_NS, NULL, has_samples ? process->sample_period_ns : 0};
     graph_store(builder, process, 0, &naming.graph, &time, 1);

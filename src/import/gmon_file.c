@@ -90,10 +90,11 @@ bool gmon_file_read(struct gmon_file *file, struct input *input, size_t address_
     while (!cursor.is_cut && input->offset < input->length && !gmon_file_begins(input)) {
         start = input->offset;
         if (!take_record(&cursor, file))
-            return input_fail(input,
-                              "the record at byte %zu is none that a %zu-bit program writes; check "
-                              "--exe, and that ranks did not write to one file (set GMON_OUT_PREFIX)",
-                              start, 8 * address_bytes);
+            return input_fail(
+                input,
+                "the record at byte %zu is none that a %zu-bit program writes; check "
+                "--exe, and that ranks did not write to one file (set GMON_OUT_PREFIX)",
+                start, 8 * address_bytes);
     }
     if (cursor.is_cut || (!file->histograms.count && !file->arcs.count))
         return input_fail(input,

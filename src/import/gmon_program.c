@@ -17,8 +17,9 @@ enum { HISTOGRAM_ROUNDING_BYTES = 4 };
 static struct module_identity identity_of(Elf *elf, const struct stat *status)
 {
     struct module_identity identity = {.file_bytes = (uint64_t)status->st_size,
-                                       .modified_ns = (uint64_t)status->st_mtim.tv_sec * 1000000000 +
-                                                      (uint64_t)status->st_mtim.tv_nsec};
+                                       .modified_ns =
+                                           (uint64_t)status->st_mtim.tv_sec * 1000000000 +
+                                           (uint64_t)status->st_mtim.tv_nsec};
     const void *build_id;
     ssize_t bytes = dwelf_elf_gnu_build_id(elf, &build_id);
     if (bytes > 0 && (size_t)bytes <= sizeof identity.build_id) {
@@ -113,9 +114,10 @@ bool gmon_program_check(const struct gmon_program *program, const struct gmon_fi
     ARRAY_EACH (arc, &file->arcs)
         if (arc->callee < program->code_start || arc->callee >= program->code_end ||
             (gmon_file_is_from_glibc(file) && !follows_call(program, arc->callee)))
-            return input_fail(input,
-                              "%s is not the program that wrote it, or was rebuilt since: it counts "
-                              "no calls at 0x%" PRIx64 WRONG_PROGRAM,
-                              program->given_path, arc->callee);
+            return input_fail(
+                input,
+                "%s is not the program that wrote it, or was rebuilt since: it counts "
+                "no calls at 0x%" PRIx64 WRONG_PROGRAM,
+                program->given_path, arc->callee);
     return true;
 }

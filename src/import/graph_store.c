@@ -17,7 +17,8 @@ static uint32_t module_of(struct builder *builder, const struct graph_function *
     size_t known = builder->module_states.count;
     uint32_t module = builder_module(builder, function->module);
     if (function->file || module == known)
-        builder->module_states.items[module] = function->file ? SYMBOLS_WITH_LINES : SYMBOLS_NAMES_ONLY;
+        builder->module_states.items[module] =
+            function->file ? SYMBOLS_WITH_LINES : SYMBOLS_NAMES_ONLY;
     return module;
 }
 
@@ -33,16 +34,16 @@ static void add_functions(struct store *store)
 }
 
 static uint32_t location_in(const struct store *store, uint32_t function, const char *file,
-                            uint32_t line)
+                            uint32_t line, uint64_t address)
 {
     struct profile_frame frame = {store->functions[function], line, line ? file : NULL};
     store->builder->holds |= frame.file ? HOLDS_LINES : 0;
-    return builder_location(store->builder, 0, &frame, 1);
+    return builder_location(store->builder, address, &frame, 1);
 }
 
 static uint32_t location_of(const struct store *store, const struct graph_step *step)
 {
-    return location_in(store, step->function, step->file, step->line);
+    return location_in(store, step->function, step->file, step->line, step->address);
 }
 
 static void add_arcs(const struct store *store)
@@ -50,9 +51,10 @@ static void add_arcs(const struct store *store)
     ARRAY_EACH (step, &store->graph->steps) {
         if (!step->calls || store->graph->functions.items[step->callee].is_piece)
             continue;
+        uint64_t entry = store->graph->functions.items[step->callee].address;
         store->builder->holds |= HOLDS_CALL_ARCS;
         builder_arc(store->builder, store->process, store->thread, location_of(store, step),
-                    location_in(store, step->callee, NULL, 0), step->calls);
+                    location_in(store, step->callee, NULL, 0, entry), step->calls);
     }
 }
 
@@ -61,11 +63,12 @@ static void add_contexts(struct store *store, const struct graph_tree *tree)
     while (store->contexts.count <= tree->nodes.keys.count) {
         struct number_pair node = tree->nodes.keys.items[store->contexts.count - 1];
         uint32_t parent = store->contexts.items[node.first];
-        ARRAY_PUSH(&store->contexts,
-                   node.second == NO_STEP
-                       ? builder_named_context(store->builder, parent, FUNCTION_MARKER, "(dropped)")
-                       : builder_context(store->builder, parent,
-                                         location_of(store, &store->graph->steps.items[node.second])));
+        ARRAY_PUSH(
+            &store->contexts,
+            node.second == NO_STEP
+                ? builder_named_context(store->builder, parent, FUNCTION_MARKER, "(dropped)")
+                : builder_context(store->builder, parent,
+                                  location_of(store, &store->graph->steps.items[node.second])));
     }
 }
 

@@ -8,7 +8,7 @@
 /* What one event of the graph becomes. */
 struct graph_event {
     enum metric metric;
-    const char *name;  /* for METRIC_EVENTS */
+    const char *name;   /* for METRIC_EVENTS */
     uint64_t sample_ns; /* for a time that also tells the number of samples; or 0 */
 };
 

@@ -25,8 +25,8 @@ bool input_open(struct input *input, const char *path);
 void input_from_bytes(struct input *input, const char *path, const void *bytes, size_t length);
 void input_close(struct input *input);
 
-/* The next line that is not blank, without a byte order mark, its LF or CRLF and its trailing blanks, or NULL at the
- * end. The caller may change it, and it lasts until the next call. */
+/* The next line that is not blank, without a byte order mark, its LF or CRLF and its trailing
+ * blanks, or NULL at the end. The caller may change it, and it lasts until the next call. */
 char *input_line(struct input *input);
 
 /* Makes input_line give the last line again, as it was: for the first line of the next of several

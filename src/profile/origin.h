@@ -23,10 +23,11 @@ enum profile_holding {
     HOLDS_PEAK_MEMORY = 1 << 11,
     HOLDS_ENDINGS = 1 << 12,
     HOLDS_THREADS = 1 << 13,   /* apart from each other */
-    HOLDS_RECORDING = 1 << 14, /* all else: MPI, waits, OpenMP, heap, I/O, timelines, source */
+    HOLDS_ADDRESSES = 1 << 14, /* of code */
+    HOLDS_RECORDING = 1 << 15, /* all else: MPI, waits, OpenMP, heap, I/O, timelines, source */
 };
 
-enum { HOLDING_COUNT = 15 };
+enum { HOLDING_COUNT = 16 };
 
 /* By bit, as they are stored and appear in JSON. */
 extern const char *const holding_names[HOLDING_COUNT];

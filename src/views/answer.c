@@ -175,7 +175,8 @@ void answer_print(struct page *page, const struct report *report, const json_t *
     page_gap(page);
     if (mostly_sleeps)
         say_off_cpu(page, &sites, &tally, all_ns);
-    if (json_array_size(rows) && (totals->samples >= FEWEST_SAMPLES || !profile_holds(report->profile, HOLDS_SAMPLES)))
+    if (json_array_size(rows) &&
+        (totals->samples >= FEWEST_SAMPLES || !profile_holds(report->profile, HOLDS_SAMPLES)))
         say_hottest(page, report, json_array_get(rows, 0), "CPU");
     if (sleeps && !mostly_sleeps)
         say_off_cpu(page, &sites, &tally, all_ns);

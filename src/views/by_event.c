@@ -7,8 +7,11 @@
 
 static const struct {
     const char *seconds, *events;
-} twins[] = {{"self_s", "self_events"}, {"total_s", "total_events"}, {"min_s", "min_events"},
-             {"mean_s", "mean_events"}, {"max_s", "max_events"}};
+} twins[] = {{"self_s", "self_events"},
+             {"total_s", "total_events"},
+             {"min_s", "min_events"},
+             {"mean_s", "mean_events"},
+             {"max_s", "max_events"}};
 
 void by_event_begin(struct report *report)
 {

@@ -120,7 +120,8 @@ static void add_share(struct counts *to, const struct counts *from, double share
 static uint32_t owner_of(const struct profile *profile, uint32_t context)
 {
     uint32_t class = leaf_class(profile, context);
-    if (class == INSIDE_MPI || class == INSIDE_OPENMP || !profile_holds(profile, HOLDS_CALL_PATHS) ||
+    if (class == INSIDE_MPI || class == INSIDE_OPENMP ||
+        !profile_holds(profile, HOLDS_CALL_PATHS) ||
         profile->functions.items[class].kind == FUNCTION_CALL)
         return function_at(profile, context);
     return user_place_of(profile, context, false).function;

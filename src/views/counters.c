@@ -188,9 +188,10 @@ static void print_places(struct page *page, const struct report *report, const j
         page_gap(page);
         page_say(page, STYLE_FAINT,
                  regions ? "In each region, with those inside it:"
-                 : profile_is_imported(report->profile) ? "Events in each function itself."
-                         : "Events in each function and the system's libraries that it calls, "
-                           "estimated from samples.");
+                 : profile_is_imported(report->profile)
+                     ? "Events in each function itself."
+                     : "Events in each function and the system's libraries that it calls, "
+                       "estimated from samples.");
         view_print_rows(page, report, rows, columns, ROWS_SHOWN);
     }
     json_decref(rows);

@@ -216,7 +216,8 @@ static bool print_meaning(struct page *page, const struct report *report)
     bool counted = arcs.arcs.count;
     call_arcs_free(&arcs);
     page_gap(page);
-    page_say(page, STYLE_FAINT, "CPU seconds, estimated from sampled stacks and summed over %s.",
+    page_say(page, STYLE_FAINT, "CPU seconds, estimated from %s and summed over %s.",
+             profile_is_imported(report->profile) ? "a call graph" : "sampled stacks",
              report_has_several_ranks(report) ? "ranks and threads" : "threads");
     page_say(page, counted ? STYLE_FAINT : STYLE_PLAIN, "%s",
              counted ? "A blank or 0 in place of a count means that those calls were not counted."

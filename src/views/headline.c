@@ -62,7 +62,8 @@ void headline_print(struct page *page, const struct report *report)
         request->pid || request->ranks.count || request->threads.count ? ", " : " x ";
     bool has_threads = profile_holds(report->profile, HOLDS_THREADS);
     char *length = describe_length(report);
-    page_say(page, STYLE_STRONG, "%s: %s, %s%s%s%s", selection->processes.items[0]->program, ending,
+    const char *program = selection->processes.items[0]->program;
+    page_say(page, STYLE_STRONG, "%s: %s, %s%s%s%s", *program ? program : "(unknown)", ending,
              which_ranks, has_threads ? joint : "", has_threads ? which_threads : "", length);
     free(length);
     free(chosen.items);

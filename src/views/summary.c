@@ -37,7 +37,8 @@ static uint32_t *charge_entry_points(const struct profile *profile)
                                 (role == ROLE_SYSTEM && (entered[above] || above == openmp)));
         charged[call] = inside ? above : role == ROLE_OPENMP ? openmp : call;
         /* What has no name was not called: it is the frame of a signal. */
-        entered[call] = role == ROLE_SYSTEM && from_user && profile_holds(profile, HOLDS_CALL_PATHS) &&
+        entered[call] = role == ROLE_SYSTEM && from_user &&
+                        profile_holds(profile, HOLDS_CALL_PATHS) &&
                         profile_function_of(profile, call)->kind == FUNCTION_NAMED;
     }
     free(entered);
@@ -201,7 +202,8 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
     if (profile_has_only_regions(report->profile))
         region_rows = REGIONS_SHOWN + FUNCTIONS_SHOWN;
     region_rows = region_rows < json_array_size(regions) ? region_rows : json_array_size(regions);
-    char *heading = alloc_format("Self %s", by_event_name(report) ? by_event_name(report) : "CPU time, s");
+    char *heading =
+        alloc_format("Self %s", by_event_name(report) ? by_event_name(report) : "CPU time, s");
     print_top(page, report, rows, heading,
               within(saturating_difference(rows_left, region_rows), FEWEST_ROWS, FUNCTIONS_SHOWN));
     free(heading);

@@ -37,7 +37,8 @@ static bool has_role(const json_t *row, const char *role)
 
 static double weight_of(const json_t *row)
 {
-    double sampled = row_number(row, tree_row_is_region(row) ? "cpu_s" : "total_s") + row_number(row, "total_off_cpu_s");
+    double sampled = row_number(row, tree_row_is_region(row) ? "cpu_s" : "total_s") +
+                     row_number(row, "total_off_cpu_s");
     double wall = tree_row_is_region(row) ? row_number(row, "total_s")
                                           : row_number(row, "measured_beneath_s");
     return wall > sampled ? wall : sampled;

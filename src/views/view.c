@@ -72,14 +72,14 @@ void view_print_table(struct page *page, const struct report *report, const json
         return;
     }
     if (meaning && by_event_name(report) && spread_of)
-        page_say(page, STYLE_FAINT, "Counts of %s. Totals include callees.",
-                 by_event_name(report));
+        page_say(page, STYLE_FAINT, "Counts of %s. Totals include callees.", by_event_name(report));
     else if (meaning)
         page_say(page, STYLE_FAINT, "%s", meaning);
     if (spread_of && !profile_holds(report->profile, HOLDS_CALL_PATHS) &&
         !profile_has_only_regions(report->profile))
         page_say(page, STYLE_FAINT, "The files have only a call graph: %s are estimated.",
-                 profile_holds(report->profile, HOLDS_SAMPLES) ? "totals and paths" : "deeper paths");
+                 profile_holds(report->profile, HOLDS_SAMPLES) ? "totals and paths"
+                                                               : "deeper paths");
     if (several_ranks && spread_of)
         page_say(page, STYLE_FAINT,
                  "Summed over ranks; min, mean and max compare the ranks' %s %s.", spread_of,
