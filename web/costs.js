@@ -66,7 +66,7 @@ function addSamples(sums, samples, filter) {
  */
 function costsByContext(name, filter, groups = chosenGroups(filter)) {
   const sums = new Float64Array(data.program.contexts.parent.length);
-  const scale = [leadMetric(), ...allMetrics].find((metric) => metric.name === name)?.unit === "s" ? 1e-9 : 1;
+  const scale = [leadMetric(), ...allMetrics].find((metric) => metric.name === (name === "stated" ? "cpu" : name))?.unit === "s" ? 1e-9 : 1;
   for (const group of groups) {
     if (name === "cpu" && filter.byTime) {
       addSamples(sums, group.samples, filter);
@@ -109,6 +109,10 @@ function costsByFunction(name, filter) {
   for (let call = 1; call < calls.parent.length; call++) {
     self[calls.function[call]] += byCall.self[call];
     if (byCall.total[call] && isOutermost(call)) total[calls.function[call]] += byCall.total[call];
+  }
+  // An imported file may state totals, which are truer than its estimated paths.
+  if (name === "cpu" && data.report.run.imported) {
+    costsByCall("stated", filter).self.forEach((value, call) => value && (total[calls.function[call]] = value));
   }
   return { self, total, sum: byCall.total[0] };
 }

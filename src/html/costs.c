@@ -12,10 +12,10 @@
 enum { MOST_GROUPS = 1024, MOST_COST_ROWS = 600000, MOST_SAMPLE_ROWS = 400000 };
 enum { MOST_SLICES = 512, FEWEST_SLICES = 32, COARSENING = 4 };
 
-enum kind { CPU, OFF_CPU, IDLE, MPI, WAIT, LOCK, HEAP, ALLOCATED, REGION, KIND_COUNT };
+enum kind { CPU, OFF_CPU, IDLE, MPI, WAIT, LOCK, HEAP, ALLOCATED, REGION, STATED, KIND_COUNT };
 
-static const char *const kind_names[KIND_COUNT] = {"cpu",  "off_cpu", "idle",      "mpi",   "wait",
-                                                   "lock", "heap",    "allocated", "region"};
+static const char *const kind_names[KIND_COUNT] = {
+    "cpu", "off_cpu", "idle", "mpi", "wait", "lock", "heap", "allocated", "region", "stated"};
 
 struct grain {
     size_t group_ranks, slice_count;
@@ -56,6 +56,8 @@ static enum kind kind_of(const struct selection *selection, const struct profile
         return ALLOCATED;
     case METRIC_REGION_SELF_NS:
         return profile_has_only_regions(selection->profile) ? REGION : KIND_COUNT;
+    case METRIC_STATED_TOTAL:
+        return STATED;
     default:
         return cost_is_cpu_time(cost) ? CPU : KIND_COUNT;
     }

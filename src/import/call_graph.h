@@ -17,7 +17,8 @@
 struct graph_function {
     const char *name, *module, *file; /* the last two may be NULL */
     uint32_t line;
-    uint64_t address; /* where calls of it are counted, or 0 */
+    uint64_t address;                 /* where calls of it are counted, or 0 */
+    uint64_t least_total, most_total; /* what it adds to its name's total of the first event */
     enum function_kind kind;
     bool is_piece; /* split off the function of that name, so entering it is no call */
 };
@@ -36,6 +37,7 @@ struct call_graph {
     ARRAY(struct graph_function) functions;
     ARRAY(struct graph_step) steps;
     ARRAY(uint64_t) costs[COUNTER_LIMIT]; /* by event and step; a call's include its callee's */
+    bool has_bounds;                      /* the least and most totals are set */
     struct text_numbering texts;
     struct pair_numbering places, step_keys;
 };
@@ -76,6 +78,11 @@ static inline uint64_t cost_share(uint64_t cost, uint64_t part, uint64_t whole)
 static inline uint64_t cost_least(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
+}
+
+static inline uint64_t cost_most(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "import/callgrind_names.h"
+#include "import/callgrind_totals.h"
 #include "import/formats.h"
 #include "import/graph_flow.h"
 #include "import/graph_store.h"
@@ -248,6 +249,7 @@ static bool read_part(struct reading *reading)
     if (is_read) {
         uint32_t thread = (uint32_t)saturating_difference(header->thread, 1);
         reading->builder->holds |= header->thread ? HOLDS_THREADS : 0;
+        callgrind_totals_bound(&part.graph, header->creator);
         callgrind_names_respell(&part.graph, header->creator);
         const char *events = reading->builder->event_list;
         if (strcmp(events, TIME_EVENTS) == 0 || strcmp(events, CPU_EVENT) == 0)
@@ -284,7 +286,7 @@ static char *finish(struct builder *builder)
         return alloc_text("the file is empty, since --separate-threads writes one for each thread; "
                           "name those too, as in callgrind.out.*");
     builder_note(builder, "The files tell what each call cost, but no call paths: deeper paths are "
-                          "estimated, as are the totals of functions that call each other.");
+                          "estimated, and those through a recursion may be too low.");
     return NULL;
 }
 

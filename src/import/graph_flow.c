@@ -106,8 +106,9 @@ uint32_t *graph_flow_settle(struct call_graph *graph, size_t event)
 void graph_flow_add_remainder(struct call_graph *graph, size_t event, uint64_t cost)
 {
     uint32_t marker = (uint32_t)graph->functions.count;
-    ARRAY_PUSH(&graph->functions,
-               (struct graph_function){.name = "(not attributed)", .kind = FUNCTION_MARKER});
+    ARRAY_PUSH(&graph->functions, (struct graph_function){.name = "(not attributed)",
+                                                          .kind = FUNCTION_MARKER,
+                                                          .most_total = CALL_GRAPH_MOST_COST});
     struct step_lists out = step_lists_of(graph, BY_CALLER), in = step_lists_of(graph, BY_CALLEE);
     call_graph_add_cost(graph, call_graph_step(graph, marker, NO_CALLEE, NULL, 0), event, cost);
     for (uint32_t function = 0; function < marker && cost; function++) {

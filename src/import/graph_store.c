@@ -94,6 +94,47 @@ static void add_costs(const struct store *store, const struct graph_tree *tree,
     }
 }
 
+struct total {
+    uint64_t of_paths, least, most;
+    size_t last_node; /* so that a recursion counts once */
+};
+
+/* No tree can hold what goes round a circle of calls, so the totals are stored beside it. */
+static void add_totals(const struct store *store, const struct graph_tree *tree)
+{
+    const struct call_graph *graph = store->graph;
+    struct total *totals = alloc_zeroed(store->builder->functions.count, sizeof *totals);
+    for (size_t node = 1; node < tree->costs.count; node++) {
+        for (size_t at = tree->costs.items[node] ? node : 0; at;) {
+            struct number_pair key = tree->nodes.keys.items[at - 1];
+            if (key.second == NO_STEP)
+                break;
+            struct total *total =
+                &totals[store->functions[graph->steps.items[key.second].function]];
+            total->of_paths += total->last_node == node ? 0 : tree->costs.items[node];
+            total->last_node = node;
+            at = key.first;
+        }
+    }
+    for (size_t i = 0; i < graph->functions.count; i++) {
+        struct total *total = &totals[store->functions[i]];
+        total->least = cost_most(total->least, graph->functions.items[i].least_total);
+        total->most =
+            cost_least(total->most + graph->functions.items[i].most_total, CALL_GRAPH_MOST_COST);
+    }
+    for (uint32_t i = 0; i < graph->functions.count; i++) {
+        struct total *total = &totals[store->functions[i]];
+        uint64_t value = cost_least(cost_most(total->of_paths, total->least), total->most);
+        *total = (struct total){0};
+        if (value)
+            builder_cost(
+                store->process, store->thread,
+                builder_context(store->builder, BUILDER_ROOT, location_in(store, i, NULL, 0, 0)),
+                METRIC_STATED_TOTAL, value);
+    }
+    free(totals);
+}
+
 void graph_store(struct builder *builder, struct built_process *process, uint32_t thread,
                  struct call_graph *graph, const struct graph_event *events, size_t event_count)
 {
@@ -112,6 +153,8 @@ void graph_store(struct builder *builder, struct built_process *process, uint32_
         graph_tree_grow(&tree, graph, event);
         add_contexts(&store, &tree);
         add_costs(&store, &tree, &events[event]);
+        if (!event && graph->has_bounds)
+            add_totals(&store, &tree);
     }
     graph_tree_free(&tree);
     free(store.contexts.items);

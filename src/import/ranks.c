@@ -76,8 +76,25 @@ static void note_other_start(struct builder *builder)
                      first->place, last->place);
 }
 
+/* With no rank to go by, equal figures and process IDs are all that tell of a copy. */
+static void note_same_file(struct builder *builder)
+{
+    for (size_t i = 1; i < builder->processes.count; i++) {
+        const struct built_process *later = &builder->processes.items[i], *earlier = later - 1;
+        if (later->rank == NO_RANK && later->costs.count && later->pid == earlier->pid &&
+            builder->holds & HOLDS_SAMPLES && are_copies(earlier, later)) {
+            builder_warn(
+                builder,
+                "%s and %s have the same figures, and each counts as a rank. One may be a copy.",
+                earlier->place, later->place);
+            return;
+        }
+    }
+}
+
 char *import_ranks_settle(struct builder *builder)
 {
+    note_same_file(builder);
     int next_rank = 0;
     ARRAY_EACH (process, &builder->processes)
         next_rank = process->rank >= next_rank ? process->rank + 1 : next_rank;

@@ -46,6 +46,9 @@ enum metric {
     METRIC_COUNTER_ENABLED_NS = 132,
     METRIC_COUNTER_RUNNING_NS = 133,
     METRIC_COUNTER_DROPS = 134,
+    /* Of an imported function and its callees, at a context that has no parent. It is in the unit
+     * of CPU time or of the first event, and is truer than the sum of the estimated paths. */
+    METRIC_STATED_TOTAL = 140,
     /* Of a function with the hooks of -finstrument-functions, in this context. */
     METRIC_HOOKED_CALLS = 172,
     METRIC_HOOKED_SELF_NS = 173,

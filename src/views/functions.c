@@ -1,7 +1,7 @@
 #include "views/call_counts.h"
 #include "views/view.h"
 
-enum { SELF, TOTAL, SYSTEM, SAMPLES, OFF_CPU, TOTAL_OFF_CPU, COLUMN_COUNT };
+enum { SELF, TOTAL, SYSTEM, SAMPLES, OFF_CPU, TOTAL_OFF_CPU, STATED_TOTAL, COLUMN_COUNT };
 
 static void add_cost(struct tally *tally, const struct cost *cost, const void *view)
 {
@@ -13,6 +13,8 @@ static void add_cost(struct tally *tally, const struct cost *cost, const void *v
         tally_add(tally, calls[leaf].function, SAMPLES, cost->value);
     if (cost->metric == METRIC_SYSTEM_NS)
         tally_add(tally, calls[leaf].function, SYSTEM, cost->value);
+    if (cost->metric == METRIC_STATED_TOTAL)
+        tally_add(tally, calls[leaf].function, STATED_TOTAL, cost->value);
     if (!blocked && !cost_is_cpu_time(cost))
         return;
     tally_add(tally, calls[leaf].function, blocked ? OFF_CPU : SELF, cost->value);
@@ -26,9 +28,10 @@ static void fill_row(json_t *row, const struct report *report, const struct tall
     const struct profile_function *function = &report->profile->functions.items[key];
     uint64_t self_ns = tally_at(tally, key, SELF)->sum,
              system_ns = tally_at(tally, key, SYSTEM)->sum;
+    uint64_t stated_ns = tally_at(tally, key, STATED_TOTAL)->sum;
     row_set_text(row, "name", function->name);
     row_set_seconds(row, "self_s", self_ns);
-    row_set_seconds(row, "total_s", tally_at(tally, key, TOTAL)->sum);
+    row_set_seconds(row, "total_s", stated_ns ? stated_ns : tally_at(tally, key, TOTAL)->sum);
     row_set_count_if(row, "calls", false, 0); /* keeps its place among the keys */
     row_set_share(row, "share", self_ns, report->totals.sampled_ns);
     row_set_seconds(row, "user_s", self_ns - system_ns);

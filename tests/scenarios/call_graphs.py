@@ -1,8 +1,8 @@
-"""What the tests of importing gprof's and callgrind's files share."""
+"""What the tests of importing other tools' files share."""
 
 import pathlib
 
-from harness import hookline, report, unwrapped
+from harness import BUILD, hookline, report, run, unwrapped
 
 
 def imported(*words, into="imported"):
@@ -24,6 +24,19 @@ def functions(run, *words):
     """By name; the first wins where several modules have one."""
     rows = report(run, "--view", "functions", *words)["functions"]
     return {row["name"]: row for row in reversed(rows)}
+
+
+def exported(run_name, target):
+    """The file, and what the command says of it."""
+    result = hookline("export", run_name, "--to", target, "-o", target)
+    assert result.returncode == 0, result.stderr
+    return pathlib.Path(target), unwrapped(result.stderr)
+
+
+def survives_damage(path, rounds, **env):
+    """A short, seeded run of the fuzzer's target."""
+    result = run(BUILD / "tests" / "fuzz_import", str(rounds), path, env=env)
+    assert result.returncode == 0, result.stderr
 
 
 def written(name, content):

@@ -11,6 +11,7 @@ import drhook
 import harness
 from answers import succeed
 from browser import write_page
+from call_graphs import survives_damage, written
 from harness import hookline, named, report, report_text, unwrapped
 
 HEADINGS = ("    #  % Time         Cumul         Self        Total     # of calls        Self"
@@ -141,7 +142,8 @@ def test_untidy_files_give_the_same_run():
     log = f"job 7 starts\n 1 2 3 4 5 6 7 8 9\nWriting profiling information of proc#1\n{echo}done\n"
     memory = one.replace("Profiling", "Memory-profiling")
     forms = [(one.replace("\n", "\r\n"), two.replace("\n", "\n\n")), (log + one, two.rstrip()),
-             (two + memory + one + "job 7 has ended\n",), (memory, two, one)]
+             (two + memory + one + "job 7 has ended\n",), (memory, two, one),
+             (f"\ufeff{one}\ufeff{two}",)]
     for number, texts in enumerate(forms):
         assert imported(*texts, run=f"run{number}") == clean
 
@@ -198,6 +200,12 @@ def test_damaged_foreign_and_mismatched_files_are_refused():
             ([whole, profile(clock="Total CPU-time")], "file2:1: this has CPU time")):
         assert message in refusal(*texts)
     assert "absent: No such file" in hookline("import", "absent", "-o", "run").stderr
+
+
+def test_random_damage_does_no_harm():
+    paths = profile([(2.0, 2.0, 4, " A@1\n" + " " * 90 + "MAIN"), (1.0, 3.0, 1, " MAIN@1")],
+                    proc=2, procs=2, routines=2)
+    survives_damage(written("seed", profile(procs=2) + paths), 3000)
 
 
 def test_missing_repeated_and_unrelated_ranks_are_told():

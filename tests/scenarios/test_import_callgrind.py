@@ -7,8 +7,8 @@ import re
 import pytest
 
 from browser import write_page
-from call_graphs import functions, imported, refusal, written
-from harness import hookline, named, record, report, report_text, require, run, unwrapped
+from call_graphs import exported, functions, imported, refusal, survives_damage, written
+from harness import named, record, report, report_text, require, run, unwrapped
 
 SOURCE = "import/graph.cpp"
 OWN = ["main", "leaf", "shared", "cheap", "dear", "fib", "even", "odd"]
@@ -147,24 +147,56 @@ def test_options_change_no_figure(program, plain_run, tmp_path, options):
 def test_processes_are_ranks_however_the_files_were_kept(plain, plain_run):
     first = plain.read_text()
     second = re.sub(r"pid: \d+", "pid: 7", first)
-    joined = f"Job 12 starts\nevents: 500 read\n{first}done\n\n{second}".replace("\n", "\r\n\r\n")
-    apart = report(imported(plain, written("second", second), into="apart"))
-    assert report(imported(written("joined", joined))) == apart
-    assert apart["run"]["ranks"] == 2
+    joined = f"Job 12 starts\nevents: 500 read\n{first}done\n\n\ufeff{second}"
+    apart = report(imported(written("out.10", second), written("out.2", first), into="apart"))
+    assert report(imported(written("joined", joined.replace("\n", "\r\n\r\n")))) == apart
+    assert [row["pid"] for row in apart["ranks"]] == [int(plain.suffix[1:]), 7]
+    assert report(imported(written("marked", "\ufeff" + SMALL), into="small"))["run"]["events"] == 100
     assert apart["run"]["events"] == 2 * report(plain_run)["run"]["events"]
     assert "given twice" in unwrapped(report_text(imported(plain, plain, into="twice")))
 
 
 def test_an_export_comes_back_as_seconds(build):
     record(build("gprof/shapes.c", "-O0", "-pg", "-pthread"))
-    assert hookline("export", "run", "--to", "callgrind", "-o", "ours").returncode == 0
-    before, after = report("run"), report(imported("ours"))
+    before, after = report("run"), report(imported(exported("run", "callgrind")[0]))
     assert after["run"]["event"] is None
     assert sum(row["self_s"] for row in after["functions"]) == pytest.approx(
         sum(row["self_s"] for row in before["functions"]))
     for name in ["leaf", "cheap", "fib"]:
         for key in ["self_s", "total_s", "calls"]:
             assert named(after["functions"], name)[key] == named(before["functions"], name)[key]
+
+
+def test_counts_are_exported(plain_run):
+    total = report(plain_run)["run"]["events"]
+    stacks, said = exported(plain_run, "folded")
+    assert "counts of Ir" in said and "call paths are estimated" in said
+    assert sum(int(line.split()[-1]) for line in stacks.read_text().splitlines()) == total
+    graph, _ = exported(plain_run, "callgrind")
+    assert report(imported(graph))["counters"]["total"] == {"Ir": total}
+    assert own_figures("imported") == own_figures(plain_run)
+    require("go")
+    top = run("go", "tool", "pprof", "-top", exported(plain_run, "pprof")[0]).stdout
+    assert "Type: Ir" in top and f"of {total} total" in top
+
+
+def test_totals_are_exact_where_calls_go_in_circles(browser):
+    """The stack is main, f, f, load, f: load is on a circle, though it never calls itself."""
+    calls = [("main", "f", 111), ("f", "f'2", 110), ("f'2", "load", 100), ("load", "f'2", 90)]
+    path = written("in", "\n".join([
+        "# callgrind format", "creator: callgrind-3.19.0", "events: Ir",
+        *(f"fn={caller}\ncfn={callee}\ncalls=1 1\n1 {cost}" for caller, callee, cost in calls),
+        "fn=f\n1 1\nfn=f'2\n1 100\nfn=load\n1 10\ntotals: 111\n"]))
+    totals = {name: row["total_events"] for name, row in functions(imported(path)).items()}
+    assert totals == {"main": 111, "f": 111, "load": 100}
+    browser.open(write_page("imported"))
+    browser.show("functions")
+    assert browser.evaluate("""[...document.querySelectorAll("[data-column=total]")]
+        .map((cell) => Number(cell.dataset.value))""") == [111, 100, 111]
+
+
+def test_mpi_functions_have_the_names_that_programs_call():
+    assert "MPI_Send" in functions(imported(written("in", SMALL.replace("work", "PMPI_Send"))))
 
 
 def test_a_dense_graph_gives_a_small_tree_with_exact_totals():
@@ -212,3 +244,9 @@ def test_a_cut_file_is_named(plain):
 def test_an_empty_base_file_is_not_enough():
     written("callgrind.out.7-01", SMALL)
     assert "--separate-threads" in refusal(written("callgrind.out.7", ""))
+
+
+def test_random_damage_does_no_harm():
+    recursion = "fn=(1) work'2\n+1 5\ncob=(1) lib\ncfn=(2) main\ncalls=1 *\n-1 50\nfn=(2)\n0x3 1\n"
+    survives_damage(written("seed", f"creator: callgrind-3\n{SMALL}{recursion}totals: 106\n"
+                                    f"# callgrind format\npid: 7\nthread: 2\n{SMALL}"), 3000)

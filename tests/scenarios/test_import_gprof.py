@@ -8,8 +8,8 @@ import struct
 
 import pytest
 
-from call_graphs import functions, imported, refusal, written
-from harness import hookline, named, record, report, report_text, require, run
+from call_graphs import exported, functions, imported, refusal, survives_damage, written
+from harness import hookline, named, record, report, report_text, require, run, unwrapped
 
 SOURCE = "gprof/shapes.c"
 PG = ("-O0", "-g", "-pg", "-pthread")
@@ -73,12 +73,17 @@ def test_files_are_ranks_whether_joined_or_not(program, paths):
     apart = report(imported(*paths, "--exe", program, into="apart"))
     joined = written("joined", b"".join(path.read_bytes() for path in paths))
     assert report(imported(joined, "--exe", program))["functions"] == apart["functions"]
-    assert [row["pid"] for row in apart["ranks"]] == [int(path.suffix[1:]) for path in paths]
+    assert [row["pid"] for row in apart["ranks"]] == sorted(int(path.suffix[1:]) for path in paths)
     leaf, theirs = named(apart["functions"], "leaf"), gprof(program, *paths)["leaf"]
     assert (leaf["self_s"], leaf["calls"]) == (pytest.approx(theirs[0], abs=ROUNDING_S), theirs[2])
     assert (apart["run"]["wall_s"], apart["run"]["rate_hz"], leaf["system_s"]) == (None, 100, None)
     assert "totals and paths are estimated" in report_text("apart", "--view", "callers",
                                                            "--function", "leaf")
+
+
+def test_a_file_that_is_given_twice_is_told(program, paths):
+    filled = with_all_bins_filled(paths[0])
+    assert "may be a copy" in unwrapped(report_text(imported(filled, filled, "--exe", program)))
 
 
 def test_names_are_those_of_a_recorded_run(build, tmp_path):
@@ -89,11 +94,24 @@ def test_names_are_those_of_a_recorded_run(build, tmp_path):
 
 def test_an_export_keeps_its_totals(program):
     record(program)
-    assert hookline("export", "run", "--to", "gmon", "-o", "ours").returncode == 0
-    before, after = functions("run"), functions(imported("ours", "--exe", program))
+    ours, _ = exported("run", "gmon")
+    before, after = functions("run"), functions(imported(ours, "--exe", program))
     for name in OWN:
         assert after[name]["calls"] == before[name]["calls"]
         assert after[name]["self_s"] == pytest.approx(before[name]["self_s"], abs=0.001)
+
+
+def test_an_import_can_be_exported(program, paths):
+    before = functions(imported(*paths, "--exe", program))
+    theirs = gprof(program, exported("imported", "gmon")[0])
+    graph, said = exported("imported", "callgrind")
+    after = functions(imported(graph, into="again"))
+    assert "call paths are estimated" in said
+    assert theirs["leaf"][2] == after["leaf"]["calls"] == before["leaf"]["calls"]
+    assert theirs["leaf"][0] == pytest.approx(before["leaf"]["self_s"], abs=ROUNDING_S + 0.001)
+    assert (after["leaf"]["self_s"], after["leaf"]["off_cpu_s"]) == (before["leaf"]["self_s"], None)
+    result = hookline("export", "again", "--to", "gmon", "-o", "no-addresses")
+    assert result.returncode == 2 and "not in callgrind's files" in result.stderr
 
 
 def test_an_unfit_program_is_named(build, program, paths):
@@ -121,3 +139,7 @@ def test_damage_is_named(program, paths):
     assert "another version or byte order" in refused(b"gmon\0\0\0\1" + whole[8:])
     assert "counts no calls at" in refused(whole + struct.pack("=BQQI", 1, 0, 1 << 40, 1))
     assert "is none" in refused(whole[:41] + bytes(4) + whole[45:])
+
+
+def test_random_damage_does_no_harm(program, paths):
+    survives_damage(paths[0], 150, FUZZ_EXE=str(program))
