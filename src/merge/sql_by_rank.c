@@ -11,6 +11,7 @@ enum { ROW_BUDGET = 200000, LEAST_KEPT = 5 }; /* of each subject */
 enum {
     SELF,
     TOTAL,
+    STATED_TOTAL,
     REGION_SELF,
     REGION_TOTAL,
     REGION_CALLS,
@@ -90,6 +91,7 @@ static void link_kept_calls(struct pass *pass)
 static size_t column_of(const struct cost *cost)
 {
     return cost_is_cpu_time(cost)                   ? SELF
+           : cost->metric == METRIC_STATED_TOTAL    ? STATED_TOTAL
            : cost->metric == METRIC_REGION_SELF_NS  ? REGION_SELF
            : cost->metric == METRIC_REGION_TOTAL_NS ? REGION_TOTAL
            : cost->metric == METRIC_CALLS           ? REGION_CALLS
@@ -127,12 +129,14 @@ static void write_functions(const struct pass *pass, const struct tally *tally,
     struct call_counts counts =
         pass->counts_calls ? call_counts_of(&of_rank) : (struct call_counts){0};
     bool by_event = by_event_name(pass->report);
-    ARRAY_EACH (kept, &pass->kept[SUBJECT_FUNCTIONS])
+    ARRAY_EACH (kept, &pass->kept[SUBJECT_FUNCTIONS]) {
+        size_t total = tally_of_rank(tally, kept->function, STATED_TOTAL) ? STATED_TOTAL : TOTAL;
         DATABASE_INSERT(pass->database, "rows_functions_by_rank", NUMBER(kept->function),
                         NUMBER(process->rank), SECONDS_IF(kept->has_self && !by_event, SELF),
-                        SECONDS_IF(kept->has_total && !by_event, TOTAL),
+                        SECONDS_IF(kept->has_total && !by_event, total),
                         NUMBER_IF(counts.calls && kept->has_calls, counts.calls[kept->function]),
-                        COUNT_IF(by_event, SELF), COUNT_IF(by_event, TOTAL));
+                        COUNT_IF(by_event, SELF), COUNT_IF(by_event, total));
+    }
     call_counts_free(&counts);
 }
 

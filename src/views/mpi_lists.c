@@ -123,7 +123,8 @@ static json_t *list_calls(const struct report *report, enum grouping grouping)
     const struct profile *profile = report->profile;
     struct call_table table = table_make(report, grouping);
     uint64_t *wait_ns = sum_waits(&table);
-    key_list ranking = TALLY_RANKING(&table.tally, TIME, CALLS);
+    key_list ranking =
+        table.contexts.count ? TALLY_RANKING(&table.tally, TIME, CALLS) : (key_list){0};
     json_t *rows = json_array();
     ARRAY_EACH (key, &ranking) {
         uint32_t context = table.contexts.items[*key];

@@ -1,8 +1,5 @@
 """`hookline html`, and the page's overview, functions, flame graph and callers in a browser."""
 
-import contextlib
-import shutil
-import sqlite3
 
 import pytest
 

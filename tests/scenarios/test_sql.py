@@ -21,7 +21,8 @@ from many_ranks import multiply_ranks
 MANUAL = (harness.ROOT / "docs" / "sql.md").read_text()
 EXAMPLES = re.findall(r"^```(sh|python)\n(.*?)^```", MANUAL, re.MULTILINE | re.DOTALL)
 OWN_COLUMNS = {"id", "by_rank", "mpi_s", "imported_from"}
-CALLGRIND = "events: Ir Dr\nfl=a.c\nfn=main\n1 10 1\ncfn=work\ncalls=2 5\n2 {0} 7\nfn=work\n5 {0} 7\n"
+CALLGRIND = ("events: Ir Dr\nfl=a.c\nfn=main\n1 10 1\ncfn=work\ncalls=2 5\n2 {0} 7\n"
+             "fn=work\n5 {0} 7\n")
 
 
 @pytest.fixture(scope="module")
@@ -166,6 +167,15 @@ def test_imported_events_are_not_seconds():
             for key, value in row.items() if key.endswith("_s")} == {None}
     assert ("work", "Dr", 14) in {(row["name"], row["counter"], row["self"])
                                   for row in views["report_counters"]}
+
+
+def test_imported_totals_by_rank_are_exact_where_calls_go_in_circles():
+    views = views_of_import(written("callgrind.out.1", (
+        "events: Ir\nfn=main\n1 1\ncfn=even\ncalls=1 1\n1 100\n"
+        "fn=even\n1 10\ncfn=odd\ncalls=1 1\n1 90\nfn=odd\n1 20\ncfn=even'2\ncalls=1 1\n1 70\n"
+        "fn=even'2\n1 70\n")))
+    assert {row["name"]: row["total_events"] for row in views["report_functions_by_rank"]} == {
+        "main": 101, "even": 100, "odd": 90}
 
 
 def test_imported_regions_have_no_cpu_time(profile):
