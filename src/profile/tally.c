@@ -133,9 +133,10 @@ static void add_to_sum(struct tally *tally, const struct cost *cost, const void 
     (void)tally;
     const struct summing *summing = view;
     uint32_t key = pair_number(summing->keys, cost->context, cost->metric);
-    if (key == summing->sums->count)
-        ARRAY_PUSH(summing->sums, (struct cost){.context = cost->context, .metric = cost->metric});
-    summing->sums->items[key].value += cost->value;
+    ARRAY_EXTEND(summing->sums, (size_t)key + 1);
+    struct cost *sum = &summing->sums->items[key];
+    *sum = (struct cost){
+        .context = cost->context, .metric = cost->metric, .value = sum->value + cost->value};
 }
 
 cost_list tally_sum_costs(const struct selection *selection)
