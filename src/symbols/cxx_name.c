@@ -141,7 +141,8 @@ char *cxx_name_of_signature(const char *signature)
             in_operator |= !depth;
             at += operator_bytes;
         } else if (!depth && (starts_with(at, "(*") || starts_with(at, "(&"))) {
-            start = at += 2; /* it returns a pointer to a function or an array */
+            /* It returns a pointer or a reference to a function or an array. */
+            start = at += 1 + strspn(at + 1, "*&");
         } else if (*at == '(') {
             const char *end = skip_qualifiers(skip_parentheses(at));
             if (!depth && at > start && at[-1] != ' ' && !starts_with(end, "::"))
@@ -150,7 +151,7 @@ char *cxx_name_of_signature(const char *signature)
         } else {
             depth += *at == '<' || *at == '{';
             depth -= depth && (*at == '>' || *at == '}');
-            if (*at++ == ' ' && !depth && !in_operator)
+            if (strchr(" *&", *at++) && !depth && !in_operator)
                 start = at;
         }
     }

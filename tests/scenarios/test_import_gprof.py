@@ -59,14 +59,13 @@ def test_the_figures_are_those_of_gprof(build, tmp_path, flags):
         rows = functions(imported(source, "--exe", program, into=f"run{number}"))
         for name in OWN:
             assert rows[name]["self_s"] == pytest.approx(theirs[name][0], abs=ROUNDING_S), name
+            assert rows[name]["calls"] == theirs[name][2], name
         for name in ["leaf", "cheap", "dear", "fib"]:
-            own, children, calls = theirs[name]
+            own, children, _ = theirs[name]
             assert rows[name]["total_s"] == pytest.approx(own + children, abs=2 * ROUNDING_S), name
-            assert rows[name]["calls"] == calls
         assert rows["main"]["total_s"] == pytest.approx(sum(theirs["main"][:2]), abs=2 * ROUNDING_S)
         cycle_s = sum(theirs["<cycle"][:2])
         assert rows["even"]["total_s"] <= cycle_s + 2 * ROUNDING_S
-        assert rows["even"]["calls"] + rows["odd"]["calls"] == theirs["<cycle"][2]
 
 
 def test_files_are_ranks_whether_joined_or_not(program, paths):
