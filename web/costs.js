@@ -24,7 +24,8 @@ const allMetrics = [
 /** What stands first everywhere: CPU time, or the first event of a run that has no times. @returns {Metric} */
 function leadMetric() {
   const { event } = data.report.run;
-  return event ? { name: "cpu", title: event, unit: "count", meaning: `Counts of ${event}; deeper paths are estimated` } : allMetrics[0];
+  if (event) return { name: "cpu", title: event, unit: "count", meaning: `Counts of ${event}; deeper paths are estimated` };
+  return holds("call_paths") ? allMetrics[0] : { ...allMetrics[0], meaning: `${allMetrics[0].meaning}, on paths estimated from a call graph` };
 }
 
 /** Those that the run has, CPU time first. */

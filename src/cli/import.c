@@ -68,7 +68,7 @@ static char *read_files(struct import *import, char **paths)
         input_close(&input);
     }
     progress_end();
-    if (!problem && import->format->finish)
+    if (!problem && import->format)
         problem = import->format->finish(&import->builder);
     return problem ? problem : import_ranks_settle(&import->builder);
 }

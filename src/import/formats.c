@@ -4,11 +4,12 @@ static const struct import_format *const formats[] = {
     &gmon_format,
     &drhook_format,
     &callgrind_format,
+    NULL,
 };
 
 const struct import_format *import_format_of(struct input *input)
 {
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    for (size_t i = 0; formats[i]; i++) {
         bool is_known = formats[i]->recognises(input);
         input_rewind(input);
         if (is_known)

@@ -11,7 +11,7 @@ struct import_format {
     bool (*recognises)(struct input *input);
     /* Adds all that the file holds, which may be several files joined. False after input_fail. */
     bool (*read)(struct input *input, struct builder *builder);
-    /* After the last file; may be NULL. Returns NULL, or a problem that the caller frees. */
+    /* After the last file. Returns NULL, or a problem that the caller frees. */
     char *(*finish)(struct builder *builder);
     bool needs_executable;
 };

@@ -25,11 +25,12 @@ def callgrind(folder, program, *options):
 
 
 def annotated(path, *options):
-    """The first event: the program's total, and by function, summed over the files inlined in it."""
+    """The first event: the program's total, and by function, with what is inlined in it."""
     result = run("callgrind_annotate", "--threshold=100", "--auto=no", "--show-percs=no", *options,
                  path)
     counts = collections.Counter()
-    for count, name in re.findall(r"^ *([\d,]+)  (?:\S*?:)?(PROGRAM TOTALS|\S+)", result.stdout, re.M):
+    row = r"^ *([\d,]+)  (?:\S*?:)?(PROGRAM TOTALS|\S+)"
+    for count, name in re.findall(row, result.stdout, re.M):
         counts[name] += int(count.replace(",", ""))
     return counts
 
@@ -94,7 +95,8 @@ def test_callers_have_their_true_costs_and_lines_theirs(plain_run):
     figures = own_figures(plain_run)
     for name, calls in [("dear", 1), ("cheap", 100)]:
         own, total, _ = figures[name]
-        assert (named(rows, name)["total_events"], named(rows, name)["calls"]) == (total - own, calls)
+        row = named(rows, name)
+        assert (row["total_events"], row["calls"]) == (total - own, calls)
     lines = report(plain_run, "--view", "lines", "--function", "leaf")["lines"]
     assert {line["line"] for line in lines[:2]} == {10, 11}
     assert lines[0]["file"].endswith(SOURCE)
@@ -155,7 +157,8 @@ def test_processes_are_ranks_however_the_files_were_kept(plain, plain_run):
     apart = report(imported(written("out.10", second), written("out.2", first), into="apart"))
     assert report(imported(written("joined", joined.replace("\n", "\r\n\r\n")))) == apart
     assert [row["pid"] for row in apart["ranks"]] == [int(plain.suffix[1:]), 7]
-    assert report(imported(written("marked", "\ufeff" + SMALL), into="small"))["run"]["events"] == 100
+    marked = written("marked", "\ufeff" + SMALL)
+    assert report(imported(marked, into="small"))["run"]["events"] == 100
     assert apart["run"]["events"] == 2 * report(plain_run)["run"]["events"]
     assert "given twice" in unwrapped(report_text(imported(plain, plain, into="twice")))
 
@@ -210,7 +213,8 @@ def test_a_dense_graph_gives_a_small_tree_with_exact_totals():
         for side in "ab":
             lines += [f"fn={side}{level}", "1 2000"]
             for callee in "ab" if level + 1 < levels else "":
-                lines += [f"cfn={callee}{level + 1}", "calls=1 1", f"2 {1000 * (levels - level - 1)}"]
+                lines += [f"cfn={callee}{level + 1}", "calls=1 1",
+                          f"2 {1000 * (levels - level - 1)}"]
     rows = functions(imported(written("dense", "\n".join(lines))))
     assert [rows[f"b{level}"]["total_events"] for level in range(levels)] == [
         2000 * (levels - level) for level in range(levels)]
@@ -242,7 +246,8 @@ def test_a_cut_file_is_named(plain):
     text = plain.read_text()
     for length in [len(text) // 2, text.index("\nfn=", len(text) // 2) + 1, len(text) - 3]:
         line = len(text[:length].splitlines())
-        assert re.search(f"cut:{line}: .*(cut short|damaged)", refusal(written("cut", text[:length])))
+        message = refusal(written("cut", text[:length]))
+        assert re.search(f"cut:{line}: .*(cut short|damaged)", message)
 
 
 def test_an_empty_base_file_is_not_enough():

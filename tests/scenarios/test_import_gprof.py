@@ -33,7 +33,7 @@ def gprof(program, *paths):
 
 
 def with_all_bins_filled(path):
-    """Samples everywhere, so that some bins lie across two functions, and times have many digits."""
+    """Samples everywhere, so that bins lie across functions, and times have many digits."""
     content = bytearray(path.read_bytes())
     [count] = struct.unpack_from("I", content, 37)
     struct.pack_into(f"{count}H", content, 61, *(100 + 37 * i % 900 for i in range(count)))
@@ -54,7 +54,8 @@ def paths(program, tmp_path_factory):
 def test_the_figures_are_those_of_gprof(build, tmp_path, flags):
     program = build(SOURCE, *PG, *flags)
     [path] = profiled(tmp_path, program)
-    for number, source in enumerate([path] + [with_all_bins_filled(path)] * ("-static" not in flags)):
+    sources = [path] if "-static" in flags else [path, with_all_bins_filled(path)]
+    for number, source in enumerate(sources):
         theirs = gprof(program, source)
         rows = functions(imported(source, "--exe", program, into=f"run{number}"))
         for name in OWN:

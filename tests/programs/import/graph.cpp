@@ -97,9 +97,9 @@ int main()
     dear();
     fib(12);
     even(10);
-    names::thing thing;
+    names::thing thing, other;
     auto lambda = [](int value) APART { return value; };
-    sink = names::twice(2L) + thing(1) + (thing < thing) + (thing << 1) + lambda(1);
+    sink = names::twice(2L) + thing(1) + (thing < other) + (thing << 1) + lambda(1);
     hidden("", names::chooser('c'));
     std::thread(fib, 5).join();
 }
