@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "merge/database.h"
+#include "merge/sql_views.h"
 #include "store/run_folder.h"
 
 #define ABSENT NUMBER_IF(false, 0)
@@ -135,7 +136,8 @@ static char *write_profile(const struct builder *builder, const struct import_fo
     write_names(&database, builder);
     for (size_t id = 0; id < builder->processes.count; id++)
         write_process(&database, &builder->processes.items[id], id, builder->holds);
-    return database_finish(&database);
+    char *problem = database_finish(&database);
+    return problem ? problem : sql_views_add(path);
 }
 
 char *import_write(const struct builder *builder, const struct import_format *format,

@@ -123,11 +123,13 @@ static json_t *list_calls(const struct report *report, enum grouping grouping)
     const struct profile *profile = report->profile;
     struct call_table table = table_make(report, grouping);
     uint64_t *wait_ns = sum_waits(&table);
-    key_list ranking = TALLY_RANKING(&table.tally, TIME, CALLS);
+    key_list ranking =
+        table.contexts.count ? TALLY_RANKING(&table.tally, TIME, CALLS) : (key_list){0};
     json_t *rows = json_array();
     ARRAY_EACH (key, &ranking) {
         uint32_t context = table.contexts.items[*key];
         json_t *row = table_add_row(rows);
+        report_identify_row(report, row, function_at(profile, context));
         row_set_text(row, "name", profile->functions.items[function_at(profile, context)].name);
         if (grouping != BY_NAME)
             user_place_describe(row, profile, user_place_of(profile, context, false));

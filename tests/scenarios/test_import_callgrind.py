@@ -2,13 +2,14 @@
 
 import collections
 import csv
+import pathlib
 import re
 
 import pytest
 
 from browser import write_page
-from call_graphs import functions, imported, refusal, written
-from harness import hookline, named, record, report, report_text, require, run, unwrapped
+from call_graphs import exported, functions, imported, refusal, survives_damage, written
+from harness import named, record, report, report_text, require, run, unwrapped
 
 SOURCE = "import/graph.cpp"
 OWN = ["main", "leaf", "shared", "cheap", "dear", "fib", "even", "odd"]
@@ -24,11 +25,12 @@ def callgrind(folder, program, *options):
 
 
 def annotated(path, *options):
-    """The first event: the program's total, and by function, summed over the files inlined in it."""
+    """The first event: the program's total, and by function, with what is inlined in it."""
     result = run("callgrind_annotate", "--threshold=100", "--auto=no", "--show-percs=no", *options,
                  path)
     counts = collections.Counter()
-    for count, name in re.findall(r"^ *([\d,]+)  (?:\S*?:)?(PROGRAM TOTALS|\S+)", result.stdout, re.M):
+    row = r"^ *([\d,]+)  (?:\S*?:)?(PROGRAM TOTALS|\S+)"
+    for count, name in re.findall(row, result.stdout, re.M):
         counts[name] += int(count.replace(",", ""))
     return counts
 
@@ -93,7 +95,8 @@ def test_callers_have_their_true_costs_and_lines_theirs(plain_run):
     figures = own_figures(plain_run)
     for name, calls in [("dear", 1), ("cheap", 100)]:
         own, total, _ = figures[name]
-        assert (named(rows, name)["total_events"], named(rows, name)["calls"]) == (total - own, calls)
+        row = named(rows, name)
+        assert (row["total_events"], row["calls"]) == (total - own, calls)
     lines = report(plain_run, "--view", "lines", "--function", "leaf")["lines"]
     assert {line["line"] for line in lines[:2]} == {10, 11}
     assert lines[0]["file"].endswith(SOURCE)
@@ -112,7 +115,7 @@ def test_names_are_those_of_a_recorded_run(build, plain_run):
     record(build(SOURCE, "-O0", "-pg", "-pthread"))
     recorded = {name for name, row in functions("run").items() if row["calls"]}
     assert {"names::twice<long>", "names::thing::operator<< <int>"} < recorded
-    assert recorded <= set(functions(plain_run))
+    assert recorded - set(functions(plain_run)) == set()
 
 
 def test_fortran_names(build, tmp_path):
@@ -128,7 +131,10 @@ def test_fortran_names(build, tmp_path):
 def test_options_change_no_figure(program, plain_run, tmp_path, options):
     paths = callgrind(tmp_path, program, *options.split())
     document = report(imported(*paths))
-    assert own_figures("imported") == own_figures(plain_run)
+    found, expected = own_figures("imported"), own_figures(plain_run)
+    if "--separate-recs=1" in options:  # nothing then settles a total on a circle
+        assert found.pop("odd")[::2] == expected.pop("odd")[::2]
+    assert found == expected
     assert document["run"]["ranks"] == 1 and named(document["functions"], "names::twice<long>")
     text = "".join(path.read_text() for path in paths)
     summaries = [line.split() for line in re.findall("^summary: (.*)", text, re.M)]
@@ -147,24 +153,57 @@ def test_options_change_no_figure(program, plain_run, tmp_path, options):
 def test_processes_are_ranks_however_the_files_were_kept(plain, plain_run):
     first = plain.read_text()
     second = re.sub(r"pid: \d+", "pid: 7", first)
-    joined = f"Job 12 starts\nevents: 500 read\n{first}done\n\n{second}".replace("\n", "\r\n\r\n")
-    apart = report(imported(plain, written("second", second), into="apart"))
-    assert report(imported(written("joined", joined))) == apart
-    assert apart["run"]["ranks"] == 2
+    joined = f"Job 12 starts\nevents: 500 read\n{first}done\n\n\ufeff{second}"
+    apart = report(imported(written("out.10", second), written("out.2", first), into="apart"))
+    assert report(imported(written("joined", joined.replace("\n", "\r\n\r\n")))) == apart
+    assert [row["pid"] for row in apart["ranks"]] == [int(plain.suffix[1:]), 7]
+    marked = written("marked", "\ufeff" + SMALL)
+    assert report(imported(marked, into="small"))["run"]["events"] == 100
     assert apart["run"]["events"] == 2 * report(plain_run)["run"]["events"]
     assert "given twice" in unwrapped(report_text(imported(plain, plain, into="twice")))
 
 
 def test_an_export_comes_back_as_seconds(build):
     record(build("gprof/shapes.c", "-O0", "-pg", "-pthread"))
-    assert hookline("export", "run", "--to", "callgrind", "-o", "ours").returncode == 0
-    before, after = report("run"), report(imported("ours"))
+    before, after = report("run"), report(imported(exported("run", "callgrind")[0]))
     assert after["run"]["event"] is None
     assert sum(row["self_s"] for row in after["functions"]) == pytest.approx(
         sum(row["self_s"] for row in before["functions"]))
     for name in ["leaf", "cheap", "fib"]:
         for key in ["self_s", "total_s", "calls"]:
             assert named(after["functions"], name)[key] == named(before["functions"], name)[key]
+
+
+def test_counts_are_exported(plain_run):
+    total = report(plain_run)["run"]["events"]
+    stacks, said = exported(plain_run, "folded")
+    assert "counts of Ir" in said and "call paths are estimated" in said
+    assert sum(int(line.split()[-1]) for line in stacks.read_text().splitlines()) == total
+    graph, _ = exported(plain_run, "callgrind")
+    assert report(imported(graph))["counters"]["total"] == {"Ir": total}
+    assert own_figures("imported") == own_figures(plain_run)
+    require("go")
+    top = run("go", "tool", "pprof", "-top", exported(plain_run, "pprof")[0]).stdout
+    assert "Type: Ir" in top and f"of {total} total" in top
+
+
+def test_totals_are_exact_where_calls_go_in_circles(browser):
+    """The stack is main, f, f, load, f: load is on a circle, though it never calls itself."""
+    calls = [("main", "f", 111), ("f", "f'2", 110), ("f'2", "load", 100), ("load", "f'2", 90)]
+    path = written("in", "\n".join([
+        "# callgrind format", "creator: callgrind-3.19.0", "events: Ir",
+        *(f"fn={caller}\ncfn={callee}\ncalls=1 1\n1 {cost}" for caller, callee, cost in calls),
+        "fn=f\n1 1\nfn=f'2\n1 100\nfn=load\n1 10\ntotals: 111\n"]))
+    totals = {name: row["total_events"] for name, row in functions(imported(path)).items()}
+    assert totals == {"main": 111, "f": 111, "load": 100}
+    browser.open(write_page("imported"))
+    browser.show("functions")
+    assert browser.evaluate("""[...document.querySelectorAll("[data-column=total]")]
+        .map((cell) => Number(cell.dataset.value))""") == [111, 100, 111]
+
+
+def test_mpi_functions_have_the_names_that_programs_call():
+    assert "MPI_Send" in functions(imported(written("in", SMALL.replace("work", "PMPI_Send"))))
 
 
 def test_a_dense_graph_gives_a_small_tree_with_exact_totals():
@@ -174,11 +213,12 @@ def test_a_dense_graph_gives_a_small_tree_with_exact_totals():
         for side in "ab":
             lines += [f"fn={side}{level}", "1 2000"]
             for callee in "ab" if level + 1 < levels else "":
-                lines += [f"cfn={callee}{level + 1}", "calls=1 1", f"2 {1000 * (levels - level - 1)}"]
+                lines += [f"cfn={callee}{level + 1}", "calls=1 1",
+                          f"2 {1000 * (levels - level - 1)}"]
     rows = functions(imported(written("dense", "\n".join(lines))))
     assert [rows[f"b{level}"]["total_events"] for level in range(levels)] == [
         2000 * (levels - level) for level in range(levels)]
-    assert len(report("imported", "--view", "tree")["tree"]) < 40000
+    assert pathlib.Path("imported/profile.db").stat().st_size < 10 << 20
 
 
 def test_calls_that_claim_more_than_was_spent_add_nothing():
@@ -206,9 +246,16 @@ def test_a_cut_file_is_named(plain):
     text = plain.read_text()
     for length in [len(text) // 2, text.index("\nfn=", len(text) // 2) + 1, len(text) - 3]:
         line = len(text[:length].splitlines())
-        assert re.search(f"cut:{line}: .*(cut short|damaged)", refusal(written("cut", text[:length])))
+        message = refusal(written("cut", text[:length]))
+        assert re.search(f"cut:{line}: .*(cut short|damaged)", message)
 
 
 def test_an_empty_base_file_is_not_enough():
     written("callgrind.out.7-01", SMALL)
     assert "--separate-threads" in refusal(written("callgrind.out.7", ""))
+
+
+def test_random_damage_does_no_harm():
+    recursion = "fn=(1) work'2\n+1 5\ncob=(1) lib\ncfn=(2) main\ncalls=1 *\n-1 50\nfn=(2)\n0x3 1\n"
+    survives_damage(written("seed", f"creator: callgrind-3\n{SMALL}{recursion}totals: 106\n"
+                                    f"# callgrind format\npid: 7\nthread: 2\n{SMALL}"), 3000)
