@@ -26,6 +26,7 @@ struct command {
 extern const struct command run_command, report_command, merge_command, export_command, top_command,
     stacks_command, attach_command, debug_command, pause_command, resume_command;
 extern const struct command instrument_command, html_command;
+extern const struct command scaling_command;
 
 /* Reads the options, and runs the command or prints its help. */
 int cli_dispatch(const struct command *command, int argument_count, char **arguments);

@@ -47,3 +47,10 @@ void html_write_document(FILE *out, const json_t *data)
     write_packed(out, data);
     fputs(place + strlen(mark), out);
 }
+
+void html_write_comparison(FILE *out, const char *kind, const json_t *document)
+{
+    json_t *data = alloc_checked(json_pack("{ss sO}", "page", kind, kind, document));
+    html_write_document(out, data);
+    json_decref(data);
+}

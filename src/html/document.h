@@ -8,4 +8,7 @@
 /* Failure shows in ferror. */
 void html_write_document(FILE *out, const json_t *data);
 
+/* The page of several runs. `kind` is the name of a command, and `document` is its JSON. */
+void html_write_comparison(FILE *out, const char *kind, const json_t *document);
+
 #endif
