@@ -98,3 +98,13 @@ function hideTooltip() {
 function figureTile(title, figure, remark) {
   return el("div", { class: "tile", "data-tile": title }, el("span", {}, title), el("strong", {}, figure), el("span", {}, remark));
 }
+
+/** A sentence or more beside a badge. @param {string} label @param {boolean} grave @param {(Child | Child[])[]} children */
+function verdict(label, grave, ...children) {
+  return el("article", { class: grave ? "verdict grave" : "verdict" }, el("span", { class: "badge" }, label), el("div", {}, ...children));
+}
+
+/** A figure, or a dash where the run does not hold it. @param {number | null | undefined} value @param {(value: number) => Child} format */
+function figureOrAbsent(value, format) {
+  return typeof value === "number" ? format(value) : el("span", { class: "nothing", title: "Not recorded" }, "–");
+}

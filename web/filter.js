@@ -38,7 +38,7 @@ function currentFilter() {
   const problems = [];
   const ranks = readList("rank", problems);
   const threads = readList("thread", problems);
-  const end = data.costs.duration_s;
+  const end = data.costs?.duration_s ?? 0;
   let from = Number(getState("from") ?? 0);
   let to = Number(getState("to") ?? end);
   if (!(from >= 0 && from < to && to < Infinity)) {

@@ -38,3 +38,8 @@ function counted(count, noun) {
 function baseName(path) {
   return path.slice(path.lastIndexOf("/") + 1);
 }
+
+/** With its sign. @param {number} value @param {(size: number) => string} format */
+function formatSigned(value, format) {
+  return `${value > 0 ? "+" : value < 0 ? "−" : ""}${format(Math.abs(value))}`;
+}

@@ -7,17 +7,24 @@
  * @typedef {object} View
  * @property {string} name As in `#view=`.
  * @property {string} title
+ * @property {string} [page] The command whose page it is in, unless that is `html`.
  * @property {(root: HTMLElement, filter: Filter, signal: AbortSignal) => void} draw Fills `root`, which is empty
  *   and in the document. It is called again whenever the state, the theme or the window's width changes, and
  *   `signal` is aborted before that. An element with the same `data-focus` as before gets the focus back.
  */
 
-/** One key for each writer in src/html/writers.c. It is there by the time that a view draws. @type {any} */
+/** @typedef {{title: string, facts: (string | null)[], warnings: string[]}} Heading What stands above all views. */
+
+/** One key for each writer in src/html/writers.c; or, where runs are compared, `page` with the command's name and
+ * that command's JSON under the name. It is there by the time that a view draws. @type {any} */
 let data;
+
+/** By `data.page`. @type {Record<string, () => Heading>} */
+const comparisonHeadings = {};
 
 const viewOrder = ["overview", "timeline", "charts", "functions", "flame", "callers", "source", "disassembly"];
 /** @type {View[]} */
-const views = [];
+let views = [];
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let drawing = new AbortController();
 
@@ -25,6 +32,19 @@ let drawing = new AbortController();
 function registerView(view) {
   views.push(view);
   views.sort((a, b) => viewOrder.indexOf(a.name) - viewOrder.indexOf(b.name));
+}
+
+/** @param {{text: string, loud: boolean}[]} notes @param {boolean} loud */
+function noteTexts(notes, loud) {
+  return notes.filter((note) => note.loud === loud).map((note) => note.text);
+}
+
+/** @returns {Heading} */
+function pageHeading() {
+  if (data.page) return comparisonHeadings[data.page]();
+  const { run, notes } = data.report;
+  const size = `${counted(run.ranks, "rank")} × ${counted(run.threads || 1, "thread")}`;
+  return { title: run.program ?? "Run", facts: [data.overview.ending, size, formatTime(run.wall_s), run.command], warnings: noteTexts(notes, true) };
 }
 
 function currentView() {
@@ -56,8 +76,7 @@ function drawPage() {
   document.documentElement.dataset.theme = getState("theme") ?? (prefersDark.matches ? "dark" : "light");
   hideTooltip();
   drawToolbar();
-  const loudNotes = data.report.notes.filter((/** @type {any} */ note) => note.loud).map((/** @type {any} */ note) => note.text);
-  byId("notices").replaceChildren(...[...loudNotes, ...filter.problems].map((text) => el("p", { class: "notice" }, text)));
+  byId("notices").replaceChildren(...[...pageHeading().warnings, ...filter.problems].map((text) => el("p", { class: "notice" }, text)));
   root.replaceChildren();
   root.dataset.view = view.name;
   scrollTo(0, 0);
@@ -68,12 +87,12 @@ function drawPage() {
 }
 
 function drawMasthead() {
-  const { run } = data.report;
-  document.title = `${run.program ?? "Run"} · Hookline`;
-  byId("title").textContent = run.program ?? "Run";
-  const size = `${counted(run.ranks, "rank")} × ${counted(run.threads || 1, "thread")}`;
-  byId("facts").textContent = [data.overview.ending, size, formatTime(run.wall_s), run.command].join("  ·  ");
-  filterFields()[3].placeholder = data.costs.duration_s.toFixed(2);
+  const { title, facts } = pageHeading();
+  document.title = `${title} · Hookline`;
+  byId("title").textContent = title;
+  byId("facts").textContent = facts.join("  ·  ");
+  if (data.page) byId("filter").style.display = "none";
+  else filterFields()[3].placeholder = data.costs.duration_s.toFixed(2);
 }
 
 function switchTheme() {
@@ -122,6 +141,7 @@ addEventListener("DOMContentLoaded", async () => {
     byId("view").append(emptyState("This page's data cannot be read. The file was cut short, or the browser is older than 2023."));
     return;
   }
+  views = views.filter((view) => view.page === data.page);
   drawMasthead();
   listen();
   drawPage();

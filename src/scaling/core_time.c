@@ -83,7 +83,7 @@ struct core_time core_time_of(const struct report *report, int threads)
     struct core_time time = {.wall_s = seconds(selection_wall_ns(selection)),
                              .has_mpi = mpi.rank_count,
                              .has_openmp = openmp.totals.ranks};
-    time.is_divided = (time.has_mpi || ranks == 1) && cpu_s > 0;
+    time.is_divided = (time.has_mpi || ranks == 1) && profile_holds(report->profile, HOLDS_RECORDING);
     time.parts_s[PART_COMPUTATION] = time.wall_s;
     ARRAY_EACH (process, &selection->processes)
         time.starved_s += seconds(starved_ns(selection, *process)) / cores;
@@ -91,7 +91,7 @@ struct core_time core_time_of(const struct report *report, int threads)
         divide_by_mpi(&time, &mpi);
     if (time.has_openmp)
         divide_by_openmp(&time, &openmp, ranks, threads);
-    else if (threads > 1)
+    else if (threads > 1 && time.is_divided)
         move_from_computation(&time, PART_IDLE_THREADS,
                               time.parts_s[PART_COMPUTATION] - cpu_s / cores - time.starved_s);
     openmp_sums_free(&openmp);

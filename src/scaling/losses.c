@@ -10,6 +10,12 @@ double loss_in_all(const struct study *study, const struct measures *measures)
     return measures->time.wall_s * (1 - study_efficiency(study, measures));
 }
 
+double loss_by_starving(const struct study *study, const struct measures *measures)
+{
+    return measures->time.starved_s -
+           study->sizes.items->mean.time.starved_s * study_ideal_share(study, measures);
+}
+
 bool losses_are_divided(const struct study *study, const struct measures *measures)
 {
     return measures->time.is_divided && study->sizes.items->mean.time.is_divided;

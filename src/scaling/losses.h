@@ -6,6 +6,9 @@
 
 double loss_in_all(const struct study *study, const struct measures *measures);
 
+/* To waiting for a core. */
+double loss_by_starving(const struct study *study, const struct measures *measures);
+
 /* Whether the runs hold what loss_of_part needs. */
 bool losses_are_divided(const struct study *study, const struct measures *measures);
 double loss_of_part(const struct study *study, const struct measures *measures,

@@ -127,10 +127,12 @@ static void say_worst_routine(json_t *sentences, const struct study *study,
 static void say_why(json_t *sentences, const struct study *study, const struct study_size *size)
 {
     const struct measures *measures = &size->mean;
-    if (size->is_unsound)
+    if (size->is_unsound) {
         say(sentences, alloc_text("That run failed or is incomplete, so it tells no cause."));
-    else if (measures_are_starved(measures) &&
-             measures->time.starved_s > loss_in_all(study, measures) / 3)
+        return;
+    }
+    double starved_s = measures_are_starved(measures) ? loss_by_starving(study, measures) : 0;
+    if (starved_s > loss_in_all(study, measures) / 2)
         say(sentences, alloc_format("There were too few free cores: each thread waited %s for one.",
                                     time_text(measures->time.starved_s).text));
     else if (losses_are_divided(study, measures))

@@ -94,17 +94,28 @@ static void pass_on_loud_notes(json_t *notes, const struct study *study)
     json_decref(seen);
 }
 
-static void note_sizes(json_t *notes, const struct study *study)
+static void note_starving(json_t *notes, const struct study *study)
 {
-    size_t starved = 0, noisy = 0, single = 0;
+    const struct measures *first = NULL;
+    size_t count = 0;
+    ARRAY_EACH (size, &study->sizes)
+        if (measures_are_starved(&size->mean) && !count++)
+            first = &size->mean;
+    if (first)
+        notes_add(notes, "oversubscribed", NOTE_LOUD,
+                  "Cores were oversubscribed, or busy with other work: with %s, threads waited for "
+                  "one %s of the time%s. Give each thread a core of its own.",
+                  study_size_name(study, first).text,
+                  figure_percent(first->time.starved_s, first->time.wall_s).text,
+                  count > 1 ? " (the table marks the other sizes)" : "");
+}
+
+static void note_repeats(json_t *notes, const struct study *study)
+{
+    size_t noisy = 0, single = 0;
     ARRAY_EACH (size, &study->sizes) {
         const struct core_time *time = &size->mean.time;
         struct size_name name = study_size_name(study, &size->mean);
-        if (measures_are_starved(&size->mean) && ++starved <= NAMED_LIMIT)
-            notes_add(notes, "oversubscribed", NOTE_LOUD,
-                      "With %s, cores were oversubscribed or busy with other work: threads waited "
-                      "for one %s of the time. Give each thread a core of its own.",
-                      name.text, figure_percent(time->starved_s, time->wall_s).text);
         if (size->slowest_s - size->fastest_s > NOISY_SPREAD * time->wall_s &&
             ++noisy <= NAMED_LIMIT)
             notes_add(notes, "noisy", NOTE_QUIET,
@@ -127,6 +138,7 @@ json_t *warnings_gather(const struct study *study)
     note_programs(notes, study);
     note_unsound_runs(notes, study);
     pass_on_loud_notes(notes, study);
-    note_sizes(notes, study);
+    note_starving(notes, study);
+    note_repeats(notes, study);
     return notes;
 }

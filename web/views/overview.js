@@ -29,11 +29,6 @@
       el("tbody", {}, rows.map((cells) => el("tr", {}, cells.map((cell, i) => el("td", { class: look[i] }, cell))))));
   }
 
-  /** @param {string} label @param {boolean} grave @param {(Child | Child[])[]} children */
-  function verdict(label, grave, ...children) {
-    return el("article", { class: grave ? "verdict grave" : "verdict" }, el("span", { class: "badge" }, label), el("div", {}, ...children));
-  }
-
   /** @param {any[]} stack */
   function stackList(stack) {
     return el("ol", { class: "frames" }, stack.map((frame) => el("li", {}, namedFunction(frame.function, "source"),
