@@ -83,7 +83,8 @@ struct core_time core_time_of(const struct report *report, int threads)
     struct core_time time = {.wall_s = seconds(selection_wall_ns(selection)),
                              .has_mpi = mpi.rank_count,
                              .has_openmp = openmp.totals.ranks};
-    time.is_divided = (time.has_mpi || ranks == 1) && profile_holds(report->profile, HOLDS_RECORDING);
+    time.is_divided =
+        (time.has_mpi || ranks == 1) && profile_holds(report->profile, HOLDS_RECORDING);
     time.parts_s[PART_COMPUTATION] = time.wall_s;
     ARRAY_EACH (process, &selection->processes)
         time.starved_s += seconds(starved_ns(selection, *process)) / cores;

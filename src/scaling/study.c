@@ -35,7 +35,8 @@ static void measure(struct study *study, struct study_run *run, const struct rep
     row_set_text(run->facts, "name", report->run_name);
     row_set_text(run->facts, "program", first->program);
     row_set_text(run->facts, "command", first->command);
-    row_set_text(run->facts, "ending", has_ending ? endings_most_telling(report)->ending.label : NULL);
+    row_set_text(run->facts, "ending",
+                 has_ending ? endings_most_telling(report)->ending.label : NULL);
     run->notes = notes_gather(report);
     run->failed = has_ending && endings_any_failed(report);
     run->is_incomplete = is_incomplete(run->notes) || report_still_runs(report);
@@ -48,7 +49,8 @@ char *study_add_run(struct study *study, struct profile *profile, const char *na
     char *problem = selection_make(&report.selection, profile, &everything);
     if (!problem && !report.selection.processes.count)
         problem = alloc_format("%s has no recorded process; hookline report says why", name);
-    if (!problem && !(profile_holds(profile, HOLDS_WALL_TIME) && selection_wall_ns(&report.selection)))
+    if (!problem &&
+        !(profile_holds(profile, HOLDS_WALL_TIME) && selection_wall_ns(&report.selection)))
         problem = alloc_format("%s holds no wall time, which scaling is judged by; leave it out, "
                                "or compare it with hookline diff",
                                name);
