@@ -13,7 +13,7 @@
  *   `signal` is aborted before that. An element with the same `data-focus` as before gets the focus back.
  */
 
-/** @typedef {{title: string, facts: (string | null)[], warnings: string[]}} Heading What stands above all views. */
+/** @typedef {{title: string, facts: Child[], warnings: string[]}} Heading What stands above all views. */
 
 /** One key for each writer in src/html/writers.c; or, where runs are compared, `page` with the command's name and
  * that command's JSON under the name. It is there by the time that a view draws. @type {any} */
@@ -22,9 +22,9 @@ let data;
 /** By `data.page`. @type {Record<string, () => Heading>} */
 const comparisonHeadings = {};
 
-const viewOrder = ["overview", "timeline", "charts", "functions", "flame", "callers", "source", "disassembly"];
+const viewOrder = ["overview", "timeline", "charts", "functions", "regions", "changes", "flame", "callers", "source", "disassembly"];
 /** @type {View[]} */
-let views = [];
+const views = [];
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let drawing = new AbortController();
 
@@ -43,8 +43,9 @@ function noteTexts(notes, loud) {
 function pageHeading() {
   if (data.page) return comparisonHeadings[data.page]();
   const { run, notes } = data.report;
-  const size = `${counted(run.ranks, "rank")} × ${counted(run.threads || 1, "thread")}`;
-  return { title: run.program ?? "Run", facts: [data.overview.ending, size, formatTime(run.wall_s), run.command], warnings: noteTexts(notes, true) };
+  const size = counted(run.ranks, "rank") + (holds("threads") ? ` × ${counted(run.threads || 1, "thread")}` : "");
+  const ending = data.overview.ending ?? `imported from ${run.imported.tool}`;
+  return { title: run.program ?? "Run", facts: [ending, size, holds("wall_time") && formatTime(run.wall_s), run.command], warnings: noteTexts(notes, true) };
 }
 
 function currentView() {
@@ -90,9 +91,13 @@ function drawMasthead() {
   const { title, facts } = pageHeading();
   document.title = `${title} · Hookline`;
   byId("title").textContent = title;
-  byId("facts").textContent = facts.join("  ·  ");
-  if (data.page) byId("filter").style.display = "none";
-  else filterFields()[3].placeholder = data.costs.duration_s.toFixed(2);
+  byId("facts").textContent = facts.filter(Boolean).join("  ·  ");
+  if (data.page) {
+    byId("filter").style.display = "none";
+    return;
+  }
+  for (const field of filterFields().slice(2)) field.disabled = !holds("recording");
+  filterFields()[3].placeholder = data.costs.duration_s.toFixed(2);
 }
 
 function switchTheme() {
@@ -141,7 +146,7 @@ addEventListener("DOMContentLoaded", async () => {
     byId("view").append(emptyState("This page's data cannot be read. The file was cut short, or the browser is older than 2023."));
     return;
   }
-  views = views.filter((view) => view.page === data.page);
+  views.splice(0, Infinity, ...views.filter((view) => view.page === data.page && (view.page || holdsView(view.name))));
   drawMasthead();
   listen();
   drawPage();

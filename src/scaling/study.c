@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "views/notes.h"
 
-#define STARVED_SHARE 0.2
+#define STARVED_SHARE 0.1
 #define LEAST_STARVED_S 0.05
 
 static bool is_incomplete(const json_t *notes)

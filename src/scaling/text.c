@@ -84,7 +84,6 @@ static bool any_has(const json_t *rows, const char *key)
 static void print_efficiencies(struct page *page, const json_t *sizes)
 {
     static const struct column all[] = {
-        {"cores", "cores", LOOK_COUNT, 0, 0},
         {"global_efficiency", "global", LOOK_SHARE, 0, 0},
         {"computation_scalability", "computation", LOOK_SHARE, 0, 0},
         {"parallel_efficiency", "parallel", LOOK_SHARE, 0, 0},
@@ -99,7 +98,12 @@ static void print_efficiencies(struct page *page, const json_t *sizes)
         page_say(page, STYLE_PLAIN, "No POP efficiencies: these runs hold no times of waiting.");
         return;
     }
-    struct column columns[COUNT_OF(all) + 1] = {0}, *next = columns;
+    struct column columns[COUNT_OF(all) + 2] = {{"shape", "size", LOOK_FIGURE, 0, 0}},
+                                          *next = columns + 1;
+    JSON_EACH (row, sizes)
+        json_object_set_new(
+            row, "shape",
+            json_sprintf("%.0fx%.0f", row_number(row, "ranks"), row_number(row, "threads")));
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (any_has(sizes, all[i].key))
             *next++ = all[i];
