@@ -2,7 +2,7 @@
 
 /** A run that Hookline recorded can have anything. @param {string} kind Of src/profile/origin.c. @returns {boolean} */
 function holds(kind) {
-  return data.report.run.imported?.holds.includes(kind) ?? true;
+  return data.report?.run.imported?.holds.includes(kind) ?? true;
 }
 
 function hasOnlyRegions() {

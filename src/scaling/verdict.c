@@ -127,8 +127,9 @@ static void say_worst_routine(json_t *sentences, const struct study *study,
 static void say_why(json_t *sentences, const struct study *study, const struct study_size *size)
 {
     const struct measures *measures = &size->mean;
-    if (size->is_unsound) {
-        say(sentences, alloc_text("That run failed or is incomplete, so it tells no cause."));
+    if (size->is_unsound || study->sizes.items->is_unsound) {
+        say(sentences,
+            alloc_text("That rests on a run that failed or is incomplete, so it may be wrong."));
         return;
     }
     double starved_s = measures_are_starved(measures) ? loss_by_starving(study, measures) : 0;
@@ -154,13 +155,17 @@ static void say_loss(json_t *sentences, const struct study *study, const struct 
     say_why(sentences, study, size);
 }
 
-static void say_fastest(json_t *sentences, const struct study *study)
+static void say_fastest(json_t *sentences, const struct study *study,
+                        const struct study_size *largest)
 {
+    if (study->sizes.items->is_unsound || largest->is_unsound ||
+        measures_are_starved(&largest->mean))
+        return;
     const struct measures *fastest = &study->sizes.items->mean;
     ARRAY_EACH (size, &study->sizes)
         if (!size->is_unsound && size->mean.time.wall_s < fastest->time.wall_s)
             fastest = &size->mean;
-    if (measures_cores(fastest) < measures_cores(&study->sizes.items[study->sizes.count - 1].mean))
+    if (measures_cores(fastest) < measures_cores(&largest->mean))
         say(sentences, alloc_format("It is fastest with %s; more cores do not help.",
                                     study_size_name(study, fastest).text));
 }
@@ -196,6 +201,6 @@ json_t *verdict_sentences(const struct study *study)
     if (telling > stop && study_efficiency(study, &telling->mean) < GOOD_EFFICIENCY)
         say_loss(sentences, study, telling, "At");
     if (!study->weak)
-        say_fastest(sentences, study);
+        say_fastest(sentences, study, telling);
     return sentences;
 }

@@ -104,7 +104,8 @@ static void note_starving(json_t *notes, const struct study *study)
     if (first)
         notes_add(notes, "oversubscribed", NOTE_LOUD,
                   "Cores were oversubscribed, or busy with other work: with %s, threads waited for "
-                  "one %s of the time%s. Give each thread a core of its own.",
+                  "one %s of the time%s. That time is in no function. Give each thread a core of "
+                  "its own.",
                   study_size_name(study, first).text,
                   figure_percent(first->time.starved_s, first->time.wall_s).text,
                   count > 1 ? " (the table marks the other sizes)" : "");
