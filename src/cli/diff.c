@@ -2,11 +2,13 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/run_lookup.h"
 #include "compare/comparison.h"
 #include "exchange/exporter.h"
+#include "html/document.h"
 
 enum { STATUS_GATE_FAILED = 1 };
 enum { VS, FAIL_ABOVE, REGION, METRIC, FORMAT, OUTPUT, ALL, OPTION_COUNT };
@@ -17,7 +19,7 @@ static const struct option_text options[OPTION_COUNT] = {
                     "exit 1 if worse by more than this, beyond the noise"},
     [REGION] = {"region", 0, "NAME", "judge this region instead of the whole run"},
     [METRIC] = {"metric", 0, "NAME", "judge this instead of wall time: cpu, memory, calls, Ir..."},
-    [FORMAT] = {"format", 0, "FORMAT", "text (default), json or markdown"},
+    [FORMAT] = {"format", 0, "FORMAT", "text (default), json, markdown or html"},
     [OUTPUT] = {"output", 'o', "FILE", "write there instead of to standard output"},
     [ALL] = {"all", 0, NULL, "show every change, not only the largest"},
 };
@@ -28,6 +30,11 @@ static void print_json(FILE *out, const void *comparison)
     fputc('\n', out);
 }
 
+static void print_html(FILE *out, const void *comparison)
+{
+    html_write_comparison(out, "diff", comparison);
+}
+
 static const struct format {
     const char *name;
     export_printer *print, *print_all;
@@ -35,6 +42,7 @@ static const struct format {
     {"text", comparison_print_text, comparison_print_all_text},
     {"json", print_json, print_json},
     {"markdown", comparison_print_markdown, comparison_print_all_markdown},
+    {"html", print_html, print_html},
 };
 
 static const struct format *find_format(const char *name)
@@ -100,7 +108,8 @@ static int diff_main(char **words, const char *const *values)
     const char *output = values[OUTPUT] ? values[OUTPUT] : "-";
     struct comparison_request request = {
         .open = open_run, .context = output, .region = values[REGION], .metric = values[METRIC]};
-    const struct format *format = find_format(values[FORMAT]);
+    const struct format *format =
+        find_format(!values[FORMAT] && file_has_suffix(output, ".html") ? "html" : values[FORMAT]);
     if (!format || !read_limit(&request, values[FAIL_ABOVE]) ||
         !read_sides(&request, words, values[VS]))
         return STATUS_ERROR;

@@ -67,12 +67,12 @@ static bool is_fine(char *problem)
     return fine;
 }
 
-static bool add_run(struct study *study, char *word, const char *output)
+static bool add_run(struct series *series, char *word, const char *output)
 {
     struct profile profile = {0};
     char *run = run_lookup((char *[]){word, NULL}, scaling_command.name);
     bool added = run && run_open_fresh(&profile, run) && run_survives_output(&profile, output) &&
-                 is_fine(study_add_run(study, &profile, run));
+                 is_fine(series_add_run(series, &profile, run));
     profile_close(&profile);
     free(run);
     return added;
@@ -90,15 +90,15 @@ static int scaling_main(char **words, const char *const *values)
         return STATUS_ERROR;
     }
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size leaves no draft behind */
-    struct study study = {.weak = values[WEAK]};
+    struct series series = {.weak = values[WEAK]};
     bool done = true;
     for (; done && *words; words++)
-        done = add_run(&study, *words, output);
-    done = done && is_fine(study_find_sizes(&study));
-    json_t *document = done ? scaling_document(&study) : NULL;
+        done = add_run(&series, *words, output);
+    done = done && is_fine(series_find_sizes(&series));
+    json_t *document = done ? scaling_document(&series) : NULL;
     done = done && export_file(output, print, document);
     json_decref(document);
-    study_free(&study);
+    series_free(&series);
     return done ? 0 : STATUS_ERROR;
 }
 

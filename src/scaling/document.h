@@ -1,12 +1,12 @@
-/* A study's results as one object, which docs/scaling.md describes. Every format is made from it.
+/* A series' results as one object, which docs/scaling.md describes. Every format is made from it.
  */
 #ifndef HOOKLINE_SCALING_DOCUMENT_H
 #define HOOKLINE_SCALING_DOCUMENT_H
 
-#include "scaling/study.h"
+#include "scaling/series.h"
 
-/* After study_find_sizes. */
-json_t *scaling_document(const struct study *study);
+/* After series_find_sizes. */
+json_t *scaling_document(const struct series *series);
 
 /* text.c */
 void scaling_print_text(FILE *out, const json_t *document);

@@ -2,24 +2,24 @@
 #ifndef HOOKLINE_SCALING_LOSSES_H
 #define HOOKLINE_SCALING_LOSSES_H
 
-#include "scaling/study.h"
+#include "scaling/series.h"
 
-double loss_in_all(const struct study *study, const struct measures *measures);
+double loss_in_all(const struct series *series, const struct measures *measures);
 
 /* To waiting for a core. */
-double loss_by_starving(const struct study *study, const struct measures *measures);
+double loss_by_starving(const struct series *series, const struct measures *measures);
 
 /* Whether the runs hold what loss_of_part needs. */
-bool losses_are_divided(const struct study *study, const struct measures *measures);
-double loss_of_part(const struct study *study, const struct measures *measures,
+bool losses_are_divided(const struct series *series, const struct measures *measures);
+double loss_of_part(const struct series *series, const struct measures *measures,
                     enum time_part part);
 
 /* Rows of name, lost_s, work_s, wait_s, uneven_s, harm_s and times_s, for the routines that lose or
  * gain anything notable. The worst come first. */
-json_t *losses_by_routine(const struct study *study, const struct measures *measures,
+json_t *losses_by_routine(const struct series *series, const struct measures *measures,
                           enum routine_kind kind);
 
 /* The largest size whose times can be trusted, or else the largest. */
-const struct study_size *losses_telling_size(const struct study *study);
+const struct series_size *losses_telling_size(const struct series *series);
 
 #endif

@@ -1,4 +1,4 @@
-/* A study as text and as CSV. */
+/* A series as text and as CSV. */
 #include <string.h>
 
 #include "base/alloc.h"

@@ -41,24 +41,24 @@ static struct figure time_text(double seconds)
     return figure_time(seconds * 1e9);
 }
 
-const struct study_size *verdict_stop(const struct study *study)
+const struct series_size *verdict_stop(const struct series *series)
 {
-    ARRAY_EACH (size, &study->sizes)
-        if (measures_cores(&size->mean) > measures_cores(&study->sizes.items->mean) &&
-            study_efficiency(study, &size->mean) < GOOD_EFFICIENCY)
+    ARRAY_EACH (size, &series->sizes)
+        if (measures_cores(&size->mean) > measures_cores(&series->sizes.items->mean) &&
+            series_efficiency(series, &size->mean) < GOOD_EFFICIENCY)
             return size;
     return NULL;
 }
 
-json_t *verdict_causes(const struct study *study, const struct measures *measures)
+json_t *verdict_causes(const struct series *series, const struct measures *measures)
 {
-    if (!losses_are_divided(study, measures))
+    if (!losses_are_divided(series, measures))
         return json_null();
     json_t *rows = json_array();
     for (enum time_part part = 0; part < PART_COUNT; part++)
         json_array_append_new(rows, json_pack("{ss ss sf}", "kind", causes[part].kind, "label",
                                               causes[part].label, "lost_s",
-                                              loss_of_part(study, measures, part)));
+                                              loss_of_part(series, measures, part)));
     return rows;
 }
 
@@ -85,18 +85,18 @@ static const char *culprit(const json_t *routines, enum time_part part, double l
     return name;
 }
 
-static void say_causes(json_t *sentences, const struct study *study,
+static void say_causes(json_t *sentences, const struct series *series,
                        const struct measures *measures)
 {
-    json_t *routines = losses_by_routine(study, measures, ROUTINE_FUNCTION);
-    json_t *parts = verdict_causes(study, measures);
+    json_t *routines = losses_by_routine(series, measures, ROUTINE_FUNCTION);
+    json_t *parts = verdict_causes(series, measures);
     JSON_EACH (row, parts)
         row_set_count(row, "part", row_index);
     rows_sort(parts, "lost_s");
     JSON_EACH (row, parts) {
         enum time_part part = (enum time_part)row_number(row, "part");
         double lost_s = row_number(row, "lost_s");
-        if (row_index && lost_s < NOTABLE_PART_OF_LOSS * loss_in_all(study, measures))
+        if (row_index && lost_s < NOTABLE_PART_OF_LOSS * loss_in_all(series, measures))
             break;
         const char *name = culprit(routines, part, lost_s);
         char *where = name ? alloc_format(", %s %s", causes[part].lead_in, name) : alloc_text("");
@@ -108,13 +108,13 @@ static void say_causes(json_t *sentences, const struct study *study,
     json_decref(routines);
 }
 
-static void say_worst_routine(json_t *sentences, const struct study *study,
+static void say_worst_routine(json_t *sentences, const struct series *series,
                               const struct measures *measures)
 {
-    json_t *rows = losses_by_routine(study, measures, ROUTINE_REGION);
+    json_t *rows = losses_by_routine(series, measures, ROUTINE_REGION);
     if (!json_array_size(rows)) {
         json_decref(rows);
-        rows = losses_by_routine(study, measures, ROUTINE_FUNCTION);
+        rows = losses_by_routine(series, measures, ROUTINE_FUNCTION);
     }
     const json_t *worst = json_array_get(rows, 0);
     if (row_number(worst, "harm_s") > 0)
@@ -124,83 +124,84 @@ static void say_worst_routine(json_t *sentences, const struct study *study,
     json_decref(rows);
 }
 
-static void say_why(json_t *sentences, const struct study *study, const struct study_size *size)
+static void say_why(json_t *sentences, const struct series *series, const struct series_size *size)
 {
     const struct measures *measures = &size->mean;
-    if (size->is_unsound || study->sizes.items->is_unsound) {
+    if (size->is_unsound || series->sizes.items->is_unsound) {
         say(sentences,
             alloc_text("That rests on a run that failed or is incomplete, so it may be wrong."));
         return;
     }
-    double starved_s = measures_are_starved(measures) ? loss_by_starving(study, measures) : 0;
-    if (starved_s > loss_in_all(study, measures) / 2)
+    double starved_s = measures_are_starved(measures) ? loss_by_starving(series, measures) : 0;
+    if (starved_s > loss_in_all(series, measures) / 2)
         say(sentences, alloc_format("There were too few free cores: each thread waited %s for one.",
                                     time_text(measures->time.starved_s).text));
-    else if (losses_are_divided(study, measures))
-        say_causes(sentences, study, measures);
+    else if (losses_are_divided(series, measures))
+        say_causes(sentences, series, measures);
     else
-        say_worst_routine(sentences, study, measures);
+        say_worst_routine(sentences, series, measures);
 }
 
-static void say_loss(json_t *sentences, const struct study *study, const struct study_size *size,
+static void say_loss(json_t *sentences, const struct series *series, const struct series_size *size,
                      const char *opening)
 {
     const struct measures *measures = &size->mean;
-    double lost_s = loss_in_all(study, measures);
+    double lost_s = loss_in_all(series, measures);
     say(sentences, alloc_format("%s %s: efficiency is %s, and the run takes %s instead of %s.",
-                                opening, study_size_name(study, measures).text,
-                                figure_percent(study_efficiency(study, measures), 1).text,
+                                opening, series_size_name(series, measures).text,
+                                figure_percent(series_efficiency(series, measures), 1).text,
                                 time_text(measures->time.wall_s).text,
                                 time_text(measures->time.wall_s - lost_s).text));
-    say_why(sentences, study, size);
+    say_why(sentences, series, size);
 }
 
-static void say_fastest(json_t *sentences, const struct study *study,
-                        const struct study_size *largest)
+static void say_fastest(json_t *sentences, const struct series *series,
+                        const struct series_size *largest)
 {
-    if (study->sizes.items->is_unsound || largest->is_unsound ||
+    if (series->sizes.items->is_unsound || largest->is_unsound ||
         measures_are_starved(&largest->mean))
         return;
-    const struct measures *fastest = &study->sizes.items->mean;
-    ARRAY_EACH (size, &study->sizes)
+    const struct measures *fastest = &series->sizes.items->mean;
+    ARRAY_EACH (size, &series->sizes)
         if (!size->is_unsound && size->mean.time.wall_s < fastest->time.wall_s)
             fastest = &size->mean;
     if (measures_cores(fastest) < measures_cores(&largest->mean))
         say(sentences, alloc_format("It is fastest with %s; more cores do not help.",
-                                    study_size_name(study, fastest).text));
+                                    series_size_name(series, fastest).text));
 }
 
-static void say_success(json_t *sentences, const struct study *study, const struct study_size *size)
+static void say_success(json_t *sentences, const struct series *series,
+                        const struct series_size *size)
 {
-    double efficiency = study_efficiency(study, &size->mean);
-    if (size->is_unsound || study->sizes.items->is_unsound) {
+    double efficiency = series_efficiency(series, &size->mean);
+    if (size->is_unsound || series->sizes.items->is_unsound) {
         say(sentences, alloc_format("Whether it scales to %s is not known, since runs failed or "
                                     "are incomplete.",
-                                    study_size_name(study, &size->mean).text));
+                                    series_size_name(series, &size->mean).text));
         return;
     }
-    say(sentences,
-        alloc_format("It scales well up to %s, where efficiency is %s.",
-                     study_size_name(study, &size->mean).text, figure_percent(efficiency, 1).text));
+    say(sentences, alloc_format("It scales well up to %s, where efficiency is %s.",
+                                series_size_name(series, &size->mean).text,
+                                figure_percent(efficiency, 1).text));
     if (efficiency > SUSPECT_EFFICIENCY)
         say(sentences, alloc_text("That is better than perfect: the data may now fit in the "
                                   "caches, or the smallest run was slowed or did other work."));
 }
 
-json_t *verdict_sentences(const struct study *study)
+json_t *verdict_sentences(const struct series *series)
 {
     json_t *sentences = json_array();
-    const struct study_size *base = study->sizes.items, *stop = verdict_stop(study);
-    const struct study_size *good = stop ? stop - 1 : base + study->sizes.count - 1;
+    const struct series_size *base = series->sizes.items, *stop = verdict_stop(series);
+    const struct series_size *good = stop ? stop - 1 : base + series->sizes.count - 1;
     if (measures_cores(&good->mean) > measures_cores(&base->mean))
-        say_success(sentences, study, good);
+        say_success(sentences, series, good);
     if (!stop)
         return sentences;
-    say_loss(sentences, study, stop, "Scaling stops at");
-    const struct study_size *telling = losses_telling_size(study);
-    if (telling > stop && study_efficiency(study, &telling->mean) < GOOD_EFFICIENCY)
-        say_loss(sentences, study, telling, "At");
-    if (!study->weak)
-        say_fastest(sentences, study, telling);
+    say_loss(sentences, series, stop, "Scaling stops at");
+    const struct series_size *telling = losses_telling_size(series);
+    if (telling > stop && series_efficiency(series, &telling->mean) < GOOD_EFFICIENCY)
+        say_loss(sentences, series, telling, "At");
+    if (!series->weak)
+        say_fastest(sentences, series, telling);
     return sentences;
 }

@@ -1,10 +1,10 @@
-/* What may make a study mislead. */
+/* What may make a series mislead. */
 #ifndef HOOKLINE_SCALING_WARNINGS_H
 #define HOOKLINE_SCALING_WARNINGS_H
 
-#include "scaling/study.h"
+#include "scaling/series.h"
 
 /* Rows as notes_gather gives them. */
-json_t *warnings_gather(const struct study *study);
+json_t *warnings_gather(const struct series *series);
 
 #endif

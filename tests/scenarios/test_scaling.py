@@ -116,7 +116,7 @@ def test_text_fits_and_csv_has_the_figures_of_json(uneven, amdahl, scratch):
 
 
 def test_repeats_are_averaged_without_those_that_failed(amdahl, brief):
-    document = scaling(*amdahl, *brief)
+    document = scaling(*amdahl, *brief, amdahl[1] / "profile.db")
     walls = [harness.report(run)["run"]["wall_s"] for run in (amdahl[1], brief[0])]
     size = document["sizes"][1]
     assert (size["runs"], size["wall_s"]) == (2, approx(sum(walls) / 2))
@@ -161,7 +161,7 @@ def test_imported_profiles_show_what_they_lack_as_absent(uneven):
 
 def test_bad_input_names_the_cause(amdahl, brief):
     for words, cause in [((), "two or more runs"), (amdahl[:1], "two or more runs"),
-                         ((amdahl[1], brief[0]), "all 2 runs used 2 cores"),
+                         ((amdahl[1], brief[0]), "every run used 2 cores"),
                          ((amdahl[0], "absent"), "absent"),
                          ((*amdahl, "--format", "pdf"), "choose text, json, csv or html"),
                          ((*amdahl, "-o", amdahl[1] / "profile.db"), "profile.db")]:

@@ -47,7 +47,7 @@
   const answerCard = () => {
     const { verdict: outcome, lead, noise, gate, differences } = data.diff;
     return el("section", { class: "card", id: "findings" },
-      verdict(outcome, outcome === "worse", el("p", {}, lead.join(" ")), hint(noise.text)),
+      verdict(outcome, outcome === "worse", lead.map((/** @type {string} */ text) => el("p", { class: "sentence" }, text)), hint(noise.text)),
       gate && verdict(`Gate ${gate.status}`, gate.status !== "passed", el("p", {}, gate.text)),
       differences.length > 0 && verdict("Differences", false,
         differences.map((/** @type {Row} */ each) => el("div", {}, `${titleOfKey(each.what)}: `, el("code", {}, each.base), " → ", el("code", {}, each.new)))));

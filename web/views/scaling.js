@@ -23,7 +23,11 @@
   /** @returns {Row[]} */
   const sizes = () => data.scaling.sizes;
   const knownFactors = () => factors.filter(([, , value]) => sizes().some((size) => typeof value(size) === "number"));
-  const signedTime = (/** @type {number} */ seconds) => formatSigned(Math.round(seconds * 1e4) / 1e4, formatTime);
+  const signedTime = (/** @type {number} */ seconds) => {
+    const digits = Math.min(6, Math.max(0, 3 - Math.floor(Math.log10(sizes()[0].wall_s))));
+    const rounded = Number(seconds.toFixed(digits));
+    return el("span", { class: !rounded && "nothing" }, formatSigned(rounded, (size) => `${size.toFixed(digits)} s`));
+  };
 
   /** Cores on a logarithmic axis. @returns {Scale} */
   const coreScale = () => {
@@ -132,9 +136,9 @@
     draw(root) {
       const { verdict: sentences, stops_at_cores: stop, notes } = data.scaling;
       root.append(el("section", { class: "card", id: "findings" }, verdict(stop ? `Stops at ${counted(stop, "core")}` : "Scaling", Boolean(stop),
-        el("p", {}, sentences.join(" ")), noteTexts(notes, false).map((text) => hint(text)))));
+        sentences.map((/** @type {string} */ text) => el("p", { class: "sentence" }, text)), noteTexts(notes, false).map((text) => hint(text)))));
       drawPlots(root);
-      root.append(el("div", {}, sizesCard(), el("div", { class: "columns" }, factorsCard(), causesCard()),
+      root.append(el("div", {}, sizesCard(), factorsCard(), causesCard(),
         lossesCard("functions", "Function", "Lost is a mean over cores, estimated from samples."),
         lossesCard("regions", "Region", "Lost is a mean over ranks, of each rank's longest thread.")));
     },

@@ -1,4 +1,4 @@
-#include "scaling/study.h"
+#include "scaling/series.h"
 
 #include <sys/param.h>
 
@@ -19,7 +19,7 @@ static bool is_incomplete(const json_t *notes)
     return false;
 }
 
-static void measure(struct study *study, struct study_run *run, const struct report *report)
+static void measure(struct series *series, struct series_run *run, const struct report *report)
 {
     const struct profile_process *first = report->selection.processes.items[0];
     struct measures *measures = &run->measures;
@@ -29,7 +29,7 @@ static void measure(struct study *study, struct study_run *run, const struct rep
     measures->time = core_time_of(report, measures->threads);
     for (enum routine_kind kind = 0; kind < ROUTINE_KIND_COUNT; kind++)
         measures->routines[kind] =
-            routine_times_of(report, kind, measures->threads, &study->names[kind]);
+            routine_times_of(report, kind, measures->threads, &series->names[kind]);
     bool has_ending = profile_holds(report->profile, HOLDS_ENDINGS);
     run->facts = json_object();
     row_set_text(run->facts, "name", report->run_name);
@@ -42,9 +42,12 @@ static void measure(struct study *study, struct study_run *run, const struct rep
     run->is_incomplete = is_incomplete(run->notes) || report_still_runs(report);
 }
 
-char *study_add_run(struct study *study, struct profile *profile, const char *name)
+char *series_add_run(struct series *series, struct profile *profile, const char *name)
 {
     static const struct selection_request everything = {0};
+    if (text_number(&series->files, sqlite3_db_filename(profile->database, "main")) <
+        series->runs.count)
+        return NULL;
     struct report report = {.profile = profile, .run_name = name};
     char *problem = selection_make(&report.selection, profile, &everything);
     if (!problem && !report.selection.processes.count)
@@ -56,7 +59,7 @@ char *study_add_run(struct study *study, struct profile *profile, const char *na
                                name);
     if (!problem) {
         report.totals = selection_sum(&report.selection);
-        measure(study, ARRAY_ADD(&study->runs), &report);
+        measure(series, ARRAY_ADD(&series->runs), &report);
     }
     free(report.selection.processes.items);
     return problem;
@@ -68,14 +71,14 @@ static int compare_sizes(const struct measures *a, const struct measures *b)
                                                   : COMPARE(a->threads, b->threads);
 }
 
-static bool is_unsound(const struct study_run *run)
+static bool is_unsound(const struct series_run *run)
 {
     return run->failed || run->is_incomplete;
 }
 
 static int smallest_and_sound_first(const void *first, const void *second)
 {
-    const struct study_run *a = first, *b = second;
+    const struct series_run *a = first, *b = second;
     int order = compare_sizes(&a->measures, &b->measures);
     return order ? order
            : is_unsound(a) != is_unsound(b)
@@ -99,7 +102,7 @@ static void blend_routines(routine_times *mean, routine_times *times, size_t nam
     }
 }
 
-static void add_repeat(const struct study *study, struct study_size *size, struct measures *run)
+static void add_repeat(const struct series *series, struct series_size *size, struct measures *run)
 {
     struct core_time *mean = &size->mean.time;
     size_t count = ++size->run_count;
@@ -113,33 +116,33 @@ static void add_repeat(const struct study *study, struct study_size *size, struc
     mean->has_openmp &= run->time.has_openmp;
     for (size_t kind = 0; kind < ROUTINE_KIND_COUNT; kind++)
         blend_routines(&size->mean.routines[kind], &run->routines[kind],
-                       study->names[kind].texts.count, count);
+                       series->names[kind].texts.count, count);
 }
 
-char *study_find_sizes(struct study *study)
+char *series_find_sizes(struct series *series)
 {
-    ARRAY_SORT(&study->runs, smallest_and_sound_first);
-    struct study_size *size = NULL;
-    ARRAY_EACH (run, &study->runs) {
+    ARRAY_SORT(&series->runs, smallest_and_sound_first);
+    struct series_size *size = NULL;
+    ARRAY_EACH (run, &series->runs) {
         struct measures *measures = &run->measures;
         if (!size || compare_sizes(&size->mean, measures)) {
-            size = ARRAY_ADD(&study->sizes);
-            *size = (struct study_size){.mean = {.ranks = measures->ranks,
-                                                 .threads = measures->threads,
-                                                 .time = measures->time},
-                                        .fastest_s = measures->time.wall_s,
-                                        .is_unsound = is_unsound(run)};
+            size = ARRAY_ADD(&series->sizes);
+            *size = (struct series_size){.mean = {.ranks = measures->ranks,
+                                                  .threads = measures->threads,
+                                                  .time = measures->time},
+                                         .fastest_s = measures->time.wall_s,
+                                         .is_unsound = is_unsound(run)};
         }
         run->is_left_out = is_unsound(run) && !size->is_unsound;
         if (!run->is_left_out)
-            add_repeat(study, size, measures);
+            add_repeat(series, size, measures);
     }
     long cores = size ? measures_cores(&size->mean) : 0;
-    if (size && cores > measures_cores(&study->sizes.items->mean))
+    if (size && cores > measures_cores(&series->sizes.items->mean))
         return NULL;
-    return alloc_format("all %zu runs used %ld core%s (ranks x threads), and scaling needs two "
+    return alloc_format("every run used %ld core%s (ranks x threads), and scaling needs two "
                         "sizes; record another, or compare these with hookline diff",
-                        study->runs.count, cores, plural((uint64_t)cores));
+                        cores, plural((uint64_t)cores));
 }
 
 static void free_measures(struct measures *measures)
@@ -148,19 +151,20 @@ static void free_measures(struct measures *measures)
         free(measures->routines[kind].items);
 }
 
-void study_free(struct study *study)
+void series_free(struct series *series)
 {
-    ARRAY_EACH (run, &study->runs) {
+    ARRAY_EACH (run, &series->runs) {
         free_measures(&run->measures);
         json_decref(run->facts);
         json_decref(run->notes);
     }
-    ARRAY_EACH (size, &study->sizes)
+    ARRAY_EACH (size, &series->sizes)
         free_measures(&size->mean);
     for (size_t kind = 0; kind < ROUTINE_KIND_COUNT; kind++)
-        text_numbering_free(&study->names[kind]);
-    free(study->runs.items);
-    free(study->sizes.items);
+        text_numbering_free(&series->names[kind]);
+    text_numbering_free(&series->files);
+    free(series->runs.items);
+    free(series->sizes.items);
 }
 
 bool measures_are_starved(const struct measures *measures)
@@ -168,23 +172,23 @@ bool measures_are_starved(const struct measures *measures)
     return measures->time.starved_s > MAX(STARVED_SHARE * measures->time.wall_s, LEAST_STARVED_S);
 }
 
-double study_ideal_share(const struct study *study, const struct measures *measures)
+double series_ideal_share(const struct series *series, const struct measures *measures)
 {
-    return study->weak ? 1
-                       : (double)measures_cores(&study->sizes.items->mean) /
-                             (double)measures_cores(measures);
+    return series->weak ? 1
+                        : (double)measures_cores(&series->sizes.items->mean) /
+                              (double)measures_cores(measures);
 }
 
-double study_efficiency(const struct study *study, const struct measures *measures)
+double series_efficiency(const struct series *series, const struct measures *measures)
 {
-    return study->sizes.items->mean.time.wall_s * study_ideal_share(study, measures) /
+    return series->sizes.items->mean.time.wall_s * series_ideal_share(series, measures) /
            measures->time.wall_s;
 }
 
-struct size_name study_size_name(const struct study *study, const struct measures *measures)
+struct size_name series_size_name(const struct series *series, const struct measures *measures)
 {
     bool has_ranks = false, has_threads = false;
-    ARRAY_EACH (size, &study->sizes) {
+    ARRAY_EACH (size, &series->sizes) {
         has_ranks |= size->mean.ranks > 1;
         has_threads |= size->mean.threads > 1;
     }

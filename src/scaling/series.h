@@ -1,7 +1,7 @@
 /* Runs of one program at several sizes. Each is boiled down as it is added, so that only one
- * profile is open at a time. A zeroed study is empty. */
-#ifndef HOOKLINE_SCALING_STUDY_H
-#define HOOKLINE_SCALING_STUDY_H
+ * profile is open at a time. A zeroed series is empty. */
+#ifndef HOOKLINE_SCALING_SERIES_H
+#define HOOKLINE_SCALING_SERIES_H
 
 #include "scaling/core_time.h"
 #include "scaling/routine_times.h"
@@ -13,7 +13,7 @@ struct measures {
     routine_times routines[ROUTINE_KIND_COUNT];
 };
 
-struct study_run {
+struct series_run {
     struct measures measures;
     json_t *facts; /* name, program, command, ending */
     json_t *notes;
@@ -21,25 +21,26 @@ struct study_run {
     bool is_left_out; /* since its size has sound runs too */
 };
 
-struct study_size {
+struct series_size {
     struct measures mean;
     size_t run_count;
     double fastest_s, slowest_s;
     bool is_unsound; /* all its runs failed or are incomplete */
 };
 
-struct study {
+struct series {
     bool weak;
     struct text_numbering names[ROUTINE_KIND_COUNT];
-    ARRAY(struct study_run) runs;
-    ARRAY(struct study_size) sizes; /* the first is the base */
+    struct text_numbering files; /* of the runs, so that one named twice is no repeat */
+    ARRAY(struct series_run) runs;
+    ARRAY(struct series_size) sizes; /* the first is the base */
 };
 
 /* These return NULL, or why it cannot be done, which the caller frees. */
-char *study_add_run(struct study *study, struct profile *profile, const char *name);
-char *study_find_sizes(struct study *study);
+char *series_add_run(struct series *series, struct profile *profile, const char *name);
+char *series_find_sizes(struct series *series);
 
-void study_free(struct study *study);
+void series_free(struct series *series);
 
 static inline long measures_cores(const struct measures *measures)
 {
@@ -50,15 +51,15 @@ static inline long measures_cores(const struct measures *measures)
 bool measures_are_starved(const struct measures *measures);
 
 /* What perfect scaling would leave of a time of the base. */
-double study_ideal_share(const struct study *study, const struct measures *measures);
+double series_ideal_share(const struct series *series, const struct measures *measures);
 
-double study_efficiency(const struct study *study, const struct measures *measures);
+double series_efficiency(const struct series *series, const struct measures *measures);
 
 /* Such as "8 ranks", or "2 ranks x 4 threads". */
 struct size_name {
     char text[48];
 };
 
-struct size_name study_size_name(const struct study *study, const struct measures *measures);
+struct size_name series_size_name(const struct series *series, const struct measures *measures);
 
 #endif
