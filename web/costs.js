@@ -21,10 +21,16 @@ const allMetrics = [
   { name: "allocated", title: "Allocated", unit: "bytes", meaning: "All memory that was allocated, estimated from samples" },
 ];
 
+/** What stands first everywhere: CPU time, or the first event of a run that has no times. @returns {Metric} */
+function leadMetric() {
+  const { event } = data.report.run;
+  return event ? { name: "cpu", title: event, unit: "count", meaning: `Counts of ${event}; deeper paths are estimated` } : allMetrics[0];
+}
+
 /** Those that the run has, CPU time first. */
 function metrics() {
   if (hasOnlyRegions()) return allMetrics.filter(({ name }) => name === "region");
-  return allMetrics.filter(({ name }) => name === "cpu" || data.costs.groups.some((/** @type {any} */ group) => group.costs[name]));
+  return [leadMetric(), ...allMetrics.slice(1).filter(({ name }) => data.costs.groups.some((/** @type {any} */ group) => group.costs[name]))];
 }
 
 /** @param {{unit: string}} metric @param {number} value */
@@ -60,7 +66,7 @@ function addSamples(sums, samples, filter) {
  */
 function costsByContext(name, filter, groups = chosenGroups(filter)) {
   const sums = new Float64Array(data.program.contexts.parent.length);
-  const scale = allMetrics.find((metric) => metric.name === name)?.unit === "s" ? 1e-9 : 1;
+  const scale = [leadMetric(), ...allMetrics].find((metric) => metric.name === name)?.unit === "s" ? 1e-9 : 1;
   for (const group of groups) {
     if (name === "cpu" && filter.byTime) {
       addSamples(sums, group.samples, filter);

@@ -1,5 +1,6 @@
 #include "base/alloc.h"
 #include "base/file.h"
+#include "views/by_event.h"
 #include "views/view.h"
 
 enum { SELF, TOTAL, SYSTEM, OFF_CPU, COLUMN_COUNT };
@@ -109,9 +110,9 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         json_array_remove(rows, --i);
     if (unplaced >= 0.05)
         page_say(page, STYLE_PLAIN,
-                 "No source lines for %s of the time: that code has no debug information (build it "
+                 "No source lines for %s of the %s: that code has no debug information (build it "
                  "with -g).",
-                 figure_percent(unplaced, 1).text);
+                 figure_percent(unplaced, 1).text, by_event_name(report) ? "events" : "time");
     view_print_table(page, report, rows, columns,
                      "Seconds, estimated from samples. Total and off CPU include the line's calls.",
                      "self");

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "views/answer.h"
+#include "views/by_event.h"
 #include "views/findings.h"
 #include "views/imported.h"
 #include "views/overall.h"
@@ -36,7 +37,7 @@ static uint32_t *charge_entry_points(const struct profile *profile)
                                 (role == ROLE_SYSTEM && (entered[above] || above == openmp)));
         charged[call] = inside ? above : role == ROLE_OPENMP ? openmp : call;
         /* What has no name was not called: it is the frame of a signal. */
-        entered[call] = role == ROLE_SYSTEM && from_user &&
+        entered[call] = role == ROLE_SYSTEM && from_user && profile_holds(profile, HOLDS_CALL_PATHS) &&
                         profile_function_of(profile, call)->kind == FUNCTION_NAMED;
     }
     free(entered);
@@ -153,7 +154,7 @@ static void print_top(struct page *page, const struct report *report, json_t *ro
                       const char *heading, size_t row_limit)
 {
     bool several = report_has_several_ranks(report);
-    const struct column columns[] = {
+    struct column columns[] = {
         {"label", heading, LOOK_TEXT, COLUMN_FITS_PAGE, 0},
         {"calls", "calls", LOOK_COUNT, COLUMN_IF_ANY, 0},
         {"share", "share", LOOK_SHARE, COLUMN_IF_ANY, 0},
@@ -165,6 +166,8 @@ static void print_top(struct page *page, const struct report *report, json_t *ro
         {several ? NULL : "total_s", "total", LOOK_SECONDS, COLUMN_IF_ANY, 0},
         {0},
     };
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        columns[i] = by_event_column(report, columns[i]);
     for (size_t i = 0; i < row_limit && i < json_array_size(rows); i++) {
         char *label = alloc_format("  %s", row_text(json_array_get(rows, i), "name"));
         row_set_text(json_array_get(rows, i), "label", label);
@@ -198,9 +201,11 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
     if (profile_has_only_regions(report->profile))
         region_rows = REGIONS_SHOWN + FUNCTIONS_SHOWN;
     region_rows = region_rows < json_array_size(regions) ? region_rows : json_array_size(regions);
-    print_top(page, report, rows, "Self CPU time, s",
+    char *heading = alloc_format("Self %s", by_event_name(report) ? by_event_name(report) : "CPU time, s");
+    print_top(page, report, rows, heading,
               within(saturating_difference(rows_left, region_rows), FEWEST_ROWS, FUNCTIONS_SHOWN));
-    char *heading = alloc_format("Regions: self %s time, s", region_clock(report->profile, false));
+    free(heading);
+    heading = alloc_format("Regions: self %s time, s", region_clock(report->profile, false));
     print_top(page, report, regions, heading, region_rows);
     free(heading);
     json_decref(regions);

@@ -1,7 +1,9 @@
 #include "views/view.h"
 
+#include "base/alloc.h"
 #include "base/text.h"
 #include "views/attached.h"
+#include "views/by_event.h"
 #include "views/counters.h"
 #include "views/findings.h"
 #include "views/gprof.h"
@@ -39,7 +41,7 @@ void view_print_rows(struct page *page, const struct report *report, const json_
     ARRAY(struct column) held = {0};
     for (; columns->key; columns++)
         if (!profile_is_imported(report->profile) || has_value(rows, columns->key))
-            ARRAY_PUSH(&held, *columns);
+            ARRAY_PUSH(&held, by_event_column(report, *columns));
     ARRAY_EXTEND(&held, held.count + 1);
     size_t shown = table_print_text(page, rows, held.items, report->all ? SIZE_MAX : row_limit,
                                     report_has_several_ranks(report));
@@ -69,17 +71,26 @@ void view_print_table(struct page *page, const struct report *report, const json
                  report->functions ? " in such a function; for regions, see --view tree" : "");
         return;
     }
-    if (meaning)
+    if (meaning && by_event_name(report) && spread_of)
+        page_say(page, STYLE_FAINT, "Counts of %s. Totals include callees.",
+                 by_event_name(report));
+    else if (meaning)
         page_say(page, STYLE_FAINT, "%s", meaning);
+    if (spread_of && !profile_holds(report->profile, HOLDS_CALL_PATHS) &&
+        !profile_has_only_regions(report->profile))
+        page_say(page, STYLE_FAINT, "The files have only a call graph: %s are estimated.",
+                 profile_holds(report->profile, HOLDS_SAMPLES) ? "totals and paths" : "deeper paths");
     if (several_ranks && spread_of)
         page_say(page, STYLE_FAINT,
-                 "Summed over ranks; min, mean and max compare the ranks' %s time.", spread_of);
+                 "Summed over ranks; min, mean and max compare the ranks' %s %s.", spread_of,
+                 by_event_name(report) ? "counts" : "time");
     view_print_rows(page, report, rows, columns, ROWS_SHOWN);
 }
 
 static void set_section(json_t *document, const struct report *report, const struct view *view,
                         json_t *rows)
 {
+    by_event_publish(report, rows);
     json_object_set_new(document, view->name,
                         imported_lacks_view(report->profile, view) ? json_null()
                         : view->section                            ? view->section(report, rows)
@@ -146,10 +157,12 @@ void view_print(FILE *out, const struct report *asked, const struct view *view,
     if (view == &summary_view && format == FORMAT_CSV)
         view = profile_has_only_regions(asked->profile) ? &regions_view : &functions_view;
     struct report examined = *asked, *report = &examined;
+    by_event_begin(report);
     if (view == &summary_view || view == &waits_view || view == &memory_use_view)
         report->findings = findings_gather(report);
     json_t *rows = imported_lacks_view(report->profile, view) ? json_array() : view->rows(report);
     imported_blank(report->profile, rows);
+    by_event_count(report, rows);
     json_t *notes = notes_gather(report);
     if (format == FORMAT_JSON) {
         print_json(out, report, view, rows, notes);
@@ -157,7 +170,10 @@ void view_print(FILE *out, const struct report *asked, const struct view *view,
         struct page errors = page_open(stderr);
         notes_print(&errors, notes, true);
         imported_print_gap(&errors, report, view);
-        table_print_csv(out, rows, view->keys);
+        char *keys = by_event_keys(report, view->keys);
+        by_event_publish(report, rows);
+        table_print_csv(out, rows, keys);
+        free(keys);
     } else {
         print_text(out, report, view, rows, notes);
     }

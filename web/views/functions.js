@@ -24,7 +24,8 @@
     for (const counter of chosenGroups(filter).flatMap((group) => group.counters)) {
       const column = columns.get(counter.name) ?? {
         key: `counter ${counter.name}`, title: counter.name, unit: "count",
-        meaning: "Events in the function and the system's libraries that it calls, estimated from samples, of all threads and the whole run",
+        meaning: data.report.run.imported ? "Events in the function itself, of all threads"
+          : "Events in the function and the system's libraries that it calls, estimated from samples, of all threads and the whole run",
         values: new Float64Array(data.program.functions.name.length),
       };
       for (let i = 0; i < counter.value.length; i++) column.values[counter.function[i]] += counter.value[i];
@@ -35,14 +36,16 @@
 
   /** @param {Filter} filter @param {{self: Float64Array, total: Float64Array}} cpu @returns {Column[]} */
   function makeColumns(filter, cpu) {
+    const { title, unit } = leadMetric();
+    const { event } = data.report.run;
     return [
-      { key: "self", title: "Self CPU", unit: "s", meaning: "CPU time in the function itself", values: cpu.self },
-      { key: "total", title: "Total CPU", unit: "s", meaning: "CPU time with all that it calls", values: cpu.total },
+      { key: "self", title: `Self ${event ?? "CPU"}`, unit, meaning: `${title} in the function itself`, values: cpu.self },
+      { key: "total", title: `Total ${event ?? "CPU"}`, unit, meaning: `${title} with all that it calls`, values: cpu.total },
       ...metrics().slice(1).map((metric) => ({
         ...metric, key: metric.name,
         values: metric.name === "off_cpu" ? costsByFunction(metric.name, filter).total : costsByOwner(metric, filter),
       })),
-      ...counterColumns(filter),
+      ...counterColumns(filter).filter((column) => column.title !== event),
     ];
   }
 
@@ -94,7 +97,7 @@
     function fill(most) {
       const found = ids.filter(searchTest());
       body.replaceChildren(...found.slice(0, most).map((id) => row(id, columns, cpu.sum)));
-      count.textContent = `${found.length > most ? `${formatCount(most)} of ` : ""}${counted(found.length, "function")} · ${formatTime(cpu.sum)} of CPU time in all`;
+      count.textContent = `${found.length > most ? `${formatCount(most)} of ` : ""}${counted(found.length, "function")} · ${formatMetric(leadMetric(), cpu.sum)} of ${leadMetric().title} in all`;
       more.hidden = found.length <= most;
     }
 
@@ -103,8 +106,9 @@
     root.append(...filterCaveats(filter), el("section", { class: "card" },
       el("div", { class: "controls" }, searchBox(() => fill(limit)), count, roleLegend()),
       el("div", { class: "scrolls" }, el("table", { class: "functions" }, el("thead", {}, head), body)), more,
-      hint("Sums over the chosen ranks and threads. CPU time and memory are estimated from samples. Total and off CPU include callees. ",
-        "MPI, wait, lock and memory go to the nearest function in your own code; the first three also show beside the call itself.",
+      hint("Sums over the chosen ranks and threads. ", data.report.run.imported ? "Total includes callees." : [
+        "CPU time and memory are estimated from samples. Total and off CPU include callees. ",
+        "MPI, wait, lock and memory go to the nearest function in your own code; the first three also show beside the call itself."],
         columns.some((column) => column.unit === "count") && " Counters cover all threads.")));
   }
 
