@@ -43,3 +43,8 @@ function baseName(path) {
 function formatSigned(value, format) {
   return `${value > 0 ? "+" : value < 0 ? "−" : ""}${format(Math.abs(value))}`;
 }
+
+/** @param {string} text */
+function capitalised(text) {
+  return text.replace(/^./, (first) => first.toUpperCase());
+}

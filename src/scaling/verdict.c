@@ -85,18 +85,22 @@ static const char *culprit(const json_t *routines, enum time_part part, double l
     return name;
 }
 
+/* Time without a core looks like computation, so `starved_s` is taken from that. */
 static void say_causes(json_t *sentences, const struct series *series,
-                       const struct measures *measures)
+                       const struct measures *measures, double starved_s)
 {
     json_t *routines = losses_by_routine(series, measures, ROUTINE_FUNCTION);
     json_t *parts = verdict_causes(series, measures);
     JSON_EACH (row, parts)
         row_set_count(row, "part", row_index);
+    json_object_set_new(json_array_get(parts, PART_COMPUTATION), "lost_s",
+                        json_real(loss_of_part(series, measures, PART_COMPUTATION) - starved_s));
     rows_sort(parts, "lost_s");
     JSON_EACH (row, parts) {
         enum time_part part = (enum time_part)row_number(row, "part");
         double lost_s = row_number(row, "lost_s");
-        if (row_index && lost_s < NOTABLE_PART_OF_LOSS * loss_in_all(series, measures))
+        if ((row_index || starved_s > 0) &&
+            lost_s < NOTABLE_PART_OF_LOSS * loss_in_all(series, measures))
             break;
         const char *name = culprit(routines, part, lost_s);
         char *where = name ? alloc_format(", %s %s", causes[part].lead_in, name) : alloc_text("");
@@ -133,11 +137,14 @@ static void say_why(json_t *sentences, const struct series *series, const struct
         return;
     }
     double starved_s = measures_are_starved(measures) ? loss_by_starving(series, measures) : 0;
-    if (starved_s > loss_in_all(series, measures) / 2)
-        say(sentences, alloc_format("There were too few free cores: each thread waited %s for one.",
-                                    time_text(measures->time.starved_s).text));
-    else if (losses_are_divided(series, measures))
-        say_causes(sentences, series, measures);
+    if (starved_s > NOTABLE_PART_OF_LOSS * loss_in_all(series, measures))
+        say(sentences, alloc_format("There were too few free cores: each thread lost %s waiting "
+                                    "for one, which may also be behind other losses.",
+                                    time_text(starved_s).text));
+    else
+        starved_s = 0;
+    if (losses_are_divided(series, measures))
+        say_causes(sentences, series, measures, starved_s);
     else
         say_worst_routine(sentences, series, measures);
 }
@@ -188,6 +195,22 @@ static void say_success(json_t *sentences, const struct series *series,
                                   "caches, or the smallest run was slowed or did other work."));
 }
 
+/* As when threads scale badly and ranks well. */
+static void say_recovery(json_t *sentences, const struct series *series,
+                         const struct series_size *stop)
+{
+    const struct series_size *good = NULL;
+    ARRAY_EACH (size, &series->sizes)
+        if (size > stop && !size->is_unsound &&
+            series_efficiency(series, &size->mean) >= GOOD_EFFICIENCY)
+            good = size;
+    if (good && !series->sizes.items->is_unsound)
+        say(sentences,
+            alloc_format("With %s, though, efficiency is %s.",
+                         series_size_name(series, &good->mean).text,
+                         figure_percent(series_efficiency(series, &good->mean), 1).text));
+}
+
 json_t *verdict_sentences(const struct series *series)
 {
     json_t *sentences = json_array();
@@ -201,6 +224,7 @@ json_t *verdict_sentences(const struct series *series)
     const struct series_size *telling = losses_telling_size(series);
     if (telling > stop && series_efficiency(series, &telling->mean) < GOOD_EFFICIENCY)
         say_loss(sentences, series, telling, "At");
+    say_recovery(sentences, series, stop);
     if (!series->weak)
         say_fastest(sentences, series, telling);
     return sentences;

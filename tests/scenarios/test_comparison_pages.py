@@ -47,9 +47,11 @@ def test_the_diff_page_has_the_answer_and_tables(browser, runs):
     document = open_page(browser, "diff", runs[0], "--vs", runs[1])
     assert " ".join(document["lead"]) in unwrapped(browser.text("#findings"))
     assert browser.text("#title") == MARKUP
-    assert len(column(browser, "totals", 1)) == len(document["totals"])
-    assert all(shown.startswith(row["name"]) for shown, row
-               in zip(column(browser, "regions", 1), document["regions"], strict=True))
+    assert len(column(browser, "totals", 1)) == sum(
+        total["base"] is not None or total["new"] is not None for total in document["totals"])
+    assert "These runs do not hold:" in browser.text()
+    shown = column(browser, "regions", 1)
+    assert "in serial_part" in shown and "in uneven_part" in shown
     assert hookline("diff", runs[0], "--vs", runs[1], "--format", "html").stdout.startswith("<!doc")
 
 

@@ -70,7 +70,7 @@ def test_serial_code_is_named(amdahl):
     size = document["sizes"][1]
     assert document["stops_at_cores"] == 2
     assert "Scaling stops at 2 threads" in document["verdict"][0]
-    assert "serial code" in document["verdict"][1] and "serial_part" in document["verdict"][1]
+    assert any("serial code" in text and "serial_part" in text for text in document["verdict"])
     assert lost_to(size)["serial"] == approx(0.2, abs=0.04)
     assert size["openmp"]["serial_efficiency"] == approx(0.6, abs=0.06) and size["mpi"] is None
     assert document["regions"][0]["name"] == "in serial_part"
@@ -130,6 +130,13 @@ def test_a_run_that_failed_early_is_no_success(amdahl, brief):
     assert "failure failed (exit 3)" in text and "scales well" not in text
 
 
+def test_a_larger_size_that_does_well_is_named(build, amdahl, scratch):
+    quick = record(threaded(build), scratch / "quick", 0, 0, 0, threads=3)
+    verdict = scaling("--weak", record(threaded(build), scratch / "base", 0.3, 0, 0), amdahl[1],
+                      quick)["verdict"]
+    assert "Scaling stops at 2 threads" in verdict[0] and "With 3 threads, though" in verdict[-1]
+
+
 def test_another_program_gets_a_warning(amdahl):
     harness.record("true")
     assert "unrelated" in note_kinds(scaling("run", amdahl[1]))
@@ -142,6 +149,7 @@ def test_threads_on_one_core_get_a_warning(build, amdahl, scratch):
     document = scaling(amdahl[0], crowded)
     assert document["sizes"][1]["oversubscribed"] and "oversubscribed" in note_kinds(document)
     assert "too few free cores" in document["verdict"][1]
+    assert not any("more computation" in text for text in document["verdict"])
 
 
 def test_imported_profiles_show_what_they_lack_as_absent(uneven):

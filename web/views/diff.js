@@ -1,4 +1,4 @@
-/* The page of `hookline diff`, from the JSON that docs/diff.md describes. Its state: width (of the flame graph). */
+/* The page of `hookline diff`, from the JSON that docs/diff.md describes. Its state: each table's measure, all (the table shown whole) and width (of the flame graph). */
 {
   /** @typedef {Record<string, any>} Row */
 
@@ -8,7 +8,9 @@
   const formats = { s: formatTime, bytes: formatBytes, count: formatCount };
   const formatOf = (/** @type {string} */ unit) => formats[unit] ?? formatCount;
   const formatOfKey = (/** @type {string} */ key) => formatOf(key.endsWith("_s") ? "s" : key.endsWith("bytes") ? "bytes" : "count");
-  const titleOfKey = (/** @type {string} */ key) => key.replace(/_s$/, " time").replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+  /** @type {Record<string, string>} */
+  const titles = { time_s: "Time", most_work_s: "Work of the busiest rank", caused_wait_s: "Waiting caused", heap_peak_bytes: "Peak heap", io_bytes: "I/O bytes" };
+  const titleOfKey = (/** @type {string} */ key) => titles[key] ?? capitalised(key.replace(/_s$/, " time").replace(/^mpi_/, "MPI ").replace(/^cpu /, "CPU ").replaceAll("_", " "));
 
   /** Coloured only if it is beyond the noise. @param {Row | undefined} change @param {(value: number) => string} format */
   const deltaCell = (change, format) => change && figureOrAbsent(change.delta, (delta) => el("span", {
@@ -20,28 +22,41 @@
   /** @param {Row | undefined} change @param {(value: number) => string} format @returns {Child[]} */
   const changeCells = (change, format) => (change
     ? [figureOrAbsent(change.base, format), figureOrAbsent(change.new, format), deltaCell(change, format),
-      typeof change.percent === "number" && formatSigned(change.percent / 100, formatPercent),
-      typeof change.margin === "number" && el("span", { class: "count" }, `± ${format(change.margin)}`)]
+      typeof change.percent === "number" && el("span", { class: !change.changed && "count" }, formatSigned(change.percent / 100, formatPercent)),
+      change.margin > 0 && el("span", { class: "count" }, `± ${format(change.margin)}`)]
     : changeTitles.map(() => null));
 
-  const totalsCard = () => card("Totals", figuresTable("totals", ["", ...changeTitles], data.diff.totals.map((/** @type {Row} */ total) =>
-    [el("span", {}, total.label, el("span", { class: "count" }, total.basis && `  ${total.basis}`)), ...changeCells(total, formatOf(total.unit))])));
-
-  /** The first kind of change in full, and the others by their differences. @param {string} key @param {string} title */
-  const changesCard = (key, title) => {
+  const totalsCard = () => {
     /** @type {Row[]} */
-    const all = data.diff[key] ?? [];
-    const shown = getState("all") === key ? all : all.slice(0, ROWS_SHOWN);
-    const keys = [...new Set(shown.flatMap((row) => Object.keys(row).filter((each) => row[each]?.delta !== undefined)))];
-    const first = keys.find((each) => each === getState(key)) ?? keys.find((each) => each === "self_s") ?? keys[0];
-    if (!first) return null;
-    const others = keys.filter((each) => each !== first);
-    const rows = shown.map((row) => [el("span", { title: row.name }, row.name, row.only_in && el("span", { class: "count" }, `  only in ${row.only_in}`)),
-      ...changeCells(row[first], formatOfKey(first)), ...others.map((each) => deltaCell(row[each], formatOfKey(each)))]);
-    return card(title, others.length > 0 && el("div", { class: "controls" },
-      menu(`${title} by`, keys.map((each) => [each, titleOfKey(each)]), first, (value) => setState({ [key]: value }))),
-    el("div", { class: "scrolls" }, figuresTable(key, [titleOfKey(first), ...changeTitles, ...others.map(titleOfKey)], rows)),
-    all.length > shown.length && hint(el("a", { href: linkTo({ all: key }) }, `Show all ${formatCount(all.length)}`)));
+    const totals = data.diff.totals;
+    const absent = totals.filter((total) => total.base === null && total.new === null);
+    const rows = totals.filter((total) => !absent.includes(total)).map((total) =>
+      [el("span", {}, capitalised(total.label), el("span", { class: "count" }, total.basis && ` (${total.basis})`)), ...changeCells(total, formatOf(total.unit))]);
+    return card("Totals", figuresTable("totals", ["", ...changeTitles], rows),
+      absent.length > 0 && hint(`These runs do not hold: ${absent.map((total) => total.label).join(", ")}.`));
+  };
+
+  /** The measures that any row has: those with clear changes first, and among them a row's own time. @param {Row[]} rows */
+  const measuresOf = (rows) => [...new Set(rows.flatMap((row) => Object.keys(row).filter((key) => row[key]?.delta !== undefined)))]
+    .map((key) => ({ key, changes: rows.filter((row) => row[key]?.changed).length, isMain: ["self_s", "time_s", "wait_s"].includes(key) }))
+    .sort((a, b) => Math.sign(b.changes) - Math.sign(a.changes) || Number(b.isMain) - Number(a.isMain));
+
+  /** The rows that changed in one measure, with their clear changes in the others. @param {string} table @param {string} noun */
+  const changesCard = (table, noun) => {
+    const measures = measuresOf(data.diff[table]);
+    if (!measures.length) return null;
+    const { key, changes } = measures.find((each) => each.key === getState(table)) ?? measures[0];
+    /** @type {Row[]} */
+    const all = data.diff[table].filter((/** @type {Row} */ row) => row[key]);
+    all.sort((a, b) => Number(b[key].changed) - Number(a[key].changed) || Math.abs(b[key].delta) - Math.abs(a[key].delta));
+    const shown = getState("all") === table ? all : all.slice(0, Math.min(changes, ROWS_SHOWN));
+    const others = measures.map((each) => each.key).filter((other) => other !== key && shown.some((row) => row[other]?.changed));
+    const rows = shown.map((row) => [el("span", { title: row.name }, row.name, row.only_in && el("span", { class: "count" }, ` (only in ${row.only_in})`)),
+      ...changeCells(row[key], formatOfKey(key)), ...others.map((other) => deltaCell(row[other], formatOfKey(other)))]);
+    const choices = measures.map((each) => [each.key, `${titleOfKey(each.key)} (${formatCount(each.changes)} changed)`]);
+    return card(`${noun}s`, el("div", { class: "controls" }, menu(`${noun}s by`, choices, key, (value) => setState({ [table]: value }))),
+      rows.length > 0 && el("div", { class: "scrolls" }, figuresTable(table, [noun, ...changeTitles, ...others.map((other) => `Δ ${titleOfKey(other)}`)], rows)),
+      all.length > shown.length && hint(!changes && "None changed beyond the noise. ", el("a", { href: linkTo({ all: table }) }, `Show all ${formatCount(all.length)}`)));
   };
 
   const answerCard = () => {
@@ -92,7 +107,7 @@
       el("div", { class: "controls" }, menu("Width", sides, side, (width) => setState({ width })),
         flameTop(tree.total) > 0 && el("a", { href: linkTo({ zoom: null }) }, "Zoom out"),
         colourKey([["wait", "More"], ["user", "Less"], ["idle", "No clear change"]])),
-      graph, hint(`${data.diff.tree.label}. Colour is a function's own change, and the figure includes its callees. `,
+      graph, hint(`${capitalised(data.diff.tree.label)}, ${data.diff.tree.basis}. Colour is a function's own change, and the figure includes its callees. `,
         side === "both" && "Each function is as wide as on its larger side. ", FLAME_HELP)));
     const largest = nodes.reduce((most, node) => Math.max(most, Math.abs(node.new_self - node.base_self)), Number.MIN_VALUE);
     drawFlames(graph, tree, (at) => lookOf(nodes[at], largest, formatOf(data.diff.tree.unit)));
@@ -108,8 +123,8 @@
     name: "changes",
     title: "Changes",
     page: "diff",
-    draw: (root) => root.append(el("div", {}, answerCard(), totalsCard(), changesCard("functions", "Functions"), changesCard("waits", "Waits"),
-      changesCard("regions", "Regions"), changesCard("paths", "Call paths"), runsCard())),
+    draw: (root) => root.append(el("div", {}, answerCard(), totalsCard(), changesCard("functions", "Function"), changesCard("waits", "Wait"),
+      changesCard("regions", "Region"), changesCard("paths", "Call path"), runsCard())),
   });
   registerView({ name: "flame", title: "Differential flame graph", page: "diff", draw: drawFlameGraph });
 }

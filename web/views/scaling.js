@@ -5,6 +5,7 @@
 
   const ROWS_SHOWN = 20;
   const LINES_SHOWN = 6;
+  const LEAST_SHARE_OF_WALL = 0.005;
 
   /** The POP efficiencies: a name, its depth in their hierarchy, and its value. @type {[string, number, (size: Row) => number | null][]} */
   const factors = [
@@ -29,16 +30,27 @@
     return el("span", { class: !rounded && "nothing" }, formatSigned(rounded, (size) => `${size.toFixed(digits)} s`));
   };
 
-  /** Cores on a logarithmic axis. @returns {Scale} */
-  const coreScale = () => {
-    const cores = [...new Set(sizes().map((size) => size.cores))];
-    const span = Math.log(cores[cores.length - 1] / cores[0]);
-    return { share: (value) => 0.04 + 0.92 * Math.log(value / cores[0]) / span, ticks: cores.map((value) => ({ value, text: formatCount(value) })) };
+  /** Sizes with as many cores, such as 2x4 and 4x2, would lie on each other if placed by cores. */
+  const byShape = () => new Set(sizes().map((size) => size.cores)).size < sizes().length;
+
+  /** Of sizes by their index: cores on a logarithmic axis, or else evenly spaced. @returns {Scale} */
+  const sizeScale = () => {
+    const places = sizes().map((size, at) => (byShape() ? at : Math.log(size.cores / sizes()[0].cores)));
+    return {
+      share: (at) => 0.04 + 0.92 * places[at] / places[places.length - 1],
+      ticks: sizes().map((size, at) => ({ value: at, text: byShape() ? `${size.ranks}×${size.threads}` : formatCount(size.cores) })),
+    };
+  };
+
+  /** @param {string} key @returns {Row[]} */
+  const losersOf = (key) => {
+    const { wall_s: wall } = sizes().find((size) => size.size === data.scaling.losses_at) ?? sizes()[0];
+    return data.scaling[key].filter((/** @type {Row} */ row) => row.harm_s >= LEAST_SHARE_OF_WALL * wall);
   };
 
   /** @param {ReturnType<typeof addPlot>} plot @param {Series} series */
   const drawLine = ({ pen, x, y }, { colour: style, values, dashed }) => {
-    const points = values.flatMap((value, i) => (typeof value === "number" ? [[x(sizes()[i].cores), y(value)]] : []));
+    const points = values.flatMap((value, i) => (typeof value === "number" ? [[x(i), y(value)]] : []));
     pen.strokeStyle = pen.fillStyle = style;
     pen.lineWidth = dashed ? 1.5 : 2;
     pen.setLineDash(dashed ? [5, 4] : []);
@@ -55,14 +67,14 @@
   /** Gives what draws it, once all cards are in the document and have their widths.
    * @param {HTMLElement} parent @param {string} title @param {Series[]} lines @param {(value: number) => string} format */
   const plotCard = (parent, title, lines, format) => {
-    const holder = parent.appendChild(card(title));
+    const holder = parent.appendChild(card(`${title}, by ${byShape() ? "ranks × threads" : "cores"}`));
     return () => {
       const most = Math.max(...lines.flatMap((line) => line.values.map((value) => value ?? 0))) || 1;
       const step = roundStep(most / 6);
-      const plot = addPlot(holder, title, coreScale(), linearScale(0, Math.ceil(most / step - 1e-9) * step * 1.0001, step, format), 250);
+      const plot = addPlot(holder, title, sizeScale(), linearScale(0, Math.ceil(most / step - 1e-9) * step * 1.0001, step, format), 250);
       for (const line of lines) drawLine(plot, line);
       plot.canvas.addEventListener("pointermove", (event) => {
-        const distances = sizes().map((size) => Math.abs(plot.x(size.cores) - event.offsetX));
+        const distances = sizes().map((_, at) => Math.abs(plot.x(at) - event.offsetX));
         const at = distances.indexOf(Math.min(...distances));
         showTooltip(event, sizes()[at].size, ...lines.map(({ name, values }) => typeof values[at] === "number" && `${name}: ${format(values[at])}`));
       });
@@ -77,13 +89,12 @@
       ({ name, colour: seriesColour(index), values: sizes().map(value) });
     const perfect = (/** @type {(size: Row) => number} */ value) => ({ ...line("Perfect", 7, value), dashed: true });
     const leaves = knownFactors().filter(([name, depth]) => depth === 3 || name.startsWith("Computation"));
-    /** @type {Row[]} */
-    const routines = (data.scaling.functions.length ? data.scaling.functions : data.scaling.regions).slice(0, LINES_SHOWN);
+    const routines = losersOf(losersOf("functions").length ? "functions" : "regions").slice(0, LINES_SHOWN);
     const drawers = [
-      plotCard(grid, "Speed-up, by cores", [perfect((size) => size.cores / sizes()[0].cores), line("Measured", 0, (size) => size.speedup)], (value) => `${Number(value.toFixed(2))}×`),
-      plotCard(grid, "Wall time, by cores", [perfect((size) => size.wall_s - size.lost_s), line("Measured", 0, (size) => size.wall_s)], formatTime),
-      plotCard(grid, "Efficiencies, by cores", [line("Efficiency", 0, (size) => size.efficiency), ...leaves.map(([name, , value], i) => line(name, i + 1, value))], formatPercent),
-      routines.length > 0 && plotCard(grid, "Time of the routines that lose most, by cores", routines.map((row, i) => line(row.name, i, (_, at) => row.times_s[at])), formatTime),
+      plotCard(grid, "Speed-up", [perfect((size) => size.cores / sizes()[0].cores), line("Measured", 0, (size) => size.speedup)], (value) => `${Number(value.toFixed(2))}×`),
+      plotCard(grid, "Wall time", [perfect((size) => size.wall_s - size.lost_s), line("Measured", 0, (size) => size.wall_s)], formatTime),
+      plotCard(grid, "Efficiencies", [line("Efficiency", 0, (size) => size.efficiency), ...leaves.map(([name, , value], i) => line(name, i + 1, value))], formatPercent),
+      routines.length > 0 && plotCard(grid, "Time of the routines that lose most", routines.map((row, i) => line(row.name, i, (_, at) => row.times_s[at])), formatTime),
     ];
     for (const draw of drawers) if (draw) draw();
   };
@@ -91,7 +102,7 @@
   /** @param {number} share */
   const rated = (share) => el("span", { class: share < 0.8 && "worse" }, formatPercent(share));
 
-  const sizesCard = () => card("Sizes", figuresTable("sizes", ["Size", "Cores", "Runs", "Wall time", "Range", "Speed-up", "Efficiency"], sizes().map((size) => [
+  const sizesCard = () => card("Sizes", figuresTable("sizes", ["Size", "Cores", "Runs", "Wall time", sizes().some((size) => size.runs > 1) ? "Range" : "", "Speed-up", "Efficiency"], sizes().map((size) => [
     el("span", {}, size.size, el("span", { class: "worse" }, !size.sound ? " failed or incomplete" : size.oversubscribed && " oversubscribed")),
     formatCount(size.cores), size.runs, formatTime(size.wall_s), size.runs > 1 && `${formatTime(size.min_wall_s)} to ${formatTime(size.max_wall_s)}`,
     size.speedup.toFixed(2), rated(size.efficiency)])));
@@ -103,20 +114,19 @@
     ? [bySize("factors", knownFactors().map(([name, depth, value]) =>
       [el("span", { style: `padding-left: ${16 * depth}px` }, name), ...sizes().map((size) => figureOrAbsent(value(size), rated))])),
     hint("Each is the product of those indented beneath it. Starting and ending MPI is in none of them.")]
-    : emptyState("These runs hold no times of waiting."));
+    : hint("These runs hold no times of waiting."));
 
   const causesCard = () => {
     /** @type {Row[]} */
     const causes = sizes()[0].causes ?? [];
     const rows = [...causes.keys()].filter((i) => sizes().some((size) => Math.abs(size.causes?.[i].lost_s) > size.wall_s / 1000)).map((i) =>
-      [causes[i].label.replace(/^./, (/** @type {string} */ first) => first.toUpperCase()), ...sizes().map((size) => figureOrAbsent(size.causes?.[i].lost_s, signedTime))]);
+      [capitalised(causes[i].label), ...sizes().map((size) => figureOrAbsent(size.causes?.[i].lost_s, signedTime))]);
     return card("Time lost against perfect scaling", bySize("causes", [...rows, [el("strong", {}, "In all"), ...sizes().map((size) => signedTime(size.lost_s))]]));
   };
 
   /** @param {string} key @param {string} noun @param {string} meaning */
   const lossesCard = (key, noun, meaning) => {
-    /** @type {Row[]} */
-    const losers = data.scaling[key].filter((/** @type {Row} */ row) => row.harm_s > 0);
+    const losers = losersOf(key);
     const rows = losers.slice(0, ROWS_SHOWN).map((row) => [el("span", { title: row.name }, row.name),
       ...[row.lost_s, row.work_s, row.wait_s, row.uneven_s].map((seconds) => figureOrAbsent(seconds, signedTime))]);
     return rows.length > 0 && card(`${noun}s that lose most with ${data.scaling.losses_at}`, figuresTable(key, [noun, "Lost", "Work", "Waiting", "Uneven"], rows),
