@@ -122,9 +122,9 @@ static void say_worst_routine(json_t *sentences, const struct series *series,
     }
     const json_t *worst = json_array_get(rows, 0);
     if (row_number(worst, "harm_s") > 0)
-        say(sentences, alloc_format("%s loses most: %s.", row_text(worst, "name"),
-                                    time_text(row_number(worst, "harm_s")).text));
-    say(sentences, alloc_text("These runs do not hold what tells waiting from work."));
+        say(sentences,
+            alloc_format("%s loses most: %s of work or waiting.", row_text(worst, "name"),
+                         time_text(row_number(worst, "harm_s")).text));
     json_decref(rows);
 }
 

@@ -66,3 +66,18 @@ def test_the_differential_flame_graph_shows_gains_losses_and_removed_code(browse
     assert not browser.do("isVisible", removed) and "Zoom out" in browser.text()
     browser.do("keyboard.press", "Escape")
     assert "Zoom out" not in browser.text()
+
+
+def test_imported_names_stay_text_and_what_is_absent_is_no_zero(browser, runs, scratch):
+    name = f"</script>{MARKUP.replace(' ', '/')}"
+    for run in runs:
+        assert hookline("export", run, "--to", "drhook", "-o", f"{run.name}.files").returncode == 0
+        file, = (scratch / f"{run.name}.files").iterdir()
+        file.write_text(file.read_text().replace("in serial_part", name))
+        assert hookline("import", file, "-o", run.name).returncode == 0
+    open_page(browser, "scaling", "one", "two")
+    assert name in column(browser, "regions", 1) and set(column(browser, "regions", 4)) == {"–"}
+    assert not browser.do("isVisible", "#factors")
+    open_page(browser, "diff", "one", "--vs", "two")
+    assert name in column(browser, "regions", 1)
+    assert not any(label.startswith("Waiting") for label in column(browser, "totals", 1))
