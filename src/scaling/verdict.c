@@ -139,7 +139,7 @@ static void say_why(json_t *sentences, const struct series *series, const struct
     double starved_s = measures_are_starved(measures) ? loss_by_starving(series, measures) : 0;
     if (starved_s > NOTABLE_PART_OF_LOSS * loss_in_all(series, measures))
         say(sentences, alloc_format("There were too few free cores: each thread lost %s waiting "
-                                    "for one, which may also be behind other losses.",
+                                    "for one. Other losses may be part of that.",
                                     time_text(starved_s).text));
     else
         starved_s = 0;
