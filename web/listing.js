@@ -120,7 +120,7 @@ function drawListing(root, filter, canShow, list) {
   const id = chosenFunction() >= 0 ? chosenFunction() : (ranking.find(([each]) => canShow(each)) ?? ranking[0])[0];
   const cost = ranking.find(([each]) => each === id)?.[1] ?? { self: 0, total: 0 };
   const links = ["source", "disassembly", "callers"].filter((view) => view !== currentView().name)
-    .map((view) => el("a", { href: linkTo({ view, function: id }) }, view[0].toUpperCase() + view.slice(1)));
+    .map((view) => el("a", { href: linkTo({ view, function: id }) }, capitalised(view)));
   root.append(el("div", { class: "listing-view" }, listingChooser(ranking, id, all), card(functionName(id),
     el("div", { class: "controls" }, el("span", {}, `${formatTime(cost.self)} itself, ${formatTime(cost.total)} with its calls`), links),
     list(id, costs, all))));

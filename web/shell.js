@@ -7,15 +7,22 @@
  * @typedef {object} View
  * @property {string} name As in `#view=`.
  * @property {string} title
+ * @property {string} [page] The command whose page it is in, unless that is `html`.
  * @property {(root: HTMLElement, filter: Filter, signal: AbortSignal) => void} draw Fills `root`, which is empty
  *   and in the document. It is called again whenever the state, the theme or the window's width changes, and
  *   `signal` is aborted before that. An element with the same `data-focus` as before gets the focus back.
  */
 
-/** One key for each writer in src/html/writers.c. It is there by the time that a view draws. @type {any} */
+/** @typedef {{title: string, facts: Child[], warnings: string[]}} Heading What stands above all views. */
+
+/** One key for each writer in src/html/writers.c; or, where runs are compared, `page` with the command's name and
+ * that command's JSON under the name. It is there by the time that a view draws. @type {any} */
 let data;
 
-const viewOrder = ["overview", "timeline", "charts", "functions", "regions", "flame", "callers", "source", "disassembly"];
+/** By `data.page`. @type {Record<string, () => Heading>} */
+const comparisonHeadings = {};
+
+const viewOrder = ["overview", "timeline", "charts", "functions", "regions", "changes", "flame", "callers", "source", "disassembly"];
 /** @type {View[]} */
 const views = [];
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -25,6 +32,20 @@ let drawing = new AbortController();
 function registerView(view) {
   views.push(view);
   views.sort((a, b) => viewOrder.indexOf(a.name) - viewOrder.indexOf(b.name));
+}
+
+/** @param {{text: string, loud: boolean}[]} notes @param {boolean} loud */
+function noteTexts(notes, loud) {
+  return notes.filter((note) => note.loud === loud).map((note) => note.text);
+}
+
+/** @returns {Heading} */
+function pageHeading() {
+  if (data.page) return comparisonHeadings[data.page]();
+  const { run, notes } = data.report;
+  const size = counted(run.ranks, "rank") + (holds("threads") ? ` × ${counted(run.threads || 1, "thread")}` : "");
+  const ending = data.overview.ending ?? `imported from ${run.imported.tool}`;
+  return { title: run.program ?? "Run", facts: [ending, size, holds("wall_time") && formatTime(run.wall_s), run.command], warnings: noteTexts(notes, true) };
 }
 
 function currentView() {
@@ -56,8 +77,7 @@ function drawPage() {
   document.documentElement.dataset.theme = getState("theme") ?? (prefersDark.matches ? "dark" : "light");
   hideTooltip();
   drawToolbar();
-  const loudNotes = data.report.notes.filter((/** @type {any} */ note) => note.loud).map((/** @type {any} */ note) => note.text);
-  byId("notices").replaceChildren(...[...loudNotes, ...filter.problems].map((text) => el("p", { class: "notice" }, text)));
+  byId("notices").replaceChildren(...[...pageHeading().warnings, ...filter.problems].map((text) => el("p", { class: "notice" }, text)));
   root.replaceChildren();
   root.dataset.view = view.name;
   scrollTo(0, 0);
@@ -68,12 +88,14 @@ function drawPage() {
 }
 
 function drawMasthead() {
-  const { run } = data.report;
-  document.title = `${run.program ?? "Run"} · Hookline`;
-  byId("title").textContent = run.program ?? "Run";
-  const size = counted(run.ranks, "rank") + (holds("threads") ? ` × ${counted(run.threads || 1, "thread")}` : "");
-  const ending = data.overview.ending ?? `imported from ${run.imported.tool}`;
-  byId("facts").textContent = [ending, size, holds("wall_time") && formatTime(run.wall_s), run.command].filter(Boolean).join("  ·  ");
+  const { title, facts } = pageHeading();
+  document.title = `${title} · Hookline`;
+  byId("title").textContent = title;
+  byId("facts").textContent = facts.filter(Boolean).join("  ·  ");
+  if (data.page) {
+    byId("filter").style.display = "none";
+    return;
+  }
   for (const field of filterFields().slice(2)) field.disabled = !holds("recording");
   filterFields()[3].placeholder = data.costs.duration_s.toFixed(2);
 }
@@ -124,7 +146,7 @@ addEventListener("DOMContentLoaded", async () => {
     byId("view").append(emptyState("This page's data cannot be read. The file was cut short, or the browser is older than 2023."));
     return;
   }
-  views.splice(0, Infinity, ...views.filter((view) => holdsView(view.name)));
+  views.splice(0, Infinity, ...views.filter((view) => view.page === data.page && (view.page || holdsView(view.name))));
   drawMasthead();
   listen();
   drawPage();

@@ -10,9 +10,10 @@
 #include "run/refusal.h"
 
 static const struct command *const commands[] = {
-    &run_command,    &report_command, &html_command,   &diff_command,       &merge_command,
-    &export_command, &import_command, &top_command,    &stacks_command,     &attach_command,
-    &debug_command,  &pause_command,  &resume_command, &instrument_command, NULL};
+    &run_command,     &report_command, &html_command,       &diff_command,
+    &scaling_command, &merge_command,  &export_command,     &import_command,
+    &top_command,     &stacks_command, &attach_command,     &debug_command,
+    &pause_command,   &resume_command, &instrument_command, NULL};
 
 static void print_help(void)
 {
