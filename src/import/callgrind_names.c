@@ -66,6 +66,8 @@ void callgrind_names_respell(struct call_graph *graph, enum callgrind_creator cr
             char *name = readable_name(function, alloc_text(function->name), gfortran);
             function->name = call_graph_text(graph, name);
             free(name);
+        } else if (fnmatch("?(*[+])0x+([0-9a-f])", function->name, FNM_EXTMATCH) == 0) {
+            function->kind = FUNCTION_UNNAMED;
         }
         /* Counted calls need a module at both ends. */
         function->module = function->module ? function->module : "(unknown)";

@@ -7,9 +7,10 @@ import re
 
 import pytest
 
+from answers import succeed
 from browser import write_page
 from call_graphs import exported, functions, imported, refusal, survives_damage, written
-from harness import named, record, report, report_text, require, run, unwrapped
+from harness import HOOKLINE, named, record, report, report_text, require, run, unwrapped
 
 SOURCE = "import/graph.cpp"
 OWN = ["main", "leaf", "shared", "cheap", "dear", "fib", "even", "odd"]
@@ -182,6 +183,7 @@ def test_counts_are_exported(plain_run):
     graph, _ = exported(plain_run, "callgrind")
     assert report(imported(graph))["counters"]["total"] == {"Ir": total}
     assert own_figures("imported") == own_figures(plain_run)
+    assert "unnamed code" not in succeed(HOOKLINE, "diff", plain_run, "--vs", "imported").stdout
     require("go")
     top = run("go", "tool", "pprof", "-top", exported(plain_run, "pprof")[0]).stdout
     assert "Type: Ir" in top and f"of {total} total" in top
