@@ -1,5 +1,6 @@
 import collections
 import os
+import pathlib
 import resource
 
 import pytest
@@ -47,7 +48,8 @@ def build(tmp_path_factory):
     """build("name.c", flags...) compiles a file of tests/programs once, and gives its path."""
     own = tmp_path_factory.getbasetemp()
     shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
-    return harness.Builder(shared / "programs")
+    # CI names a folder that its passes share.
+    return harness.Builder(pathlib.Path(os.environ.get("TEST_PROGRAMS", shared / "programs")))
 
 
 @pytest.fixture(scope="session")
