@@ -6,12 +6,14 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "import/callgrind_names.h"
+#include "import/callgrind_totals.h"
 #include "import/formats.h"
 #include "import/graph_flow.h"
 #include "import/graph_store.h"
 
 /* Those of hookline export. */
-#define TIME_EVENTS "CPU_ns OffCPU_ns"
+#define CPU_EVENT "CPU_ns"
+#define TIME_EVENTS CPU_EVENT " OffCPU_ns"
 
 struct reading {
     struct input *input;
@@ -209,13 +211,16 @@ static void forget_uncounted_calls(struct call_graph *graph)
 }
 
 static void store_times(struct builder *builder, struct built_process *process, uint32_t thread,
-                        struct callgrind_part *part)
+                        struct callgrind_part *part, size_t event_count)
 {
     static const struct graph_event times[] = {{.metric = METRIC_USER_NS},
                                                {.metric = METRIC_BLOCKED_NS}};
-    builder->holds |= HOLDS_CPU_TIME | HOLDS_FUNCTION_TIMES | HOLDS_OFF_CPU_TIME;
+    builder->holds |= HOLDS_CPU_TIME | HOLDS_FUNCTION_TIMES;
     forget_uncounted_calls(&part->graph);
-    graph_store(builder, process, thread, &part->graph, times, COUNT_OF(times));
+    graph_store(builder, process, thread, &part->graph, times, event_count);
+    if (event_count < COUNT_OF(times))
+        return;
+    builder->holds |= HOLDS_OFF_CPU_TIME;
     ARRAY_EXTEND(&process->threads, (size_t)thread + 1);
     process->threads.items[thread].wall_ns += part->sums[0] + part->sums[1];
 }
@@ -244,9 +249,11 @@ static bool read_part(struct reading *reading)
     if (is_read) {
         uint32_t thread = (uint32_t)saturating_difference(header->thread, 1);
         reading->builder->holds |= header->thread ? HOLDS_THREADS : 0;
+        callgrind_totals_bound(&part.graph, header->creator);
         callgrind_names_respell(&part.graph, header->creator);
-        if (strcmp(reading->builder->event_list, TIME_EVENTS) == 0)
-            store_times(reading->builder, process, thread, &part);
+        const char *events = reading->builder->event_list;
+        if (strcmp(events, TIME_EVENTS) == 0 || strcmp(events, CPU_EVENT) == 0)
+            store_times(reading->builder, process, thread, &part, header->event_count);
         else
             store_events(reading, process, thread, &part);
     }
@@ -279,7 +286,7 @@ static char *finish(struct builder *builder)
         return alloc_text("the file is empty, since --separate-threads writes one for each thread; "
                           "name those too, as in callgrind.out.*");
     builder_note(builder, "The files tell what each call cost, but no call paths: deeper paths are "
-                          "estimated, as are the totals of functions that call each other.");
+                          "estimated, and those through a recursion may be too low.");
     return NULL;
 }
 

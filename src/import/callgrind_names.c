@@ -46,7 +46,9 @@ static char *readable_name(struct graph_function *function, char *symbol, bool g
             alloc_format("%s%s0x%" PRIx64, function->module ? file_base_name(function->module) : "",
                          function->module ? "+" : "", address);
     } else if (!(name = cxx_name_of_signature(symbol))) {
-        name = symbol_name_readable(symbol, hint_for(function, gfortran));
+        /* Valgrind prefers this alias of an MPI function to the one that programs call. */
+        bool is_alias = callgrind_value(symbol, "PMPI_");
+        name = symbol_name_readable(symbol + is_alias, hint_for(function, gfortran));
     }
     free(symbol);
     return name;
