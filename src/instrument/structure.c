@@ -214,16 +214,17 @@ static enum declared find_declaration(const struct parser *p, const struct unit 
 static bool may_define_function(const struct parser *p, const struct unit *unit)
 {
     const char *text = p->statement->text;
+    bool types_implicitly = !unit->has_implicit_none;
     if (p->statement->label)
         return false;
     if (!syntax_may_define_function(text))
-        return syntax_after(text, "parameter") && !unit->has_implicit_none;
+        return syntax_after(text, "parameter") && types_implicitly;
     for (const struct unit *scope = unit; scope; scope = unit_at(p, scope->host)) {
         enum declared declared = find_declaration(p, scope, text);
         if (declared || scope->has_include)
             return declared != DECLARED_ARRAY;
     }
-    return !unit->has_implicit_none;
+    return types_implicitly;
 }
 
 static void take_body_statement(struct parser *p, struct unit *unit, enum statement_kind kind)
