@@ -18,7 +18,7 @@ static struct sample_node *node_in(const struct sample_tree *tree, struct sample
 static struct sample_slot *find_slot(const struct sample_tree *tree, uint32_t parent,
                                      uint64_t frame)
 {
-    for (size_t at = hash_word(hash_word(0, frame), parent);; at++) {
+    for (size_t at = hash_pair(frame, parent);; at++) {
         struct sample_slot *slot = &tree->slots[at & (tree->slot_count - 1)];
         if (!slot->offset)
             return slot;

@@ -8,7 +8,7 @@
 /* A slot holds a key's number plus one, or 0. */
 static uint32_t *find_slot(const struct pair_numbering *numbering, struct number_pair key)
 {
-    for (size_t at = hash_word(hash_word(0, key.first), key.second);; at++) {
+    for (size_t at = hash_pair(key.first, key.second);; at++) {
         uint32_t *slot = &numbering->slots[at & (numbering->slot_count - 1)];
         if (!*slot || memcmp(&numbering->keys.items[*slot - 1], &key, sizeof key) == 0)
             return slot;

@@ -11,6 +11,12 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
+/* hash_word's first argument must be a hash already: (1, 2) and (2, 1) would come out equal. */
+static inline uint64_t hash_pair(uint64_t first, uint64_t second)
+{
+    return hash_word(hash_word(0, first), second);
+}
+
 static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t bytes)
 {
     const unsigned char *next = data;

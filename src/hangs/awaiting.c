@@ -158,7 +158,7 @@ uint64_t awaiting_collective_key(const struct standstill *job, const struct part
 {
     const struct collective *call = &party->collective;
     const char *name = party_call(job, party);
-    uint64_t key = hash_word(hash_word(call->group, call->number),
+    uint64_t key = hash_word(hash_pair(call->group, call->number),
                              (uint64_t)call->sequence << 32 | (uint32_t)call->root);
     /* The form with large counts matches the plain one. */
     size_t length = strlen(name);

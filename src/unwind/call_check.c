@@ -146,7 +146,7 @@ static enum call_verdict check_target(struct unwinder *unwinder, uint64_t target
     if (module == NULL)
         return CALL_POSSIBLE;
 
-    uint64_t key = hash_word(hash_word(hash_word(0, module->serial), target), callee.serial);
+    uint64_t key = hash_word(hash_pair(module->serial, target), callee.serial);
     key = hash_word(hash_word(key, callee.code.low), callee.code.high) & ~(uint64_t)VERDICT_MASK;
     uint64_t *cached = &unwinder->checks.verdicts[key / (VERDICT_MASK + 1) % CALL_CHECK_CACHE];
     if ((*cached ^ key) > VERDICT_MASK)

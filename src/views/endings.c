@@ -124,7 +124,7 @@ static json_t *group(const struct report *report, bool for_people)
         const struct profile_ending *ending = &placed->process->ending;
         bool first = placed == order.items && lead.first && !(for_people && lead.shared);
         uint32_t entry = pair_number(
-            &kinds, first ? 0 : hash_word((uintptr_t)ending->label, placed->blame), ending->place);
+            &kinds, first ? 0 : hash_pair((uintptr_t)ending->label, placed->blame), ending->place);
         if (entry == json_array_size(rows))
             json_array_append_new(rows, make_entry(report, placed, first, first && lead.uncertain));
         if (placed->process->rank != NO_RANK)

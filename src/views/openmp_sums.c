@@ -13,7 +13,7 @@ static struct parallel_region *region_at(struct openmp_sums *sums, struct pair_n
                                          const struct profile *profile, uint32_t context)
 {
     struct user_place place = user_place_of(profile, context, false);
-    uint32_t number = pair_number(places, hash_word((uintptr_t)place.file, place.line),
+    uint32_t number = pair_number(places, hash_pair((uintptr_t)place.file, place.line),
                                   place.line ? place.function : (uint64_t)context << 32);
     ARRAY_EXTEND(&sums->regions, (size_t)number + 1);
     sums->regions.items[number].place = place;

@@ -152,9 +152,9 @@ def wait_until(condition, seconds=10):
 def keepers(folder):
     """The process IDs of the keepers that were started in or beneath a folder."""
     found = []
-    for path in pathlib.Path("/proc").glob("[0-9]*/cmdline"):
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         with contextlib.suppress(OSError):
-            words = os.fsdecode(path.read_bytes()).split("\0")
+            words = os.fsdecode(pathlib.Path("/proc", pid, "cmdline").read_bytes()).split("\0")
             if words[0] == "hookline-keeper" and pathlib.Path(words[3]).is_relative_to(folder):
-                found.append(int(path.parent.name))
+                found.append(int(pid))
     return found

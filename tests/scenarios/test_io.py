@@ -82,6 +82,12 @@ def test_cxx_streams_and_inherited_output(build):
     assert written_by(document, "numbers") == {"save"}
 
 
+def test_each_of_many_files_keeps_its_bytes_from_many_call_sites(build):
+    record(build("io_crossed.c"))
+    assert {name: row["written_bytes"] for name, row in files_of(report("run")).items()} == {
+        f"f{number}": 40 * (number + 1) for number in range(40)}
+
+
 def test_mpi_io_shows_and_mpis_own_files_do_not(build, mpi):
     record(*mpi.launch(2), build("io_mpi.c", mpi=mpi))
     document = report("run")

@@ -158,7 +158,7 @@ static uint64_t name_opened_file(struct io_thread *io, int descriptor, const str
     long folder_bytes = path[0] == '/' ? 0 : RAW_CALL(SYS_getcwd, io->name, sizeof io->name);
     if (folder_bytes < 0)
         return name_file(io, descriptor, status);
-    uint64_t key = hash_word(hash_word(0, status->st_dev), status->st_ino);
+    uint64_t key = hash_pair(status->st_dev, status->st_ino);
     key = hash_bytes(hash_bytes(key, io->name, (size_t)folder_bytes), path, strlen(path)) | 1;
     const struct io_entry *known = io_thread_find(io, key);
     if (known)

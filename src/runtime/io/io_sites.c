@@ -48,7 +48,7 @@ static inline uint64_t recognise(struct io_thread *io, struct call_site site, bo
 
 static uint64_t site_key(uint64_t stack, uint32_t region, uint64_t file, unsigned operation)
 {
-    return hash_word(hash_word(stack, file), (uint64_t)region << 32 | operation) | 1;
+    return hash_word(hash_pair(stack, file), (uint64_t)region << 32 | operation) | 1;
 }
 
 static uint32_t add_stack(struct thread *thread, const struct call_site *call)

@@ -46,7 +46,7 @@ static struct mpi_tracing *tracing_of(const struct mpi_call *call)
 
 static SELDOM void skip_message(struct mpi_tracing *tracing, struct skipped_messages message)
 {
-    uint64_t at = hash_word(hash_word(message.peer, message.tag), message.channel + message.type);
+    uint64_t at = hash_word(hash_pair(message.peer, message.tag), message.channel + message.type);
     for (;; at++) {
         struct skipped_messages *slot = &tracing->skipped[at % SKIPPED_SLOTS];
         if (slot->count && slot->peer == message.peer && slot->tag == message.tag &&

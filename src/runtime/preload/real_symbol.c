@@ -94,7 +94,7 @@ void *real_symbol_recall(const struct real_symbol *symbol, const void *caller)
         _Atomic uint64_t key;
         void *_Atomic address;
     } answers[RECALL_COUNT];
-    uint64_t key = hash_word((uintptr_t)symbol << 16, (uintptr_t)caller) | 1;
+    uint64_t key = hash_pair((uintptr_t)symbol, (uintptr_t)caller) | 1;
     for (size_t probe = 0; probe < RECALL_PROBES; probe++) {
         size_t at = (key / 2 + probe) % RECALL_COUNT;
         uint64_t found = answers[at].key;
