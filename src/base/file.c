@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -14,6 +15,15 @@ char *file_draft_path(const char *path)
     char host[64] = "";
     gethostname(host, sizeof host - 1);
     return alloc_format("%s.%s.%d.part", path, host, (int)getpid());
+}
+
+void file_make_parents(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
 }
 
 bool file_publish(FILE *draft, const char *draft_path, const char *path)

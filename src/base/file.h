@@ -11,6 +11,10 @@ char *file_draft_path(const char *path);
 /* Closes a draft and renames it into place. On failure it removes the draft and leaves errno. */
 bool file_publish(FILE *draft, const char *draft_path, const char *path);
 
+/* Makes the folders above `path`, which is not empty. Making `path` itself then tells of a failure.
+ */
+void file_make_parents(char *path);
+
 /* The part after the last slash. */
 const char *file_base_name(const char *path);
 

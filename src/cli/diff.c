@@ -20,7 +20,7 @@ static const struct option_text options[OPTION_COUNT] = {
     [REGION] = {"region", 0, "NAME", "judge this region instead of the whole run"},
     [METRIC] = {"metric", 0, "NAME", "judge this instead of wall time: cpu, memory, calls, Ir..."},
     [FORMAT] = {"format", 0, "FORMAT", "text (default), json, markdown or html"},
-    [OUTPUT] = {"output", 'o', "FILE", "write there instead of to standard output"},
+    [OUTPUT] = {"output", 'o', "FILE", "where to write; x.md, x.json or x.html sets the format"},
     [ALL] = {"all", 0, NULL, "show every change, not only the largest"},
 };
 
@@ -36,20 +36,22 @@ static void print_html(FILE *out, const void *comparison)
 }
 
 static const struct format {
-    const char *name;
+    const char *name, *suffix;
     export_printer *print, *print_all;
 } formats[] = {
-    {"text", comparison_print_text, comparison_print_all_text},
-    {"json", print_json, print_json},
-    {"markdown", comparison_print_markdown, comparison_print_all_markdown},
-    {"html", print_html, print_html},
+    {"text", ".txt", comparison_print_text, comparison_print_all_text},
+    {"json", ".json", print_json, print_json},
+    {"markdown", ".md", comparison_print_markdown, comparison_print_all_markdown},
+    {"html", ".html", print_html, print_html},
 };
 
-static const struct format *find_format(const char *name)
+static const struct format *find_format(const char *name, const char *output)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (!name || strcmp(name, formats[i].name) == 0)
+        if (name ? strcmp(name, formats[i].name) == 0 : file_has_suffix(output, formats[i].suffix))
             return &formats[i];
+    if (!name)
+        return formats;
     complain("--format takes %s, not '%s'", options[FORMAT].help, name);
     return NULL;
 }
@@ -108,8 +110,7 @@ static int diff_main(char **words, const char *const *values)
     const char *output = values[OUTPUT] ? values[OUTPUT] : "-";
     struct comparison_request request = {
         .open = open_run, .context = output, .region = values[REGION], .metric = values[METRIC]};
-    const struct format *format =
-        find_format(!values[FORMAT] && file_has_suffix(output, ".html") ? "html" : values[FORMAT]);
+    const struct format *format = find_format(values[FORMAT], output);
     if (!format || !read_limit(&request, values[FAIL_ABOVE]) ||
         !read_sides(&request, words, values[VS]))
         return STATUS_ERROR;

@@ -5,6 +5,8 @@
 #include "base/alloc.h"
 #include "compare/amount.h"
 
+#define LEAST_FAIR_SHARE 0.2
+
 static double size_of(struct mover mover)
 {
     return fabs(mover.change.difference.value);
@@ -87,6 +89,44 @@ double blame_unseen_s(const struct study *study, const struct change *judged)
         variance += part.standard_error * part.standard_error;
     }
     return copysign(1, delta_s) * rest_s > fmax(fabs(delta_s) / 3, 3 * sqrt(variance)) ? rest_s : 0;
+}
+
+double blame_starved_s(const struct study *study, const struct change *judged)
+{
+    double starved_s[SIDE_COUNT] = {0}, running_s[SIDE_COUNT] = {0};
+    ARRAY_EACH (run, &study->runs) {
+        double count = (double)study->run_counts[run->side];
+        starved_s[run->side] += run->starved_s / count;
+        running_s[run->side] += (run->wall_s - run->starved_s) / count;
+    }
+    if (judged->quantity != Q_WALL || study->mixes_tools || running_s[BASE] <= 0 ||
+        running_s[NEW] <= 0)
+        return 0;
+    /* On an equally busy machine, a longer run is without a core for longer. */
+    double moved_s = (starved_s[NEW] / running_s[NEW] - starved_s[BASE] / running_s[BASE]) *
+                     fmin(running_s[BASE], running_s[NEW]);
+    double delta_s = judged->difference.value;
+    return copysign(1, delta_s) * moved_s > fabs(delta_s) / 3
+               ? copysign(fmin(fabs(moved_s), fabs(delta_s)), delta_s)
+               : 0;
+}
+
+bool blame_is_fair(const struct study *study, const struct change *judged,
+                   const struct mover *mover)
+{
+    if (!mover->name)
+        return false;
+    if (!mover->change.changed && (study->is_script || blame_unseen_s(study, judged) != 0 ||
+                                   blame_starved_s(study, judged) != 0))
+        return false;
+    if (judged->quantity != Q_WALL && judged->quantity != Q_COMMAND)
+        return true;
+    /* All of a mean may be on one rank, for which the others wait. */
+    double ranks = study_quantity(study, mover->change.quantity)->basis == BASIS_MEAN
+                       ? (double)study_first_run(study, NEW)->ranks
+                       : 1;
+    double rest_s = fabs(judged->difference.value - blame_starved_s(study, judged));
+    return size_of(*mover) * ranks > LEAST_FAIR_SHARE * rest_s;
 }
 
 char *blame_describe(const struct study *study, const struct mover *mover)

@@ -9,6 +9,9 @@
 #define LEAST_SHARE_OF_RUN 0.005
 static const double least_amounts[] = {[UNIT_SECONDS] = 1e-3, [UNIT_BYTES] = 1e6, [UNIT_COUNT] = 1};
 
+/* How much a routine may seem to change when only its name does. */
+#define RENAMED_SHARE 0.1
+
 /* Resident memory depends on where pages happen to be mapped. */
 #define MEMORY_ERROR_BYTES 1e5
 
@@ -131,6 +134,28 @@ bool change_row_is_in(const struct study *study, const struct ledger *ledger, ui
     return false;
 }
 
+/* Whether a row of one side alone has its like in a row of the other side alone. */
+static bool seems_renamed(const struct study *study, const struct ledger *ledger, uint32_t row,
+                          const struct change *change)
+{
+    enum side absent = change->difference.value > 0 ? BASE : NEW;
+    if (change->means[absent] != 0 || change_row_is_in(study, ledger, row, absent))
+        return false;
+    for (uint32_t other = 0; other < ledger->rows.count; other++) {
+        if (!ledger_values(ledger, other, change->quantity))
+            continue;
+        struct change like = measure(study, ledger, other, change->quantity);
+        double share = study_quantity(study, change->quantity)->precision == PRECISION_EXACT
+                           ? 0
+                           : RENAMED_SHARE;
+        if (fabs(like.difference.value + change->difference.value) <=
+                share * fabs(change->difference.value) &&
+            !change_row_is_in(study, ledger, other, absent == BASE ? NEW : BASE))
+            return true;
+    }
+    return false;
+}
+
 struct mover change_largest(const struct study *study, const struct ledger *ledger, size_t quantity,
                             double sign)
 {
@@ -143,10 +168,13 @@ struct mover change_largest(const struct study *study, const struct ledger *ledg
         struct mover mover = {ledger_name(ledger, row),
                               change_of_row(study, ledger, row, quantity, test_count)};
         double moved = sign * mover.change.difference.value;
-        if (moved > sign * best.change.difference.value)
-            best = mover;
-        if (mover.change.changed && moved > sign * best_real.change.difference.value)
-            best_real = mover;
+        bool is_best = moved > sign * best.change.difference.value;
+        bool is_best_real =
+            mover.change.changed && moved > sign * best_real.change.difference.value;
+        if ((is_best || is_best_real) && seems_renamed(study, ledger, row, &mover.change))
+            continue;
+        best = is_best ? mover : best;
+        best_real = is_best_real ? mover : best_real;
     }
     /* A small but steady change does not explain a large one. */
     return 2 * fabs(best_real.change.difference.value) > fabs(best.change.difference.value)

@@ -28,7 +28,12 @@ size_t choice_of_cost(const struct study *study)
 static size_t default_metric(const struct study *study)
 {
     static const size_t times[] = {Q_COMMAND, Q_WALL, Q_CPU, Q_WORK, Q_REGION_SELF};
-    return study->request->region ? Q_REGION_TOTAL : first_compared(study, times, COUNT_OF(times));
+    if (study->request->region)
+        return Q_REGION_TOTAL;
+    /* Dr.Hook's wall time is a sum of regions, and lacks all that comes before and after them. */
+    if (study->mixes_tools && study_compares(study, Q_REGION_SELF))
+        return Q_REGION_SELF;
+    return first_compared(study, times, COUNT_OF(times));
 }
 
 static bool is_named(const struct quantity *quantity, const char *name)

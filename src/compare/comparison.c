@@ -79,6 +79,7 @@ static void study_free(struct study *study)
     ARRAY_EACH (run, &study->runs) {
         free(run->identity);
         free(run->flaw);
+        free(run->tool);
     }
     for (enum side side = BASE; side < SIDE_COUNT; side++) {
         json_decref(study->builds[side]);

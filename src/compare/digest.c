@@ -228,7 +228,8 @@ json_t *digest_warnings(const json_t *comparison)
     size_t untold = json_array_size(warnings) - json_array_size(sentences);
     if (untold)
         add_sentence(sentences,
-                     alloc_format("--format json has %zu more warning%s.", untold, plural(untold)));
+                     alloc_format("%zu more warning%s left out here; --format json lists all.",
+                                  untold, untold == 1 ? " is" : "s are"));
     json_decref(told);
     return sentences;
 }

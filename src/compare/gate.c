@@ -6,7 +6,7 @@
 static char *describe_failure(const struct study *study, const struct change *change, json_t *gate)
 {
     struct mover mover = blame_find(study, change);
-    if (!mover.change.changed && (study->is_script || blame_unseen_s(study, change) != 0))
+    if (!blame_is_fair(study, change, &mover))
         mover.name = NULL;
     row_set_text(gate, "responsible", mover.name);
     if (!mover.name)
@@ -55,6 +55,10 @@ void gate_describe(struct study *study)
     char *text =
         obstacle
             ? alloc_format("The gate cannot judge: %s. Record it again, or leave it out.", obstacle)
+        : study->mix_up
+            ? alloc_format(
+                  "The gate cannot judge: %s. See whether a pattern matches too many runs.",
+                  study->mix_up)
             : decide(study, gate);
     row_set_text(gate, "text", text);
     json_object_set_new(study->result, "gate", gate);

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "compare/amount.h"
 #include "compare/blame.h"
+#include "views/starvation.h"
 
 /* Takes over `sentence`. */
 static void say(struct study *study, char *sentence)
@@ -132,21 +133,24 @@ static bool explain_sharing(struct study *study, double sign)
     if (!study_compares(study, Q_WORK) || !before || !after || before == after)
         return false;
     say(study,
-        alloc_format(
-            "The work is shared among %zu %s%s instead of %zu; in sum it went from %s to %s.",
-            after, base->threads == 1 && new->threads == 1 ? "rank" : "thread", plural(after),
-            before, amount(work.means[BASE] * (double)base->ranks, UNIT_SECONDS).text,
-            amount(work.means[NEW] * (double)new->ranks, UNIT_SECONDS).text));
+        alloc_format("The work is %s %zu %s%s instead of %zu; in sum it went from %s to %s.",
+                     after == 1 ? "done by" : "shared among", after,
+                     base->threads == 1 && new->threads == 1 ? "rank" : "thread", plural(after),
+                     before, amount(work.means[BASE] * (double)base->ranks, UNIT_SECONDS).text,
+                     amount(work.means[NEW] * (double)new->ranks, UNIT_SECONDS).text));
     return (after > before) == (sign < 0);
 }
 
 static void name_routine(struct study *study, const struct change *judged)
 {
     struct mover mover = blame_find(study, judged);
-    if (!mover.change.changed || mover.name == study->request->region)
+    bool is_likely = blame_is_fair(study, judged, &mover) &&
+                     2 * fabs(mover.change.difference.value) > fabs(judged->difference.value);
+    if (!(mover.change.changed || is_likely) || mover.name == study->request->region)
         return;
     char *who = blame_describe(study, &mover);
-    say(study, alloc_format("The largest change is in %s.", who));
+    say(study, alloc_format("The largest change is in %s%s.", who,
+                            mover.change.changed ? "" : ", but noise alone could cause that"));
     free(who);
 }
 
@@ -155,17 +159,24 @@ static void explain_time(struct study *study, const struct change *wall)
     double sign = copysign(1, wall->difference.value);
     if (explain_sharing(study, sign))
         return;
+    double starved_s = blame_starved_s(study, wall);
+    if (starved_s != 0)
+        say(study,
+            alloc_format("Of the change, %s is time without a free core: the %s side ran on a "
+                         "busier machine, or had too few cores.",
+                         amount(fabs(starved_s), UNIT_SECONDS).text,
+                         side_name(sign > 0 ? NEW : BASE)));
     struct change causes[2] = {0};
     size_t count = find_causes(study, wall->difference.value, causes);
     for (size_t i = 0; i < count; i++) {
         char *cause = describe_cause(study, &causes[i], sign);
-        say(study, alloc_format(i ? "Also, %s." : "That is because %s.", cause));
+        say(study, alloc_format(i || starved_s != 0 ? "Also, %s." : "That is because %s.", cause));
         free(cause);
     }
     if (!count || causes[0].quantity == Q_WAIT)
         name_routine(study, wall);
     double unseen_s = blame_unseen_s(study, wall);
-    if (unseen_s != 0)
+    if (unseen_s != 0 && starved_s == 0)
         say(study, alloc_format("Of the change, %s is in no routine: it is in brief waits, or for "
                                 "want of a free core, as on a busy machine.",
                                 amount(fabs(unseen_s), UNIT_SECONDS).text));
@@ -194,6 +205,23 @@ static void describe_answer(struct study *study, const struct change *judged)
     free(subject);
 }
 
+/* The caller frees it. */
+static char *describe_starvation(const struct study *study)
+{
+    double most = 0;
+    const char *name = NULL;
+    ARRAY_EACH (run, &study->runs)
+        if (starvation_is_notable(run->starved_s, run->wall_s) &&
+            run->starved_s > most * run->wall_s && run->wall_s > 0) {
+            most = run->starved_s / run->wall_s;
+            name = run->name;
+        }
+    return name ? alloc_format(" Cores were oversubscribed or busy, which distorts times: in %s, "
+                               "threads waited for one %.0f%% of the time.",
+                               name, 100 * most)
+                : alloc_text("");
+}
+
 static void describe_noise(struct study *study)
 {
     size_t bases = study->run_counts[BASE], news = study->run_counts[NEW];
@@ -210,8 +238,12 @@ static void describe_noise(struct study *study)
             ? alloc_text("One run a side. The events were counted exactly, with no sampling error.")
             : alloc_text("One run a side, so run-to-run noise is unknown: +/- is only the "
                          "sampling error. Give several runs a side to measure the noise.");
-    json_object_set_new(study->result, "noise",
-                        json_pack("{sb ss}", "known", study_has_repeats(study), "text", text));
+    char *starvation = describe_starvation(study), *whole = alloc_format("%s%s", text, starvation);
+    json_object_set_new(
+        study->result, "noise",
+        json_pack("{sb so}", "known", study_has_repeats(study), "text", json_from_text(whole)));
+    free(whole);
+    free(starvation);
     free(text);
 }
 

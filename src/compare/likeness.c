@@ -49,8 +49,18 @@ static json_t *add_difference(struct study *study, const char *what)
     return row;
 }
 
-/* Returns whether they differ. */
-static bool compare_fact(struct study *study, const char *key, bool must_be_one)
+static void warn_of_mixed_side(struct study *study, enum side side, const char *key, json_t *values)
+{
+    json_t *listed = json_object();
+    set_list(listed, key, values);
+    STUDY_WARN(study, "mixed-side",
+               "The %s runs differ among themselves in %s (%s), which is taken for noise.",
+               side_name(side), key, row_text(listed, key));
+    json_decref(listed);
+}
+
+/* Returns whether they differ. A side with several values is the `mix_up`, if that is not NULL. */
+static bool compare_fact(struct study *study, const char *key, const char *mix_up)
 {
     json_t *values[] = {values_of(study, BASE, key), values_of(study, NEW, key)};
     bool differs = json_object_size(values[BASE]) && json_object_size(values[NEW]) &&
@@ -59,10 +69,10 @@ static bool compare_fact(struct study *study, const char *key, bool must_be_one)
     for (enum side side = BASE; side < SIDE_COUNT; side++) {
         if (row)
             set_list(row, side_name(side), values[side]);
-        if (must_be_one && json_object_size(values[side]) > 1)
-            STUDY_WARN(study, "mixed-side",
-                       "The %s runs differ among themselves in %s, which is taken for noise.",
-                       side_name(side), key);
+        if (mix_up && json_object_size(values[side]) > 1) {
+            warn_of_mixed_side(study, side, key, values[side]);
+            study->mix_up = mix_up;
+        }
         json_decref(values[side]);
     }
     return differs;
@@ -111,13 +121,49 @@ static double shared_part(const struct study *study, enum side side)
     return telling > fmax(LEAST_SHARED * whole.means[side], 3 * error) ? shared / telling : -1;
 }
 
+/* Repeats that all differ are likely to do so in a seed, or in the name of their output. */
+static void compare_commands_within(struct study *study, enum side side)
+{
+    json_t *values = values_of(study, side, "command");
+    if (json_object_size(values) > 1 && json_object_size(values) < study->run_counts[side])
+        warn_of_mixed_side(study, side, "command", values);
+    json_decref(values);
+}
+
+/* The same runs on both sides are a trial of the gate; only some of them are a mistake. */
+static void find_overlap(struct study *study)
+{
+    size_t shared = 0;
+    ARRAY_EACH (run, &study->runs)
+        ARRAY_EACH (other, &study->runs)
+            shared += run->side != other->side && !strcmp(run->identity, other->identity);
+    if (shared && shared < study->runs.count)
+        study->mix_up = "some runs are on both sides";
+}
+
+static void compare_tools(struct study *study)
+{
+    const struct studied_run *first = study->runs.items, *unlike = NULL;
+    ARRAY_EACH (run, &study->runs)
+        unlike = strcmp(run->tool, first->tool) != 0 ? run : unlike;
+    if (unlike)
+        STUDY_WARN(study, "unlike-tools",
+                   "%s was measured by %s and %s by %s. Those cover different parts of a run, so a "
+                   "change may not be the program's.",
+                   first->name, first->tool, unlike->name, unlike->tool);
+}
+
 void likeness_describe(struct study *study)
 {
-    bool renamed = compare_fact(study, "program", true);
-    compare_fact(study, "command", false);
-    compare_fact(study, "host", false);
-    compare_fact(study, "ranks", true);
-    compare_fact(study, "threads", false);
+    compare_tools(study);
+    find_overlap(study);
+    compare_commands_within(study, BASE);
+    compare_commands_within(study, NEW);
+    bool renamed = compare_fact(study, "program", "the runs of one side are of several programs");
+    compare_fact(study, "command", NULL);
+    compare_fact(study, "host", NULL);
+    compare_fact(study, "ranks", "the runs of one side have different numbers of ranks");
+    compare_fact(study, "threads", NULL);
     compare_builds(study);
     if (json_equal(study->builds[BASE], study->builds[NEW]) && !renamed &&
         !study->runs.items[0].imported)

@@ -15,7 +15,9 @@ struct studied_run {
     char *flaw; /* why its figures are not those of a whole run, or NULL */
     size_t ranks;
     int threads;
-    double sample_s; /* the time that one sample stands for */
+    double sample_s;          /* the time that one sample stands for */
+    double wall_s, starved_s; /* the second without a core, as a mean over threads */
+    char *tool;               /* that measured it */
     bool imported, has_paths, paused, always_paused;
 };
 
@@ -40,7 +42,9 @@ struct study {
     size_t run_counts[SIDE_COUNT];
     json_t *builds[SIDE_COUNT]; /* by module: its build ID, or "" if it has none or several */
     bool is_script;             /* the ranks are only a part of some command's work */
-    bool is_flat;               /* some runs know call paths, and others do not */
+    bool mixes_tools;
+    const char *mix_up; /* why the sides cannot be what the user meant, or NULL */
+    bool is_flat;       /* some runs know call paths, and others do not */
 
     ARRAY(struct studied_quantity) quantities;
     struct text_numbering counters;

@@ -8,6 +8,7 @@
 #include "views/attached.h"
 #include "views/notes.h"
 #include "views/overall.h"
+#include "views/starvation.h"
 
 #define LEAST_OTHER_S 0.05
 #define LEAST_OTHER_SHARE 0.02
@@ -112,6 +113,12 @@ static double sample_seconds(const struct report *report)
     return (double)(weight_ns > period_ns ? weight_ns : period_ns) / 1e9;
 }
 
+static void note_starvation(struct studied_run *run, const struct selection *selection)
+{
+    run->wall_s = (double)selection_wall_ns(selection) / 1e9;
+    run->starved_s = starvation_seconds(selection) / (double)run->ranks / run->threads;
+}
+
 void survey_run(struct study *study, enum side side, const struct report *report)
 {
     const struct selection *selection = &report->selection;
@@ -130,6 +137,9 @@ void survey_run(struct study *study, enum side side, const struct report *report
         run.paused |= (*process)->paused_ns > 0;
     run.always_paused = run.paused && !selection_wall_ns(selection);
     run.threads += !run.threads;
+    note_starvation(&run, selection);
+    run.tool = alloc_text(run.imported ? report->profile->origin.tool : "Hookline");
+    study->mixes_tools |= study->runs.count && strcmp(study->runs.items[0].tool, run.tool) != 0;
     run.flaw = run.imported ? NULL : find_failure(report);
     read_notes(study, &run, report);
     note_other_processes(study, report);

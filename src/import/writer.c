@@ -146,6 +146,7 @@ char *import_write(const struct builder *builder, const struct import_format *fo
     char *draft = file_draft_path(folder), *path = alloc_format("%s/" PROFILE_FILE, draft);
     /* A draft that a kill leaves behind must not pass for a run. */
     char *unfinished = alloc_format("%s.part", path);
+    file_make_parents(draft);
     char *problem = mkdir(draft, 0777) == 0 ? write_profile(builder, format, unfinished)
                                             : alloc_text(strerror(errno));
     if (!problem && (rename(unfinished, path) != 0 || rename(draft, folder) != 0))

@@ -3,12 +3,9 @@
 #include <sys/param.h>
 
 #include "arch/clock.h"
-#include "profile/footprint.h"
 #include "views/mpi_totals.h"
 #include "views/openmp_sums.h"
-
-/* A thread that is off the CPU for longer than this at each preemption was more likely asleep. */
-#define LONGEST_PREEMPTION_NS (20 * NS_PER_MS)
+#include "views/starvation.h"
 
 static double seconds(uint64_t ns)
 {
@@ -53,26 +50,6 @@ static void divide_by_openmp(struct core_time *time, const struct openmp_sums *s
     move_from_computation(time, PART_SYNCHRONISATION, (idle_s - uneven_s) * inside_s / parallel_s);
 }
 
-/* Time off the CPU in which the keeper did not find the thread blocked. */
-static uint64_t starved_ns(const struct selection *selection, const struct profile_process *process)
-{
-    uint64_t blocked_ns = 0, preemptions = 0;
-    size_t count;
-    struct cost *costs = profile_costs(selection->profile, process, &count);
-    for (size_t i = 0; i < count; i++)
-        if (costs[i].metric == METRIC_BLOCKED_NS &&
-            selection_counts_off_cpu(selection, process, costs[i].thread))
-            blocked_ns += costs[i].value;
-    free(costs);
-    struct profile_footprint footprint = profile_footprint(selection->profile, process);
-    ARRAY_EACH (thread, &footprint.threads)
-        preemptions += thread->own.preemptions;
-    profile_footprint_free(&footprint);
-    uint64_t ns =
-        saturating_difference(selection_totals(selection, process).off_cpu_ns, blocked_ns);
-    return MIN(ns, preemptions * LONGEST_PREEMPTION_NS);
-}
-
 struct core_time core_time_of(const struct report *report, int threads)
 {
     const struct selection *selection = &report->selection;
@@ -86,8 +63,7 @@ struct core_time core_time_of(const struct report *report, int threads)
     time.is_divided =
         (time.has_mpi || ranks == 1) && profile_holds(report->profile, HOLDS_RECORDING);
     time.parts_s[PART_COMPUTATION] = time.wall_s;
-    ARRAY_EACH (process, &selection->processes)
-        time.starved_s += seconds(starved_ns(selection, *process)) / cores;
+    time.starved_s = starvation_seconds(selection) / cores;
     if (time.has_mpi)
         divide_by_mpi(&time, &mpi);
     if (time.has_openmp)

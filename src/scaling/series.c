@@ -4,9 +4,7 @@
 
 #include "base/alloc.h"
 #include "views/notes.h"
-
-#define STARVED_SHARE 0.1
-#define LEAST_STARVED_S 0.05
+#include "views/starvation.h"
 
 static bool is_incomplete(const json_t *notes)
 {
@@ -169,7 +167,7 @@ void series_free(struct series *series)
 
 bool measures_are_starved(const struct measures *measures)
 {
-    return measures->time.starved_s > MAX(STARVED_SHARE * measures->time.wall_s, LEAST_STARVED_S);
+    return starvation_is_notable(measures->time.starved_s, measures->time.wall_s);
 }
 
 double series_ideal_share(const struct series *series, const struct measures *measures)

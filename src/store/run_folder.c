@@ -81,11 +81,7 @@ static enum ownership claim_run(const struct run_claim *claim, const char *folde
 
 static bool make_folders(char *path)
 {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
+    file_make_parents(path);
     return mkdir(path, 0777) == 0 || errno == EEXIST;
 }
 

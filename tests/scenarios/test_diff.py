@@ -1,8 +1,11 @@
 """`hookline diff` says what changed, in seconds, and what it cannot know."""
 
 import math
+import os
+import pathlib
 import re
 import statistics
+import subprocess
 
 import pytest
 
@@ -138,6 +141,34 @@ def test_unrelated_programs_get_a_warning():
     ocean, fuel = timed("ocean", "./ocean", TIDES=3), timed("fuel", "./fuel", BURN=2)
     assert "unrelated programs" in unwrapped(diff(ocean, "--vs", fuel))
     assert not warning_kinds(compared(ocean, "--vs", timed("renamed", "./ocean2", TIDES=2)))
+
+
+def test_drhooks_wall_time_is_not_set_against_a_recorded_one(base):
+    document = compared(timed("old", solve=0.2), "--vs", base)
+    assert document["judged"]["key"] == "regions_s" and "unlike-tools" in warning_kinds(document)
+
+
+@pytest.mark.noisy
+def test_a_busy_machine_is_named(build, scratch):
+    program = build(SOURCE, "-O1", *LINKED)
+    bound = "taskset", "-c", str(min(os.sched_getaffinity(0))), str(program)
+    calm = recorded(scratch / "calm", program, 0.1, 0, 0, 0, 0)
+    rivals = [subprocess.Popen([*bound, "1", "0", "0", "0", "0"]) for _ in range(5)]
+    try:
+        busy = recorded(scratch / "busy", *bound, 0.1, 0, 0, 0, 0)
+    finally:
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
+    document = compared(calm, "--vs", busy)
+    assert "without a free core: the new side" in document["lead"][1]
+    assert "in " + str(busy) in document["noise"]["text"]
+
+
+@pytest.mark.parametrize("name, start", [("d.json", "{"), ("d.md", "### "), ("d.log", "The run")])
+def test_the_name_of_the_output_chooses_the_format(name, start):
+    diff(timed("a", SOLVE=1), "--vs", timed("b", SOLVE=2), "-o", name)
+    assert pathlib.Path(name).read_text().startswith(start)
 
 
 def test_what_a_side_lacks_is_absent():

@@ -71,3 +71,27 @@ def test_the_log_says_why_when_the_report_goes_to_a_file():
                       "--format", "markdown", "-o", "diff.md")
     assert result.returncode == 1 and "Responsible: SOLVE" in unwrapped(result.stderr)
     assert "**Gate FAILED" in pathlib.Path("diff.md").read_text()
+
+
+def test_a_pattern_that_matches_too_much_does_not_pass():
+    base = [timed(f"base{number}", SOLVE=10) for number in range(2)]
+    new = [timed(f"new{number}", SOLVE=20) for number in range(2)]
+    for extra, cause in (new, "on both sides"), ([timed("x", "./x", BURN=90)], "several programs"):
+        assert cause in compared(*base, *extra, "--vs", *new, *GATE, status=2)["gate"]["text"]
+    assert "Gate passed" in diff(*base, "--vs", *base, *GATE)
+
+
+def test_a_renamed_routine_is_not_blamed():
+    sides = timed("a", OLD=9, SOLVE=1), "--vs", timed("b", RENAMED=9, SOLVE=3)
+    assert compared(*sides, *GATE, status=1)["gate"]["responsible"] == "SOLVE"
+
+
+def test_a_small_part_of_the_change_is_not_responsible():
+    base, new = (timed(f"run{seconds}", **{f"STEP{step}": seconds for step in range(10)})
+                 for seconds in (1, 2))
+    assert compared(base, "--vs", new, *GATE, status=1)["gate"]["responsible"] is None
+
+
+def test_the_manuals_step_imports_into_a_folder_that_is_not_there():
+    sides = counted("runs/base", work=100), "--vs", counted("runs/new", work=102)
+    diff(*sides, "--metric", "Ir", "--fail-above", "1", status=1)
