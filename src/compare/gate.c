@@ -10,7 +10,9 @@ static char *describe_failure(const struct study *study, const struct change *ch
         mover.name = NULL;
     row_set_text(gate, "responsible", mover.name);
     if (!mover.name)
-        return alloc_text(" No one routine stands out.");
+        return alloc_text(blame_starved_s(study, change) != 0
+                              ? " Much of that is time without a free core."
+                              : " No one routine stands out.");
     char *who = blame_describe(study, &mover);
     char *text = alloc_format(
         " %s: %s.", mover.change.changed ? "Responsible" : "Most likely responsible", who);
