@@ -90,6 +90,7 @@ static void study_free(struct study *study)
     free(study->zeros);
     text_numbering_free(&study->counters);
     pair_numbering_free(&study->path_keys);
+    json_decref(study->borrowed);
     json_decref(study->inlined);
     json_decref(study->result);
 }
@@ -101,6 +102,7 @@ json_t *comparison_make(const struct comparison_request *request)
                                               "judged", "lead", "noise", "gate", "warnings",
                                               "differences", "base", "new"),
                           .builds = {json_object(), json_object()},
+                          .borrowed = json_object(),
                           .inlined = json_object(),
                           .judged_region = NONE};
     json_t *result = NULL;

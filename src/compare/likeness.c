@@ -95,9 +95,10 @@ static void compare_builds(struct study *study)
     }
 }
 
-static bool is_in_any_program(const char *name)
+static bool is_in_any_program(const struct study *study, const char *name)
 {
-    return !strcmp(name, "main") || !strcmp(name, "MAIN__") || *name == '(';
+    return !strcmp(name, "main") || !strcmp(name, "MAIN__") || *name == '(' ||
+           json_object_get(study->borrowed, name);
 }
 
 /* The share of a side's cost in routines that the other has too, or -1 if too little has names. */
@@ -109,7 +110,7 @@ static double shared_part(const struct study *study, enum side side)
     const struct ledger *ledger = cost == Q_REGION_SELF ? &study->regions : &study->functions;
     double telling = 0, shared = 0;
     for (uint32_t row = 0; row < ledger->rows.count; row++) {
-        if (is_in_any_program(ledger_name(ledger, row)))
+        if (is_in_any_program(study, ledger_name(ledger, row)))
             continue;
         struct change change = change_of_row(study, ledger, row, cost, 1);
         telling += change.means[side];

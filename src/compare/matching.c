@@ -22,6 +22,9 @@ void matching_note_builds(struct study *study, enum side side, const struct prof
         json_object_set_new_nocheck(study->builds[side], name,
                                     json_string(differs ? "" : module->build_id));
     }
+    ARRAY_EACH (function, &profile->functions)
+        if (function->module != NONE && profile->modules.items[function->module].role != ROLE_USER)
+            json_object_set_new_nocheck(study->borrowed, function->name, json_true());
 }
 
 /* A library that only one side has is known by its addresses, since nothing could be mistaken. */

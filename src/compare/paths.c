@@ -28,7 +28,8 @@ static char *name_path(const struct study *study, const struct ledger *ledger, u
     for (size_t quantity = 0; quantity < study->quantities.count && !may_matter; quantity++)
         may_matter = ledger_values(ledger, path, quantity) &&
                      change_of_row(study, ledger, path, quantity, 1).changed;
-    if (!may_matter || !path || study->is_flat)
+    /* Paths that are estimated from a graph shift with any change elsewhere. */
+    if (!may_matter || !path || study->is_flat || !study->runs.items[0].has_paths)
         return NULL;
     char *name = NULL;
     size_t length;

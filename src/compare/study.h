@@ -56,7 +56,8 @@ struct study {
     struct ledger paths;
     struct pair_numbering path_keys;
     ARRAY(struct rank_wait) rank_waits[SIDE_COUNT];
-    json_t *inlined; /* by function: the names of those whose work was added to its own */
+    json_t *borrowed; /* has the functions of libc and the runtimes as its keys */
+    json_t *inlined;  /* by function: the names of those whose work was added to its own */
 
     size_t judged;          /* a quantity */
     uint32_t judged_region; /* or NONE */

@@ -10,6 +10,7 @@ import subprocess
 import pytest
 
 from comparing import compared, counted, diff, refusal, timed, total, warning_kinds
+from call_graphs import imported, written
 from harness import ENVIRONMENT, LINKED, MPIS, hookline, named, require, unwrapped
 
 SOURCE = "compared/serial.c"
@@ -141,6 +142,13 @@ def test_unrelated_programs_get_a_warning():
     ocean, fuel = timed("ocean", "./ocean", TIDES=3), timed("fuel", "./fuel", BURN=2)
     assert "unrelated programs" in unwrapped(diff(ocean, "--vs", fuel))
     assert not warning_kinds(compared(ocean, "--vs", timed("renamed", "./ocean2", TIDES=2)))
+
+
+def test_libc_does_not_make_programs_related():
+    runs = [imported(written("counts", f"cmd: ./{name}\nevents: Ir\nob=/lib/libc.so.6\nfn=malloc\n"
+                                       f"1 500\nob=/bin/{name}\nfn={name}\n1 500\n"), into=name)
+            for name in ("ocean", "fuel")]
+    assert "unrelated" in warning_kinds(compared(runs[0], "--vs", runs[1]))
 
 
 def test_drhooks_wall_time_is_not_set_against_a_recorded_one(base):
