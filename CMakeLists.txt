@@ -1,13 +1,21 @@
 cmake_minimum_required(VERSION 3.20)
-project(Hookline VERSION 0.1.0 LANGUAGES C)
+set(parent_version "${CMAKE_PROJECT_VERSION}")
+project(Hookline VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Profiler and flight recorder for MPI and OpenMP programs")
 
 option(HOOKLINE_WERROR "Treat compiler warnings in Hookline's source as errors" OFF)
 option(HOOKLINE_SANITIZE "Build all but the runtime with AddressSanitizer and UBSan" OFF)
 option(HOOKLINE_RUNTIME_ONLY "Build only the runtime, as for a cross-compilation" OFF)
 option(HOOKLINE_TESTS "Build the tests" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(HOOKLINE_IS_TOP_LEVEL ON)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+  endif()
+else()
+  include(cmake/Subproject.cmake)
 endif()
 
 include(cmake/Targets.cmake)
@@ -24,9 +32,7 @@ if(NOT HOOKLINE_RUNTIME_ONLY)
                attach instrument html import compare scaling cli)
     add_subdirectory(src/${part})
   endforeach()
-  install(TARGETS hookline_command hookline hookline-preload
-          RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ DESTINATION include)
+  add_subdirectory(packaging)
 endif()
 
 if(HOOKLINE_TESTS)

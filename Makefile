@@ -5,17 +5,20 @@ PREFIX ?= /usr/local
 SETUP ?= yes
 CMAKE_FLAGS ?=
 ONLY ?=
+TEST_FLAGS ?=
 # Debian's modules are invisible to a pyenv or conda Python that comes first on the PATH.
 PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
 
 # Some shells leave the tilde of PREFIX=~/dir alone, and the quotes below would keep it.
-override BUILD := $(patsubst ~/%,$(HOME)/%,$(BUILD))
-override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
-export SETUP PYTHON
+expand_tilde = $(subst <start>,,$(subst <start>~/,$(HOME)/,<start>$(1)))
+override BUILD := $(call expand_tilde,$(BUILD))
+override PREFIX := $(call expand_tilde,$(PREFIX))
+override DESTDIR := $(call expand_tilde,$(DESTDIR))
+export SETUP PYTHON PREFIX DESTDIR
 
 build_with_tests = scripts/build "$(BUILD)" -DHOOKLINE_TESTS=$(1) $(CMAKE_FLAGS)
 
-.PHONY: all demo test bench lint install clean help
+.PHONY: all demo test bench lint install package package-test clean help
 .NOTPARALLEL:
 .SILENT:
 
@@ -28,9 +31,9 @@ demo:
 	scripts/demo "$(BUILD)"
 
 test:
-	scripts/setup build demo workloads test consumers browser
+	scripts/setup build demo workloads test consumers package browser
 	$(call build_with_tests,ON)
-	scripts/test "$(BUILD)"
+	scripts/test "$(BUILD)" $(TEST_FLAGS)
 
 bench:
 	scripts/setup build demo workloads bench
@@ -43,7 +46,16 @@ lint:
 	BUILD="$(BUILD)" scripts/lint
 
 install: all
-	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+	cmake --install "$(BUILD)" --prefix "$$PREFIX"
+
+package:
+	scripts/setup build package
+	$(call build_with_tests,OFF)
+	cpack --config "$(BUILD)/CPackConfig.cmake" -B "$(BUILD)"
+
+package-test: package
+	scripts/setup roots
+	packaging/test/run "$(BUILD)" $(ONLY)
 
 clean:
 	scripts/clean "$(BUILD)"
@@ -51,11 +63,12 @@ clean:
 help:
 	echo 'make           build into BUILD; installs nothing'
 	echo 'make demo      profile a small Fortran MPI + OpenMP solver'
-	echo 'make test      run the unit and scenario tests'
+	echo 'make test      run the unit and scenario tests; TEST_FLAGS go to pytest'
 	echo 'make bench     measure costs beside floors and peers; ONLY=regions picks a topic'
 	echo 'make lint      check formatting, lint and types'
-	echo 'make install   copy the build to PREFIX'
+	echo 'make install   copy the build to PREFIX, beneath DESTDIR if that is set'
+	echo 'make package   make a Debian package in BUILD; package-test tries it in fresh roots'
 	echo 'make clean     remove BUILD'
 	echo
-	echo 'demo, test, bench and lint first install the Debian packages they lack; SETUP=no skips that.'
+	echo 'demo, test, bench, lint and package first install the Debian packages they lack; SETUP=no skips that.'
 	echo 'Variables: BUILD=$(BUILD) PREFIX=$(PREFIX) PYTHON=$(PYTHON) CMAKE_FLAGS= JOBS='

@@ -4,6 +4,11 @@ foreach(source ${modules} parkind1.F90)
 endforeach()
 configure_file(hookline_oft.inc ${PROJECT_BINARY_DIR}/include/hookline_oft.h COPYONLY)
 
+# Another project's choice of compiler is its own; HooklineFortran.cmake follows it.
+if(NOT HOOKLINE_IS_TOP_LEVEL)
+  return()
+endif()
+
 # A compiler may have been installed since the last search failed.
 if(NOT CMAKE_Fortran_COMPILER)
   unset(CMAKE_Fortran_COMPILER CACHE)

@@ -1,6 +1,7 @@
 add_executable(hookline_command
   attach.c debug.c export.c html.c instrument.c main.c merge.c options.c pause.c printer.c report.c
   run.c run_lookup.c stacks.c top.c watchdog.c)
+target_sources(hookline_command PRIVATE choices.c completion.c man_pages.c manuals.c)
 hookline_tool_code(hookline_command)
 set_target_properties(hookline_command PROPERTIES OUTPUT_NAME hookline
                                                   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -7,6 +7,8 @@
 
 enum { STATUS_ERROR = 2 };
 
+#define CLI_PURPOSE "Says where the time of a Fortran, C or C++ job went, with no rebuild."
+
 struct command {
     const char *name;
     const char *arguments;
@@ -33,6 +35,9 @@ extern const struct command diff_command;
 
 /* Stands among a command's words, known by its address, where its `divider` was typed. */
 extern char cli_divider[];
+
+/* Its options and then --help, which every command has; NULL after that. */
+const struct option_text *cli_option(const struct command *command, size_t index);
 
 /* Reads the options, and runs the command or prints its help. */
 int cli_dispatch(const struct command *command, int argument_count, char **arguments);

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/manuals.h"
 #include "cli/printer.h"
 #include "cli/watchdog.h"
 #include "keeper/keeper.h"
@@ -17,8 +18,7 @@ static const struct command *const commands[] = {
 
 static void print_help(void)
 {
-    puts("Usage: hookline COMMAND [OPTIONS]\n\n"
-         "Says where the time of a Fortran, C or C++ job went, with no rebuild.\n\nCommands:");
+    puts("Usage: hookline COMMAND [OPTIONS]\n\n" CLI_PURPOSE "\n\nCommands:");
     for (size_t i = 0; commands[i]; i++)
         printf("  %-10s %s\n", commands[i]->name, commands[i]->purpose);
     puts("\nhookline COMMAND --help says more; hookline --version gives the version.\n\nExample:\n"
@@ -49,6 +49,8 @@ static int choose_command(int count, char **words)
         print_help();
     } else if (is_any(name, "--version", "version")) {
         puts("hookline " HOOKLINE_VERSION);
+    } else if (count == 2 && strcmp(name, "--write-manuals") == 0) { /* for the build */
+        return manuals_write(commands, words[1]) ? 0 : STATUS_ERROR;
     } else {
         return refuse_once(alloc_format("unknown %s %s; see hookline --help%s",
                                         *name == '-' ? "option" : "command", name,

@@ -15,6 +15,14 @@ char cli_divider[] = "";
 
 static const struct option_text help_option = {"help", 'h', NULL, "show this help"};
 
+const struct option_text *cli_option(const struct command *command, size_t index)
+{
+    size_t count = 0;
+    while (command->option && command->option(count))
+        count++;
+    return index < count ? command->option(index) : index == count ? &help_option : NULL;
+}
+
 static void print_option(const struct option_text *option)
 {
     char *flags = alloc_format("%c%c%c --%s %s", option->letter ? '-' : ' ',
@@ -28,9 +36,8 @@ static void print_help(const struct command *command)
 {
     printf("Usage: hookline %s %s\n\n%s\n\nOptions:\n", command->name, command->arguments,
            command->description);
-    for (size_t i = 0; command->option && command->option(i); i++)
-        print_option(command->option(i));
-    print_option(&help_option);
+    for (size_t i = 0; cli_option(command, i); i++)
+        print_option(cli_option(command, i));
     if (command->print_more_help)
         command->print_more_help();
     printf("\nExamples:\n%s", command->examples);
@@ -90,9 +97,8 @@ int cli_dispatch(const struct command *command, int argument_count, char **argum
         if (strcmp(arguments[i], command->divider) == 0)
             arguments[i] = cli_divider;
     snprintf(syntax.letters, sizeof syntax.letters, stops ? "+:" : ":");
-    for (size_t i = 0; command->option && command->option(i); i++)
-        add_option(&syntax, command->option(i));
-    add_option(&syntax, &help_option);
+    for (size_t i = 0; cli_option(command, i); i++)
+        add_option(&syntax, cli_option(command, i));
 
     const char *values[OPTION_LIMIT] = {0};
     for (int code; (code = getopt_long(argument_count, arguments, syntax.letters,

@@ -8,9 +8,10 @@ add_library(hookline_exchange STATIC
 hookline_tool_code(hookline_exchange)
 target_link_libraries(hookline_exchange PUBLIC hookline_store hookline_views PRIVATE external::z)
 
+option(HOOKLINE_OTF2 "Export OTF2, if it is found" ON)
 find_path(HOOKLINE_otf2_INCLUDE otf2/otf2.h)
 find_library(HOOKLINE_otf2_LIBRARY NAMES otf2 open-trace-format2)
-if(HOOKLINE_otf2_INCLUDE AND HOOKLINE_otf2_LIBRARY)
+if(HOOKLINE_OTF2 AND HOOKLINE_otf2_INCLUDE AND HOOKLINE_otf2_LIBRARY)
   file(STRINGS ${HOOKLINE_otf2_INCLUDE}/otf2/OTF2_GeneralDefinitions.h otf2_is_3
     REGEX "define OTF2_VERSION_MAJOR +3")
 endif()

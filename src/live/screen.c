@@ -1,13 +1,17 @@
 #include "live/screen.h"
 
-#include <curses.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "live/ncurses_calls.h"
+
 enum { ESCAPE = 27, ESCAPE_DELAY_MS = 50, FAR = 1 << 30 };
+
+static WINDOW *window; /* fills the terminal, also after that is resized */
+static bool has_colours;
 
 static bool terminal_reads_utf8(void)
 {
@@ -22,30 +26,32 @@ static bool terminal_reads_utf8(void)
 static void start_colours(void)
 {
     const char *refusal = getenv("NO_COLOR");
-    if ((refusal && *refusal) || start_color() != OK)
+    if ((refusal && *refusal) || ncurses.start_color() != OK)
         return;
-    use_default_colors();
-    init_pair(INK_ALARM, COLOR_RED, -1);
-    init_pair(INK_ACCENT, COLOR_CYAN, -1);
-    init_pair(INK_GOOD, COLOR_GREEN, -1);
-    init_pair(INK_WAITING, COLOR_YELLOW, -1);
+    has_colours = true;
+    ncurses.use_default_colors();
+    ncurses.init_pair(INK_ALARM, COLOR_RED, -1);
+    ncurses.init_pair(INK_ACCENT, COLOR_CYAN, -1);
+    ncurses.init_pair(INK_GOOD, COLOR_GREEN, -1);
+    ncurses.init_pair(INK_WAITING, COLOR_YELLOW, -1);
 }
 
 static void paint(struct dashboard *dashboard, struct activity *activity)
 {
     static const attr_t weights[] = {
         [INK_STRONG] = A_BOLD, [INK_FAINT] = A_DIM, [INK_ALARM] = A_BOLD, [INK_WAITING] = A_NORMAL};
-    struct canvas canvas = {.width = COLS, .has_blocks = terminal_reads_utf8()};
-    dashboard_draw(dashboard, &canvas, LINES, activity);
-    erase();
+    struct canvas canvas = {.width = ncurses.getmaxx(window), .has_blocks = terminal_reads_utf8()};
+    dashboard_draw(dashboard, &canvas, ncurses.getmaxy(window), activity);
+    ncurses.werase(window);
     ARRAY_EACH (stroke, &canvas.strokes) {
-        attrset(weights[stroke->ink] |
-                (stroke->ink >= INK_ALARM && COLORS ? COLOR_PAIR(stroke->ink) : 0));
-        mvaddstr(stroke->line, stroke->column, stroke->text);
+        ncurses.wattrset(window, weights[stroke->ink] | (stroke->ink >= INK_ALARM && has_colours
+                                                             ? ncurses.COLOR_PAIR(stroke->ink)
+                                                             : 0));
+        ncurses.mvwaddstr(window, stroke->line, stroke->column, stroke->text);
     }
     if (canvas.marked_line)
-        mvchgat(canvas.marked_line, 0, -1, A_REVERSE, 0, NULL);
-    refresh();
+        ncurses.mvwchgat(window, canvas.marked_line, 0, -1, A_REVERSE, 0, NULL);
+    ncurses.wrefresh(window);
     canvas_free(&canvas);
 }
 
@@ -54,8 +60,14 @@ static long lines_moved_by(int key)
     const struct {
         int key;
         long move;
-    } moves[] = {{KEY_UP, -1},     {'k', -1},      {KEY_DOWN, 1},           {'j', 1},
-                 {KEY_HOME, -FAR}, {KEY_END, FAR}, {KEY_PPAGE, -LINES / 2}, {KEY_NPAGE, LINES / 2}};
+    } moves[] = {{KEY_UP, -1},
+                 {'k', -1},
+                 {KEY_DOWN, 1},
+                 {'j', 1},
+                 {KEY_HOME, -FAR},
+                 {KEY_END, FAR},
+                 {KEY_PPAGE, -ncurses.getmaxy(window) / 2},
+                 {KEY_NPAGE, ncurses.getmaxy(window) / 2}};
     for (size_t i = 0; i < COUNT_OF(moves); i++)
         if (moves[i].key == key)
             return moves[i].move;
@@ -82,10 +94,10 @@ static void obey(struct dashboard *dashboard, struct activity *activity, int key
     } else if (key == ESCAPE || key == KEY_LEFT || key == KEY_BACKSPACE) {
         dashboard->is_open = false;
     } else if (key == 'a' && !activity->has_ended) {
-        attrset(A_BOLD);
-        mvaddstr(LINES - 1, 0, "Asking all nodes...");
-        clrtoeol();
-        refresh();
+        ncurses.wattrset(window, A_BOLD);
+        ncurses.mvwaddstr(window, ncurses.getmaxy(window) - 1, 0, "Asking all nodes...");
+        ncurses.wclrtoeol(window);
+        ncurses.wrefresh(window);
         activity_refresh(activity, REACH_ALL_NODES);
     } else if (!dashboard->is_open) {
         sort_by(dashboard, key);
@@ -100,27 +112,32 @@ static bool terminal_is_gone(void)
 
 const char *screen_show(struct dashboard *dashboard, struct activity *activity)
 {
-    SCREEN *terminal = newterm(NULL, stdout, stdin);
-    if (!terminal || !tigetstr("cup")) {
+    const char *obstacle = ncurses_load();
+    if (obstacle)
+        return obstacle;
+    SCREEN *terminal = ncurses.newterm(NULL, stdout, stdin);
+    if (!terminal || !ncurses.tigetstr("cup")) {
         if (terminal)
-            endwin();
+            ncurses.endwin();
         return "this kind of terminal cannot show a live screen (see TERM)";
     }
-    cbreak();
-    noecho();
-    keypad(stdscr, TRUE);
-    set_escdelay(ESCAPE_DELAY_MS);
-    curs_set(0);
+    ncurses.cbreak();
+    ncurses.noecho();
+    window = ncurses.newwin(0, 0, 0, 0);
+    ncurses.keypad(window, TRUE);
+    ncurses.set_escdelay(ESCAPE_DELAY_MS);
+    ncurses.curs_set(0);
     start_colours();
-    for (int key = ERR; key != 'q' && key != 'Q' && !terminal_is_gone(); key = getch()) {
+    for (int key = ERR; key != 'q' && key != 'Q' && !terminal_is_gone();
+         key = ncurses.wgetch(window)) {
         obey(dashboard, activity, key);
         if (!activity->has_ended && clock_ns(CLOCK_MONOTONIC) >= activity->due_ns)
             activity_refresh(activity, REACH_THIS_NODE);
         paint(dashboard, activity);
         uint64_t left_ns = saturating_difference(activity->due_ns, clock_ns(CLOCK_MONOTONIC));
-        timeout(activity->has_ended ? -1 : (int)(left_ns / NS_PER_MS) + 1);
+        ncurses.wtimeout(window, activity->has_ended ? -1 : (int)(left_ns / NS_PER_MS) + 1);
     }
-    endwin();
-    delscreen(terminal);
+    ncurses.endwin();
+    ncurses.delscreen(terminal);
     return NULL;
 }

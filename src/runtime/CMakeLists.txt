@@ -24,8 +24,8 @@ endfunction()
 
 # Compiled as one, so that the path of an MPI call can be inlined across these files.
 add_library(hookline_mpi OBJECT
-  mpi/awaited.c mpi/call.c mpi/collectives.c mpi/completions.c mpi/handles.c mpi/intercept.c
-  mpi/library.c mpi/lifetime.c mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c
+  mpi/awaited.c mpi/call.c mpi/collectives.c mpi/completions.c mpi/descriptions.c mpi/handles.c
+  mpi/intercept.c mpi/library.c mpi/lifetime.c mpi/meetings.c mpi/members.c mpi/objects.c mpi/operations.c
   mpi/sites.c mpi/spans.c mpi/threads.c mpi/tracing.c mpi/transfers.c mpi/world.c)
 hookline_runtime_code(hookline_mpi)
 target_compile_options(hookline_mpi PRIVATE -O2)

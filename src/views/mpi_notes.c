@@ -29,7 +29,7 @@ void notes_add_mpi(json_t *notes, const struct report *report)
     if (totals.flags & MPI_FLAG_UNKNOWN_LIBRARY)
         notes_add(notes, "unknown-mpi", NOTE_QUIET,
                   "MPI calls and waits are not measured: the library has neither Open MPI's binary "
-                  "interface nor MPICH's.");
+                  "interface nor MPICH's, and no description (see hookline-site --help).");
     if (totals.flags & MPI_FLAG_HANDLES_DROPPED)
         notes_add(notes, "dropped", NOTE_LOUD,
                   "Too many MPI requests and objects were alive at once to follow them all, so "

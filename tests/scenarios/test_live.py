@@ -80,7 +80,7 @@ class Terminal:
 @pytest.fixture
 def terminal():
     harness.require("tmux")
-    if "ncurses" not in harness.run("ldd", harness.HOOKLINE).stdout:
+    if b"built without ncurses" in harness.HOOKLINE.read_bytes():
         pytest.skip("this build has no ncurses")
     tmux = Terminal()
     yield tmux

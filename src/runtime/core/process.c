@@ -185,8 +185,7 @@ static void leave_parents_recording(void)
         sampler_wake_after_fork();
 }
 
-/* The command lies at a fixed place from this library, so an installation can be moved. */
-static void find_command(char path[PATH_MAX])
+void process_path_from_library(char *path, const char *relative)
 {
     Dl_info library;
     char found[PATH_MAX] = "";
@@ -194,7 +193,8 @@ static void find_command(char path[PATH_MAX])
         *strrchr(found, '/') = '\0';
     struct text text = {path, PATH_MAX, 0};
     text_add(&text, found);
-    text_add(&text, "/" HOOKLINE_COMMAND_FROM_LIBRARY);
+    text_add(&text, "/");
+    text_add(&text, relative);
 }
 
 static void describe_process(const struct launch *launch)
@@ -238,7 +238,7 @@ static void prepare_session(bool only_tracebacks)
         warn(unreadable->variable, " is ignored: it should be ", unreadable->expected);
 
     static char executable[PATH_MAX];
-    find_command(executable);
+    process_path_from_library(executable, HOOKLINE_COMMAND_FROM_LIBRARY);
     session_prepare(&process.session,
                     &(struct session_request){.executable = executable,
                                               .program = first_header.info.program,

@@ -59,6 +59,10 @@ const char *process_save_now(void);
 /* One line, which ranks that have the same to say print only once. */
 void process_warn_once_a_job(const char *message);
 
+/* Fills PATH_MAX bytes. All files lie at fixed places from this library, so that an installation
+ * can be moved. */
+void process_path_from_library(char *path, const char *relative);
+
 /* Where recording is off, makes an arena and finds a keeper that writes no files. Returns whether
  * this process has an arena. */
 bool process_open_for_tracebacks(void);

@@ -55,7 +55,8 @@ void completions_describe_position(const struct mpi_call *call, struct mpi_posit
 void completions_prepare(struct mpi_call *call)
 {
     size_t count = count_requests(call);
-    word *copies = (word *)scratch_of(call->thread, count * (sizeof(word) + MOST_STATUS_BYTES));
+    word *copies = (word *)scratch_of(call->thread,
+                                      count * (sizeof(word) + mpi_library.interface.status_bytes));
     if (!copies || !count)
         return;
     word requests = call_word(call, ARG_REQUESTS);

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "runtime/core/export.h"
+#include "runtime/mpi/descriptions.h"
 
 struct mpi_library mpi_library;
 
@@ -43,7 +44,8 @@ static const struct {
                      [EMPTY_GROUP] = {"ompi_mpi_group_empty", 0},
                      [NO_OPERATION] = {"ompi_mpi_op_no_op", 0}},
       .cartesian = 1,
-      .graph = 2},
+      .graph = 2,
+      .thread_multiple = 3},
      read_open_mpi_status},
     {{.mark = "MPIR_Dup_fn",
       .handle_bytes = 4,
@@ -57,7 +59,8 @@ static const struct {
                      [EMPTY_GROUP] = {NULL, 0x48000000},
                      [NO_OPERATION] = {NULL, 0x5800000e}},
       .cartesian = 2,
-      .graph = 1},
+      .graph = 1,
+      .thread_multiple = 3},
      read_mpich_status},
 };
 
@@ -78,6 +81,8 @@ static const char *const query_names[QUERY_COUNT] = {
     [QUERY_DIMENSIONS] = "PMPI_Cartdim_get",
     [QUERY_GRAPH_NEIGHBOURS] = "PMPI_Graph_neighbors_count",
     [QUERY_DISTRIBUTED_NEIGHBOURS] = "PMPI_Dist_graph_neighbors_count",
+    [QUERY_STATUS_ELEMENTS] = "PMPI_Get_elements_x",
+    [QUERY_STATUS_CANCELLED] = "PMPI_Test_cancelled",
 };
 
 /* A library that translates between interfaces has the real one, and its mark, beneath it. */
@@ -88,22 +93,22 @@ static bool defines(void *library, const Dl_info *module, const char *name)
     return symbol && dladdr(symbol, &home) && home.dli_fbase == module->dli_fbase;
 }
 
-/* A program may hold its own copy of a library's variable, which is then the one in use. */
-static word address_of(void *library, const char *name)
+word library_address_of(void *library, const char *name)
 {
     void *global = dlsym(RTLD_DEFAULT, name);
     return (word)(global ? global : dlsym(library, name));
 }
 
-static void adopt(void *library, size_t family)
+static void adopt(void *library, const struct mpi_interface *interface,
+                  struct arrival (*read_status)(const void *status))
 {
-    const struct mpi_interface *interface = &families[family].interface;
     mpi_library.interface = *interface;
-    mpi_library.read_status = families[family].read_status;
+    mpi_library.read_status = read_status;
     for (int i = 0; i < PREDEFINED_COUNT; i++)
-        mpi_library.predefined[i] = interface->predefined[i].symbol
-                                        ? address_of(library, interface->predefined[i].symbol)
-                                        : interface->predefined[i].value;
+        mpi_library.predefined[i] =
+            interface->predefined[i].symbol
+                ? library_address_of(library, interface->predefined[i].symbol)
+                : interface->predefined[i].value;
     for (int i = 0; i < QUERY_COUNT; i++)
         mpi_library.queries[i] = (__typeof__(*mpi_library.queries))dlsym(library, query_names[i]);
     __atomic_store_n(&mpi_library.known, true, __ATOMIC_RELEASE);
@@ -119,6 +124,10 @@ EXPORT void hookline_internal_mpi_identify(const void *anchor)
     void *library = dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     for (size_t i = 0; library && !mpi_library.known && i < sizeof families / sizeof *families; i++)
         if (defines(library, &module, families[i].interface.mark))
-            adopt(library, i);
+            adopt(library, &families[i].interface, families[i].read_status);
+    const struct mpi_interface *described =
+        library && !mpi_library.known ? descriptions_find(library, module.dli_fname) : NULL;
+    if (described)
+        adopt(library, described, descriptions_read_status);
     dlerror(); /* the failed lookups are not the program's */
 }

@@ -4,9 +4,16 @@
 
 #include "runtime/mpi/function.h"
 
-enum { MOST_STATUS_BYTES = 24 };
+enum { MOST_STATUS_BYTES = 64 };
 
-enum predefined { WORLD, NULL_COMMUNICATOR, EMPTY_GROUP, NO_OPERATION, PREDEFINED_COUNT };
+enum predefined {
+    WORLD,
+    NULL_COMMUNICATOR,
+    EMPTY_GROUP,
+    NO_OPERATION,
+    BYTE_TYPE,
+    PREDEFINED_COUNT
+};
 
 struct arrival {
     uint64_t bytes;
@@ -25,7 +32,7 @@ struct mpi_interface {
         const char *symbol; /* whose address it is, or else: */
         word value;
     } predefined[PREDEFINED_COUNT];
-    int cartesian, graph;
+    int cartesian, graph, thread_multiple;
 };
 
 enum query {
@@ -45,6 +52,8 @@ enum query {
     QUERY_DIMENSIONS,
     QUERY_GRAPH_NEIGHBOURS,
     QUERY_DISTRIBUTED_NEIGHBOURS,
+    QUERY_STATUS_ELEMENTS,
+    QUERY_STATUS_CANCELLED,
     QUERY_COUNT
 };
 
@@ -58,6 +67,9 @@ struct mpi_library {
 };
 
 extern struct mpi_library mpi_library __attribute__((visibility("hidden")));
+
+/* A program may hold its own copy of a library's variable, which is then the one in use. */
+word library_address_of(void *library, const char *name);
 
 /* Whether it succeeded. Only for handles that MPI has accepted, since errors are fatal by default.
  */

@@ -5,8 +5,6 @@
 #include "runtime/mpi/meetings.h"
 #include "runtime/mpi/world.h"
 
-enum { THREAD_MULTIPLE = 3 };
-
 static bool initialized;   /* by MPI_Init, which then outlasts any session */
 static word world_session; /* otherwise, the one that gave us the world's group */
 
@@ -49,9 +47,9 @@ static void take_rank(const struct members *world)
 
 SELDOM void lifetime_start(struct mpi_call *call)
 {
-    int level = THREAD_MULTIPLE;
+    int level = 0;
     if (call->traits & SESSION || !LIBRARY_ASK(QUERY_THREAD_LEVEL, &level) ||
-        level == THREAD_MULTIPLE) {
+        level == mpi_library.interface.thread_multiple) {
         mpi_world.threaded = mpi_world.allows_threads = true;
         world_set_flag(MPI_FLAG_THREAD_MULTIPLE);
     }

@@ -21,7 +21,7 @@ static void warn_of_unknown_library(void)
     text_add(&text, "unknown MPI library");
     text_add(&text, file ? " " : "");
     text_add(&text, file ? file + 1 : "");
-    text_add(&text, ": its calls pass through, and are not recorded");
+    text_add(&text, ": its calls pass through, and are not recorded; see hookline-site --help");
     process_warn_once_a_job(bytes);
 }
 

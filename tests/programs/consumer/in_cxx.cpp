@@ -1,0 +1,6 @@
+#include <hookline.h>
+
+int main()
+{
+    HOOKLINE_SCOPE("in_cxx");
+}
