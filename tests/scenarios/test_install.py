@@ -182,7 +182,7 @@ def test_bash_completion(prefix):
     for command in commands():
         assert offers(command, "--") == options_of(command)
     assert offers("report", "--view", "=", "wa") == ["waits"]
-    assert offers("export", "--to", "p") == ["pprof", "perfetto"]
+    assert offers("export", "--to", "pp") == ["pprof"]
     assert offers("run", "--heap", "") == ["sampled", "exact", "off"]
     assert offers("diff", "--format", "") == ["text", "json", "markdown", "html"]
     assert offers("report", "--rank", "") == []

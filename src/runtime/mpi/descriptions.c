@@ -34,7 +34,7 @@ struct arrival descriptions_read_status(const void *status)
     int64_t bytes = 0;
     int cancelled = 0;
     bool answered =
-        LIBRARY_ASK(QUERY_STATUS_CANCELLED, status, &cancelled) && !cancelled &&
+        LIBRARY_ASK(QUERY_STATUS_CANCELLED, status, &cancelled) &&
         LIBRARY_ASK(QUERY_STATUS_ELEMENTS, status, mpi_library.predefined[BYTE_TYPE], &bytes);
     const int *fields = status;
     return (struct arrival){answered && bytes > 0 ? (uint64_t)bytes : 0,
