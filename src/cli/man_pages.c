@@ -70,8 +70,11 @@ void man_write_command(FILE *page, command_list commands)
     char *name = alloc_format("hookline-%s", command->name);
     put_title(page, name, command->purpose);
     free(name);
-    fprintf(page, ".SH SYNOPSIS\nhookline %s", command->name);
-    put_line(page, " ", command->arguments);
+    char *usage = alloc_format("hookline %s %s", command->name, command->arguments), *rest = usage;
+    fputs(".SH SYNOPSIS\n", page);
+    for (char *line; (line = strsep(&rest, "\n"));)
+        put_line(page, ".br\n", line + strspn(line, " "));
+    free(usage);
     put_line(page, ".SH DESCRIPTION\n", command->description);
     fputs(".SH OPTIONS\n", page);
     for (size_t i = 0; cli_option(command, i); i++)

@@ -9,8 +9,9 @@ import shutil
 import pytest
 
 from answers import succeed
-from harness import BUILD, HOOKLINE, PROGRAMS, named, note_kinds, report, require, run, unwrapped
-from ranks import calls_and_bytes, record_job, traffic
+from harness import BUILD, HOOKLINE, MPIS, PROGRAMS, named, note_kinds, report, require, run
+from ranks import record_job, traffic
+from test_mpi_calls import announced, expected_of
 
 # These take nothing from a second pass over a sanitized build.
 pytestmark = pytest.mark.unsanitized
@@ -58,19 +59,21 @@ def test_a_moved_installation_uses_its_own_files(prefix):
 def test_a_colon_in_the_path_is_named(prefix, scratch):
     shutil.copytree(prefix, "a:b")
     result = run(scratch / "a:b/bin/hookline", "run", "true")
-    assert result.returncode == 125 and "no colon" in unwrapped(result.stderr)
+    assert result.returncode == 125 and "no colon" in result.stderr
 
 
 def test_compute_nodes_need_no_optional_library():
     needed = succeed("readelf", "-d", HOOKLINE).stdout
-    assert "libsqlite3" in needed and not re.search("curses|tinfo|capstone|pfm|otf2|trace-format", needed)
+    assert "libsqlite3" in needed
+    assert not re.search("curses|tinfo|capstone|pfm|otf2|trace-format", needed)
 
 
 @pytest.mark.parametrize("fortran", ["gfortran", FLANG])
 def test_find_package(prefix, scratch, fortran):
     require(fortran)
     programs = ["in_c", "in_cxx", "in_fortran"] if fortran == "gfortran" else ["in_fortran"]
-    succeed("cmake", "-S", CONSUMER, "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}", env={"FC": fortran})
+    succeed("cmake", "-S", CONSUMER, "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}",
+            env={"FC": fortran})
     succeed("cmake", "--build", ".", "--target", *programs)
     for program in programs:
         assert regions_of(scratch / program)[program] == 1
@@ -93,49 +96,52 @@ def test_a_site_adds_its_fortran_compiler(prefix, scratch, elsewhere):
     assert regions_of(scratch / "a.out") == {"in_fortran": 1, "hooked": 1}
 
 
-def forget_built_in_mpis(prefix):
-    library = prefix / "lib/libhookline.so"
+@pytest.fixture
+def site(prefix, scratch, monkeypatch):
+    """An installation that recognises neither Open MPI nor MPICH, and records from here on."""
+    site = shutil.copytree(prefix, scratch / "site é")
+    library = site / "lib/libhookline.so"
     content = library.read_bytes()
     for mark in (b"MPIR_Dup_fn\0", b"ompi_mpi_comm_world\0"):
         assert mark in content
         content = content.replace(mark, b"X" + mark[1:])
     library.write_bytes(content)
-
-
-def test_a_site_describes_its_mpi(prefix, scratch, build, mpi, monkeypatch):
-    program = build("mpi/wide.c", mpi=mpi)
-    expected = record_job("built-in", mpi, 3, program).report()
-    site = shutil.copytree(prefix, scratch / "site é")
-    forget_built_in_mpis(site)
     monkeypatch.setattr("harness.HOOKLINE", site / "bin/hookline")
+    return site
 
+
+def test_a_site_describes_its_mpi(site, build, mpi):
     succeed(site / "bin/hookline-site", "mpi", f"mpicc.{mpi.name}")
-    found = record_job("described", mpi, 3, program).report()
-    assert named(found["mpi"]["calls"], "MPI_Recv")["bytes"] > 0
-    assert traffic(found) == traffic(expected) and found["mpi"]["leaks"] == []
-    found, expected = (calls_and_bytes(each["mpi"]["calls"]) for each in (found, expected))
-    for name in expected:
-        polls = re.search("Test|I[m]?probe|get_status|some|Parrived|Win_test", name)
-        assert found[name][1] == expected[name][1] and (polls or found[name] == expected[name]), name
+    job = record_job(".", mpi, 3, build("mpi/wide.c", mpi=mpi), options=["--quiet"])
+    calls, peers = expected_of(1)
+    document = job.report("--rank", 1)
+    assert announced(document["mpi"]["calls"]) == {
+        name: (len(sizes), sum(sizes)) for name, sizes in calls.items()}
+    assert traffic(document) == peers and document["mpi"]["leaks"] == []
 
-    # Neither a description of another version nor a damaged one may be used.
-    (description,) = (site / "share/hookline/mpi").iterdir()
+
+def test_only_a_whole_description_of_the_same_library_is_used(site, scratch, build):
+    mpi = MPIS[1]
+    program = build("mpi/twenty_messages.c", mpi=mpi)
+    succeed(site / "bin/hookline-site", "-o", "own", "mpi", f"mpicc.{mpi.name}")
+    (description,) = (scratch / "own").iterdir()
     text = description.read_text()
     description.write_text(text.replace("version = ", "version = older "))
-    (description.parent / "cut.txt").write_text(text[:-3])
-    job = record_job("refused", mpi, 3, program)
+    (scratch / "own/cut.txt").write_text(text[:-3])
+    command = ("env", f"HOOKLINE_MPI_DESCRIPTIONS={scratch}/own", program)
+    job = record_job("refused", mpi, 2, *command, options=["--quiet"])
     assert "unknown-mpi" in note_kinds(job.report()) and "cut.txt is damaged" in job.log
 
-    pathlib.Path("own").mkdir()
-    pathlib.Path("own/typed").write_text("\ufeff" + text.replace(" = ", "\t=  "), newline="\r\n")
-    monkeypatch.setenv("HOOKLINE_MPI_DESCRIPTIONS", str(scratch / "own"))
-    job = record_job("own", mpi, 3, program)
-    assert named(job.report()["mpi"]["calls"], "MPI_Finalize")["calls"] == 3
+    from_windows = "\ufeff" + text.replace(" = ", "\t=  ").replace("\n", "\r\n")
+    description.write_bytes(from_windows.encode())
+    job = record_job("typed", mpi, 2, *command, options=["--quiet"])
+    assert named(job.report()["mpi"]["calls"], "MPI_Finalize")["calls"] == 2
 
 
 @pytest.mark.parametrize("words, cause", [
     (["mpi"], "a compiler, are needed"), (["mpi", "no-such-cc"], "cannot find no-such-cc"),
-    (["-o", "x", "mpi", "false"], "did not compile"), (["-o", "x", "fortran", "false"], "did not compile"),
+    (["-o", "x", "mpi", "false"], "did not compile"),
+    (["-o", "x", "fortran", "false"], "did not compile"),
     (["-o", "/dev/null/x", "mpi", "gcc"], "cannot write")])
 def test_site_mistakes_are_named(prefix, scratch, words, cause):
     result = run(prefix / "bin/hookline-site", *words)
@@ -190,33 +196,32 @@ def test_bash_completion(prefix):
     assert offers("run", "./solver", "--") == []
 
 
-@pytest.mark.parametrize("typed, completed", [
-    ("hookline repo", "hookline report"), ("hookline report --view wai", "--view waits"),
-    ("hookline run --kill-o", "--kill-on-hang"), ("hookline run -o x modulecm", "x modulecmd")])
-def test_zsh_completion(prefix, typed, completed):
+def test_zsh_completion(prefix):
     require("zsh")
     pathlib.Path(".zshrc").write_text(
         f"fpath=('{prefix}/share/zsh/site-functions' $fpath); autoload compinit; compinit -u -D\n"
-        "finish() { print -r -- $BUFFER >line; exit }; zle -N finish; bindkey '^M' finish '^J' finish\n"
+        "finish() { print -r -- $BUFFER >line; exit }; zle -N finish\n"
+        "bindkey '^M' finish '^J' finish\n"
         "zle-line-init() { print ready }; zle -N zle-line-init\n")
     script = ('zmodload zsh/zpty; zpty z zsh -d -i; zpty -r z seen "*ready*"; zpty -w z "$0"; '
               'zpty -r z')
-    run("zsh", "-fc", script, typed + "\t", env={"ZDOTDIR": os.getcwd(), "TERM": "xterm"})
-    assert pathlib.Path("line").read_text().strip().endswith(completed)
+    typed = "hookline repo\t--view wai\t; hookline run --kill-o\t-o x modulecm\t"
+    run("zsh", "-fc", script, typed, env={"ZDOTDIR": os.getcwd(), "TERM": "xterm"})
+    assert pathlib.Path("line").read_text().replace(";", " ").split() == (
+        "hookline report --view waits hookline run --kill-on-hang -o x modulecmd".split())
 
 
 def test_the_debian_package(scratch):
-    require("dpkg-shlibdeps")
+    """Its dependencies take long to find, so `make package-test` tries those."""
+    require("dpkg-deb")
     # Told of Make, CPack would first update the build, under the other tests' feet.
     succeed("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", scratch,
-            "-D", "CPACK_CMAKE_GENERATOR=Ninja", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none")
+            "-D", "CPACK_CMAKE_GENERATOR=Ninja", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none",
+            "-D", "CPACK_DEBIAN_PACKAGE_SHLIBDEPS=OFF")
     (package,) = scratch.glob("hookline_*.deb")
-    depends, recommends = (succeed("dpkg-deb", "-f", package, field).stdout
-                           for field in ("Depends", "Recommends"))
-    for library in ("libc6", "libdw1", "libjansson4", "libsqlite3-0", "libstdc++6", "libzstd1"):
-        assert library in depends
-    assert "mpi" not in depends and "curses" not in depends and "libncursesw" in recommends
+    assert "libncursesw" in succeed("dpkg-deb", "-f", package, "Recommends").stdout
     succeed("dpkg-deb", "-x", package, "root")
+    assert os.listdir("root") == ["usr"]
     assert (scratch / "root/usr/share/man/man1/hookline-run.1.gz").exists()
     succeed(scratch / "root/usr/bin/hookline", "run", "-o", "run", "true")
     assert report("run")["run"]["ranks"] == 1
