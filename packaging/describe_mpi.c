@@ -64,8 +64,8 @@ int main(void)
             "its handles differ in size");
     require(sizeof(MPI_File) == sizeof(void *), "its file handle is no pointer");
     require(sizeof(MPI_Status) <= MOST_STATUS_BYTES, "its status is too large");
-    require((uintptr_t)MPI_STATUS_IGNORE == (uintptr_t)MPI_STATUSES_IGNORE,
-            "MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE differ");
+    const MPI_Status *ignored = MPI_STATUS_IGNORE;
+    require(ignored == MPI_STATUSES_IGNORE, "MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE differ");
     const int special[] = {MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_PROC_NULL, MPI_ROOT, MPI_UNDEFINED};
     for (size_t i = 0; i < sizeof special / sizeof *special; i++)
         require(special[i] < 0, "a special rank or tag is not negative");

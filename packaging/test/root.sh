@@ -27,7 +27,7 @@ bootstrap() {
 # Makes $root a copy of the untouched base.
 fresh_root() {
     [[ -d $ROOTS/base ]] || bootstrap
-    rm -rf --one-file-system "$root"
+    rm -rf --one-file-system "${root:?}"
     cp -a "$ROOTS/base" "$root"
 }
 

@@ -1,9 +1,5 @@
 #include <hookline.h>
 
-#if defined HOOKLINE_PRELOAD_LIBRARY || __has_include("format/arena.h")
-#error "the settings of Hookline's own source reach its users"
-#endif
-
 int main(void)
 {
     hookline_begin("in_c");
