@@ -28,7 +28,7 @@ demo:
 	scripts/demo "$(BUILD)"
 
 test:
-	scripts/setup build demo workloads test consumers browser
+	scripts/setup build demo workloads test cluster consumers browser
 	$(call build_with_tests,ON)
 	scripts/test "$(BUILD)"
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from bench.machine import describe_machine
 from bench.table import Table
 from bench.topics import (accuracy, drhook, faults, gate, heap, hooks, instrument, io, live,
-                          memory, merge, mpi, pg, regions, sampling, startup, threads, trace)
+                          memory, merge, mpi, pg, ranks, regions, sampling, startup, threads,
+                          trace)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -18,6 +19,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "hooks": hooks.measure,
     "pg": pg.measure,
     "mpi": mpi.measure,
+    "ranks": ranks.measure,
     "trace": trace.measure,
     "sampling": sampling.measure,
     "startup": startup.measure,

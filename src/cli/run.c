@@ -9,6 +9,7 @@
 
 #include "arch/clock.h"
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/report.h"
@@ -161,13 +162,29 @@ static void have_keeper_save(void *failed)
         ask_keeper(REQUEST_SAVE, &run.saving);
 }
 
-static int supervise(void)
+/* Returns whether the command could be executed. Without a child, this process becomes it. */
+static bool run_as_child(void)
 {
     bool *failed = mmap(NULL, sizeof *failed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
     if (failed == MAP_FAILED ||
         !supervisor_run(execute_recorded, have_keeper_save, failed, &run.outcome))
+        exit(execute_recorded(NULL));
+    return !*failed;
+}
+
+/* Slurm kills the keeper as soon as a node's last task is dead. A task that is killed outright, as
+ * for want of memory, cannot wait for its record, so one that is alone has a parent that does. */
+static int become_rank(void)
+{
+    if (!launch_is_lone_slurm_task())
         return execute_recorded(NULL);
-    if (*failed) {
+    run_as_child();
+    supervisor_end_like(&run.outcome);
+}
+
+static int supervise(void)
+{
+    if (!run_as_child()) {
         run_disown(run.opening.folder);
         if (!run.settings.output)
             rmdir(run.opening.folder);
@@ -188,7 +205,9 @@ static int supervise(void)
 
 static int record(void)
 {
-    bool launched = run.launch.key, speaks = run.launch.rank <= 0;
+    /* A job that is only submitted has no summary yet, and its status is not that of sbatch. */
+    bool submits = strcmp(file_base_name(run.command[0]), "sbatch") == 0;
+    bool launched = run.launch.key || submits, speaks = run.launch.rank <= 0;
     struct keeper_opening *opening = &run.opening;
     if (!ask_keeper(launched ? REQUEST_OPEN : REQUEST_SUPERVISE, opening)) {
         if (speaks)
@@ -209,7 +228,7 @@ static int record(void)
         complain("%s", notice);
         free(notice);
     }
-    return launched ? execute_recorded(NULL) : supervise();
+    return launched ? become_rank() : supervise();
 }
 
 static int run_main(char **words, const char *const *values)

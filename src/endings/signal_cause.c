@@ -193,6 +193,8 @@ static const char *reason_for(const struct ending_item *ending)
     default:
         if (ending->flags & ENDING_AT_TIME_LIMIT || strcmp(ending->sender, "timeout") == 0)
             return ": its time limit was reached";
+        if (ending->signal == SIGTERM && strcmp(ending->sender, "slurmstepd") == 0)
+            return ": the job was cancelled or reached its time limit, or another task failed";
         return ending->signal == SIGTERM && !plumbing_is_launcher(ending->sender) &&
                        ending->signal_code != SI_TIMER && !(ending->flags & ENDING_OWN_SIGNAL)
                    ? "; a batch job may have reached its time limit"

@@ -243,6 +243,8 @@ void records_save(struct keeper *keeper, bool durably)
             if (!write_record(keeper, output, &images, durably))
                 note_failure(keeper, output);
     }
+    if (!live_count && keeper->finished.count)
+        run_claim_remove_signpost(&keeper->claim);
     keeper->unsaved = keeper->save_problem;
     keeper->save_due_ns = UINT64_MAX;
     for (size_t i = 0; i < live_count; i++)

@@ -144,12 +144,38 @@ struct launch launch_detect(void)
     return launch;
 }
 
+/* The counts are written like 2(x3),1. */
+static long slurm_tasks_on_node(void)
+{
+    char *next = getenv("SLURM_STEP_TASKS_PER_NODE");
+    for (long node = variable_number("SLURM_NODEID", 0); next; next = strchr(next, ',')) {
+        long tasks = strtol(next + (*next == ','), &next, 10);
+        node -= strncmp(next, "(x", 2) == 0 ? strtol(next + 2, NULL, 10) : 1;
+        if (node < 0)
+            return tasks;
+    }
+    return 0;
+}
+
+bool launch_is_lone_slurm_task(void)
+{
+    return in_slurm_step() && variable_number("SLURM_TASK_PID", 0) == getpid() &&
+           slurm_tasks_on_node() == 1;
+}
+
+/* Hydra hands the variables of a job's first node to the ranks on all nodes. */
+bool launch_has_slurm_node_name(void)
+{
+    const char *name = getenv("SLURMD_NODENAME");
+    return name && *name && !(getenv("MPI_LOCALRANKID") && getenv("SLURM_JOB_ID"));
+}
+
 void launch_node_name(char name[NODE_NAME_BYTES])
 {
     struct utsname system = {0};
     uname(&system);
     const char *source = getenv("SLURMD_NODENAME");
-    if (!source || !*source)
+    if (!source || !launch_has_slurm_node_name())
         source = system.nodename[0] ? system.nodename : "node";
     memset(name, 0, NODE_NAME_BYTES);
     for (size_t i = 0; i < NODE_NAME_BYTES - 1 && source[i]; i++)

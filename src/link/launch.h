@@ -28,6 +28,12 @@ struct hydra_proxy {
 /* Looks among the ancestors of a process. */
 bool launch_find_hydra_proxy(int pid, struct hydra_proxy *proxy);
 
+/* Whether srun started this very process, and no other on this node. */
+bool launch_is_lone_slurm_task(void);
+
+/* Whether SLURMD_NODENAME is set, and can be trusted to name this node. */
+bool launch_has_slurm_node_name(void);
+
 /* The name of this node, as it may stand in a file name. */
 void launch_node_name(char name[NODE_NAME_BYTES]);
 

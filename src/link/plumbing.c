@@ -9,8 +9,8 @@ static bool matches(const char *pattern, const char *program)
 
 bool plumbing_is_launcher(const char *program)
 {
-    return matches("@(mpirun|mpiexec|orterun|orted|prterun|prted|prte|srun|aprun|jsrun|ibrun|"
-                   "palsd|hydra_pmi_proxy|hydra_bstrap_proxy|pmi_proxy)?(.*)",
+    return matches("@(mpirun|mpiexec|orterun|orted|prterun|prted|prte|srun|sbatch|salloc|"
+                   "aprun|jsrun|ibrun|palsd|hydra_pmi_proxy|hydra_bstrap_proxy|pmi_proxy)?(.*)",
                    program);
 }
 

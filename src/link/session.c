@@ -46,7 +46,9 @@ static void begin(struct session *session, const struct session_request *request
 static bool keeper_needs(const char *variable)
 {
     static const char *const prefixes[] = {"LD_LIBRARY_PATH=", "HOOKLINE_",
-                                           "SLURMD_NODENAME=", "ASAN_OPTIONS=", "UBSAN_OPTIONS="};
+                                           "ASAN_OPTIONS=", "UBSAN_OPTIONS="};
+    if (strncmp(variable, "SLURMD_NODENAME=", strlen("SLURMD_NODENAME=")) == 0)
+        return launch_has_slurm_node_name();
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
         if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
             return true;

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -15,8 +16,10 @@
 #include "base/file.h"
 #include "format/record.h"
 
+#define NAME_START "hookline-"
+
 enum ownership { OWNED, FOREIGN, FAILED /* with errno */ };
-enum { RECENT_RUNS = 8, READ_ATTEMPTS = 300 };
+enum { RECENT_RUNS = 16, READ_ATTEMPTS = 300 };
 
 static int create_new(const char *path)
 {
@@ -117,7 +120,7 @@ static void claim_named(struct run_claim *claim)
 
 static char *name_prefix(const char *program)
 {
-    char *prefix = alloc_format("hookline-%.48s-", *program ? program : "run");
+    char *prefix = alloc_format(NAME_START "%.48s-", *program ? program : "run");
     for (char *next = prefix; *next; next++)
         if ((unsigned char)*next <= ' ' || strchr("!\"#$&'()*/:;<>?[\\]^`{|}~\x7f", *next))
             *next = '_';
@@ -141,20 +144,54 @@ static long highest_number(const char *start_folder, const char *prefix)
     return highest;
 }
 
-/* A recent folder may be ours already, if a keeper with the same run.id has come and gone. */
+/* Returns NULL unless the folder of that name is the session's. */
+static char *own_folder(const struct run_claim *claim, const char *name)
+{
+    char *folder = alloc_format("%s/%s", claim->start_folder, name);
+    if (claim_run(claim, folder, false) == OWNED)
+        return folder;
+    free(folder);
+    return NULL;
+}
+
+static int is_named_like_a_run(const struct dirent *entry)
+{
+    return fnmatch(NAME_START "*-[0-9]*", entry->d_name, 0) == 0;
+}
+
+/* Another node may have come and gone already, and may have run another program. So this looks at
+ * the latest runs of each. */
+static char *find_own_folder(const struct run_claim *claim)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(claim->start_folder, &entries, is_named_like_a_run, versionsort);
+    char *folder = NULL;
+    for (int i = count - 1; i >= 0 && !folder; i--) {
+        const char *name = entries[i]->d_name;
+        size_t prefix_bytes = (size_t)(strrchr(name, '-') + 1 - name);
+        if (i + RECENT_RUNS < count &&
+            strncmp(name, entries[i + RECENT_RUNS]->d_name, prefix_bytes) == 0)
+            continue;
+        folder = own_folder(claim, name);
+    }
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+    return folder;
+}
+
 static char *choose_folder(const struct run_claim *claim)
 {
+    char *folder = find_own_folder(claim);
+    if (folder)
+        return folder;
     char *prefix = name_prefix(claim->program);
-    long highest = highest_number(claim->start_folder, prefix);
-    char *folder = NULL;
     enum ownership ownership = FOREIGN;
-    for (long number = highest > RECENT_RUNS ? highest - RECENT_RUNS : 1; ownership == FOREIGN;
+    for (long number = highest_number(claim->start_folder, prefix) + 1; ownership == FOREIGN;
          number++) {
         free(folder);
         folder = alloc_format("%s/%s%ld", claim->start_folder, prefix, number);
-        if (number <= highest)
-            ownership = claim_run(claim, folder, false);
-        else if (mkdir(folder, 0777) == 0)
+        if (mkdir(folder, 0777) == 0)
             ownership = claim_run(claim, folder, true);
         else if (errno != EEXIST)
             ownership = FAILED;
@@ -174,11 +211,7 @@ static char *follow_signpost(const struct run_claim *claim, const char *signpost
     char name[NAME_MAX + 2];
     if (!read_line(signpost, claim->earliest_epoch_s, name) || strchr(name, '/'))
         return NULL;
-    char *folder = alloc_format("%s/%s", claim->start_folder, name);
-    if (claim_run(claim, folder, false) == OWNED)
-        return folder;
-    free(folder);
-    return NULL;
+    return own_folder(claim, name);
 }
 
 /* Nodes may run programs of different names. So the first to put up a signpost named after the
@@ -215,11 +248,17 @@ void run_claim(struct run_claim *claim)
         claim_unnamed(claim);
 }
 
-void run_claim_release(struct run_claim *claim)
+void run_claim_remove_signpost(struct run_claim *claim)
 {
     if (claim->signpost)
         unlink(claim->signpost);
     free(claim->signpost);
+    claim->signpost = NULL;
+}
+
+void run_claim_release(struct run_claim *claim)
+{
+    run_claim_remove_signpost(claim);
     free(claim->folder);
     free(claim->problem);
 }

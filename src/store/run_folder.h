@@ -31,6 +31,9 @@ struct run_claim {
 void run_claim(struct run_claim *claim);
 void run_claim_release(struct run_claim *claim);
 
+/* For when the node's last process has ended: a batch system may kill the keeper right after. */
+void run_claim_remove_signpost(struct run_claim *claim);
+
 struct run_owner {
     uint64_t session;
     uid_t user;

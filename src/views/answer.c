@@ -1,4 +1,5 @@
 #include "views/answer.h"
+#include "views/launch_notes.h"
 
 #include <string.h>
 
@@ -107,8 +108,8 @@ static void say_hottest(struct page *page, const struct report *report, const js
     page_say(page, STYLE_PLAIN, "%s takes the most %s time: %s.", name, clock,
              figure_percent(row_number(top, "share"), 1).text);
     double mean_s = row_number(top, "mean_s"), max_s = row_number(top, "max_s");
-    if (report_has_several_ranks(report) && strncmp(name, "MPI_", 4) != 0 &&
-        max_s - mean_s >= 0.1 * mean_s &&
+    if (report_has_several_ranks(report) && !launch_has_several_programs(report) &&
+        strncmp(name, "MPI_", 4) != 0 && max_s - mean_s >= 0.1 * mean_s &&
         max_s - mean_s >= 0.05 * (double)selection_wall_ns(&report->selection) / 1e9)
         page_say(page, STYLE_PLAIN,
                  "It is uneven: rank %.0f spends %s there, against a mean of %s.",

@@ -80,6 +80,8 @@ static struct lead judge_lead(const struct report *report, const struct placed *
                        process->ending.label == ours->ending.label;
         lead.uncertain |= died_silently(ours) && died_silently(process) &&
                           process->ending.epoch_ns < ours->ending.epoch_ns + CERTAIN_LEAD_NS;
+        lead.uncertain |= ours->ending.blame == BLAME_RECEIVED &&
+                          process->state == PROCESS_RUNNING && !process->still_runs;
     }
     return lead;
 }

@@ -9,6 +9,7 @@
 #include "views/by_event.h"
 #include "views/call_counts.h"
 #include "views/imported.h"
+#include "views/launch_notes.h"
 #include "views/mpi_totals.h"
 
 /* The first failure says more than the status that a launcher or a script makes of it. */
@@ -62,9 +63,10 @@ void headline_print(struct page *page, const struct report *report)
         request->pid || request->ranks.count || request->threads.count ? ", " : " x ";
     bool has_threads = profile_holds(report->profile, HOLDS_THREADS);
     char *length = describe_length(report);
-    const char *program = selection->processes.items[0]->program;
-    page_say(page, STYLE_STRONG, "%s: %s, %s%s%s%s", *program ? program : "(unknown)", ending,
-             which_ranks, has_threads ? joint : "", has_threads ? which_threads : "", length);
+    char *programs = launch_name_programs(report);
+    page_say(page, STYLE_STRONG, "%s: %s, %s%s%s%s", programs, ending, which_ranks,
+             has_threads ? joint : "", has_threads ? which_threads : "", length);
+    free(programs);
     free(length);
     free(chosen.items);
     free(ending);

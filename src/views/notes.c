@@ -13,6 +13,7 @@
 #include "views/hooks.h"
 #include "views/imported.h"
 #include "views/io.h"
+#include "views/launch_notes.h"
 #include "views/overall.h"
 
 /* A few stacks are cut while libraries load, which is a fifth of all in a very brief run. */
@@ -329,6 +330,7 @@ json_t *notes_gather(const struct report *filtered)
     notes_add_pauses(notes, &report);
     note_running(notes, &report);
     note_flags(notes, &report);
+    notes_add_launch(notes, &report);
     notes_add_attached(notes, &report);
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);

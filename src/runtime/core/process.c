@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "arch/clock.h"
+#include "link/forwarding.h"
 #include "link/keeper_link.h"
 #include "link/proc.h"
 #include "runtime/calls/calls.h"
@@ -258,6 +259,7 @@ static bool prepare(void)
     arena_unmap(&process.arena); /* one that was only for tracebacks */
     endings_forget();
     prepare_session(false);
+    forwarding_arrange();
     constants_find();
     endings_install();
     holds_prepare();

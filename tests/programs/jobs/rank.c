@@ -1,5 +1,6 @@
 /* One rank of an imitated job, which needs no MPI. It ends in the way that its arguments name. */
 #include <hookline.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -42,6 +43,8 @@ APART static void culprit(const char *way, const char *detail)
         exit((int)strtol(detail, NULL, 10)); /* exit */
     if (strcmp(way, "abort") == 0)
         hookline_abort(detail); /* abort */
+    if (strcmp(way, "kill") == 0)
+        raise(SIGKILL);
     if (strcmp(way, "exec") == 0)
         execl(detail, detail, (char *)NULL);
     if (strcmp(way, "steps") == 0)
