@@ -101,11 +101,11 @@ def a_heterogeneous_job(user):
     assert [program for program, _ in user.ranks(run)] == ["ocean", "ice"]
 
 
-def fail_on_second_node(user, form, failure):
+def fail_on_second_node(user, form, *failure):
     """Rank 1 fails once both nodes have saved a record, and Slurm then ends rank 0."""
-    user.write("task", "#!/bin/sh", '[ $SLURM_PROCID = 0 ] && exec ocean steps > steps',
+    user.write("task", "#!/bin/sh", '[ $SLURM_PROCID = 0 ] && exec ocean work steps > steps',
                "until [ -s steps -a -e run/node1.rec -a -e run/node2.rec ]; do sleep 0.2; done",
-               failure)
+               *failure)
     result = user.type(form.format("srun -N2 --kill-on-bad-exit", "hookline run -o run")
                        + " ./task", status=None)
     assert result.returncode > 128
@@ -113,7 +113,7 @@ def fail_on_second_node(user, form, failure):
 
 
 def crash(user, form):
-    log, document = fail_on_second_node(user, form, "exec ocean segv")
+    log, document = fail_on_second_node(user, form, "exec ocean work segv")
     assert told(log) == ["hookline: Segmentation fault (SIGSEGV): a null pointer, address 0x0."]
     assert "In ocean, rank 1 on node2" in log and "task 1: Segmentation fault" in log
     assert causes(document["endings"]) == [([1], "segfault"), ([0], "terminated")]
@@ -128,14 +128,17 @@ def a_crash_around_srun(user):
 
 
 def a_lone_task_that_is_killed_outright(user):
-    log, document = fail_on_second_node(user, "{0} {1}", "exec ocean kill")
+    log, document = fail_on_second_node(user, "{0} {1}", "exec ocean work kill")
     assert told(log) == ["hookline: Killed by SIGKILL, whose sender cannot be known."]
     assert causes(document["endings"]) == [([1], "killed"), ([0], "terminated")]
 
 
 def a_node_whose_keeper_dies_with_its_task(user):
     _, document = fail_on_second_node(
-        user, "{1} {0}", "kill -KILL $(pgrep --parent $PPID hookline-keeper) $$")
+        user, "{1} --checkpoint 0.3s {0}", "ocean work steps > own &",
+        "until [ -s own ]; do sleep 0.2; done; touch worked",
+        "until [ run/node2.rec -nt worked ]; do sleep 0.2; done",
+        "kill -KILL $(pgrep --parent $PPID hookline-keeper) $! $$")
     assert "silent-node" in note_kinds(document)
     assert document["endings"][0]["order_uncertain"]
 
