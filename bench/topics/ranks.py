@@ -8,7 +8,7 @@ from bench.workbench import Command, Workbench
 from bench.workloads import ENVIRONMENT, MPIRUN
 
 RANKS = 64
-STEPS = 100
+STEPS = 20
 CALLS = ("MPI_Sendrecv", "MPI_Allreduce")
 
 
@@ -20,7 +20,7 @@ def job_s(bench: Workbench, around_job: Command = (), around_rank: Command = ())
 
 def measure(bench: Workbench) -> Iterator[Table]:
     build(bench, "mpicc", "ring.c", "ring")
-    table = Table(f"{RANKS} ranks on one machine, one run each", ["s", "/ floor", "KiB recorded"])
+    table = Table(f"{RANKS} ranks on one machine, one run each", ["s", "/ floor", "KiB"])
     bare_s = job_s(bench)
     table.row("floor: no tool", f"{bare_s:.1f}", ratio(bare_s, bare_s), "")
     for form in ("hookline run mpirun", "mpirun hookline run"):

@@ -52,8 +52,8 @@ BOOT_NODE = """
     ip link set lo up
 """
 
-# Like ssh, it gives its words to a shell that knows nothing of the caller's variables. The ones that
-# it sets stand for a site's own set-up.
+# Like ssh, it gives its words to a shell that knows nothing of the caller's variables. The ones
+# that it sets stand for a site's own set-up.
 AGENT = """#!/bin/sh
     while [ "${{1#-}}" != "$1" ]; do shift; done
     read -r pid < "{folder}/$1.pid" || exit 255
