@@ -13,6 +13,7 @@
 #include "exchange/oft.h"
 #include "link/protocol.h"
 #include "merge/merge.h"
+#include "run/bounded.h"
 #include "store/record_reader.h"
 #include "store/run_folder.h"
 #include "views/notes.h"
@@ -153,14 +154,9 @@ static void remove_folder(const char *folder)
     rmdir(folder);
 }
 
-int printer_main(int argument_count, char **arguments)
+static int print_table(void *words)
 {
-    if (argument_count != PRINTER_ARGUMENT_COUNT) {
-        complain("the printer is started by a keeper, not by hand");
-        return STATUS_ERROR;
-    }
-    file_close_above(STDERR_FILENO);
-    prctl(PR_SET_NAME, PRINTER_NAME);
+    char **arguments = words;
     struct settings settings;
     settings_from_environment(&settings);
     const struct job job = {.folder = arguments[PRINTER_FOLDER],
@@ -171,4 +167,15 @@ int printer_main(int argument_count, char **arguments)
         merge_and_print(&job, arguments[PRINTER_OFT][0]);
     remove_folder(job.folder);
     return 0;
+}
+
+int printer_main(int argument_count, char **arguments)
+{
+    if (argument_count != PRINTER_ARGUMENT_COUNT) {
+        complain("the printer is started by a keeper, not by hand");
+        return STATUS_ERROR;
+    }
+    file_close_above(STDERR_FILENO);
+    prctl(PR_SET_NAME, PRINTER_NAME);
+    return bounded_run(print_table, arguments) ? 0 : STATUS_ERROR;
 }

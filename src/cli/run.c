@@ -15,6 +15,7 @@
 #include "link/keeper_link.h"
 
 #include "link/plumbing.h"
+#include "run/bounded.h"
 #include "run/command.h"
 #include "run/counters.h"
 #include "run/environment.h"
@@ -25,7 +26,8 @@
 #include "store/run_folder.h"
 #include "store/run_notice.h"
 
-#define KEEPER_PATIENCE_NS (20 * NS_PER_S)
+#define OPENING_PATIENCE_NS (20 * NS_PER_S)
+#define SAVING_PATIENCE_NS (6 * NS_PER_S)
 
 enum { LAUNCHES_SHOWN = 4 };
 
@@ -76,15 +78,16 @@ static char *prepare_session(void)
 
 static bool ask_keeper(enum keeper_request request, struct keeper_opening *reply)
 {
+    uint64_t patience_ns = request == REQUEST_SAVE ? SAVING_PATIENCE_NS : OPENING_PATIENCE_NS;
     /* A keeper that was just leaving hangs up without an answer; the next try starts another. */
     for (int attempt = 0; attempt < 2; attempt++) {
         uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
         struct keeper_link link = request == REQUEST_SAVE ? keeper_connect(&run.session)
                                                           : keeper_connect_or_start(&run.session);
         bool answered = keeper_send(link, request, NULL, 0) &&
-                        keeper_receive(link, reply, sizeof *reply, KEEPER_PATIENCE_NS);
+                        keeper_receive(link, reply, sizeof *reply, patience_ns);
         keeper_disconnect(link);
-        if (answered || clock_ns(CLOCK_MONOTONIC) - started_ns >= KEEPER_PATIENCE_NS)
+        if (answered || clock_ns(CLOCK_MONOTONIC) - started_ns >= patience_ns)
             return answered;
     }
     return false;
@@ -122,9 +125,8 @@ static bool work_was_recorded(void)
     return found;
 }
 
-static int print_summaries(void *unused)
+static void print_summaries(void)
 {
-    (void)unused;
     static char buffer[BUFSIZ];
     setvbuf(stderr, buffer, _IOLBF, sizeof buffer);
     char *folder = alloc_text(run.opening.folder);
@@ -138,20 +140,17 @@ static int print_summaries(void *unused)
         folder = alloc_format(LATER_LAUNCH_FORMAT, run.opening.folder, launch + 1);
     }
     free(folder);
-    return 0;
 }
 
 /* A launcher makes a status of its own from those of its ranks. */
-static void notice_hang(void)
+static bool was_ended_as_hung(void)
 {
     order_list orders = orders_read(run.opening.folder, 0);
-    ARRAY_EACH (order, &orders) {
-        if (order->kind != ORDER_END_HUNG)
-            continue;
-        run.outcome.exit_code = HUNG_EXIT_CODE;
-        run.outcome.signal = 0;
-    }
+    bool found = false;
+    ARRAY_EACH (order, &orders)
+        found |= order->kind == ORDER_END_HUNG;
     free(orders.items);
+    return found;
 }
 
 /* The kernel tells a keeper how the command ended only until we have waited for it. */
@@ -161,29 +160,91 @@ static void have_keeper_save(void *failed)
         ask_keeper(REQUEST_SAVE, &run.saving);
 }
 
-static int supervise(void)
+/* What our children tell us. */
+struct findings {
+    bool failed, hung;
+};
+
+static int say(void *message)
 {
-    bool *failed = mmap(NULL, sizeof *failed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
-    if (failed == MAP_FAILED ||
-        !supervisor_run(execute_recorded, have_keeper_save, failed, &run.outcome))
-        return execute_recorded(NULL);
-    if (*failed) {
-        run_disown(run.opening.folder);
-        if (!run.settings.output)
-            rmdir(run.opening.folder);
-        supervisor_end_like(&run.outcome);
-    }
+    complain("%s", (const char *)message);
+    return 0;
+}
+
+static int give_up_folder(void *unused)
+{
+    (void)unused;
+    run_disown(run.opening.folder);
+    return run.settings.output ? 0 : rmdir(run.opening.folder);
+}
+
+static int conclude(void *findings)
+{
     char *unsaved = run.saving.problem;
     if (unsaved[0])
-        complain("%s; the run is incomplete", unsaved);
+        complain("%s", unsaved);
+    if (unsaved[0] && access(run.opening.folder, F_OK) != 0)
+        return 0;
     bool obstructed = run.target.obstacle && !work_was_recorded();
     run.outcome.problem = obstructed ? run.target.obstacle : unsaved[0] ? unsaved : NULL;
+    ((struct findings *)findings)->hung = was_ended_as_hung();
     outcome_write(run.opening.folder, &run.outcome);
-    notice_hang();
-    /* In a child, so that nothing that befalls the merge changes the command's exit status. */
     if (!run.settings.quiet && !obstructed)
-        supervisor_run(print_summaries, NULL, NULL, &(struct outcome){0});
+        print_summaries();
+    return 0;
+}
+
+/* In children, so that nothing that befalls the files or the merge changes the command's exit
+ * status, or holds it back. */
+static void conclude_in_time(struct findings *findings)
+{
+    if (run.saving.status == OPENING_DELAYED && run.opening.status == OPENING_DELAYED &&
+        !run.saving.folder[0])
+        return; /* nothing has changed since we said so */
+    if (run.saving.status != OPENING_RECORDING) {
+        bounded_run(say, run.saving.problem);
+        return;
+    }
+    if (run.saving.folder[0])
+        memcpy(run.opening.folder, run.saving.folder, sizeof run.opening.folder);
+    if (!run.opening.folder[0] || bounded_run(conclude, findings))
+        return;
+    char *name = run_short_name(run.opening.folder, run.session.start_folder);
+    char *message = alloc_format("no summary, since a file system is slow or does not answer; "
+                                 "later, run: hookline report %s",
+                                 name);
+    bounded_run(say, message);
+    free(message);
+    free(name);
+}
+
+static int supervise(void)
+{
+    struct findings *findings =
+        mmap(NULL, sizeof *findings, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    if (findings == MAP_FAILED ||
+        !supervisor_run(execute_recorded, have_keeper_save, &findings->failed, &run.outcome))
+        return execute_recorded(NULL);
+    if (!findings->failed)
+        conclude_in_time(findings);
+    else if (run.opening.status == OPENING_RECORDING)
+        bounded_run(give_up_folder, NULL);
+    if (findings->hung) {
+        run.outcome.exit_code = HUNG_EXIT_CODE;
+        run.outcome.signal = 0;
+    }
     supervisor_end_like(&run.outcome);
+}
+
+/* Other nodes' keepers are to claim the folder that this one is still waiting for. */
+static void assume_named_folder(void)
+{
+    const char *output = run.session.output,
+               *start = output[0] == '/' ? "" : run.session.start_folder;
+    char *folder = alloc_format("%s%s%s", start, *start ? "/" : "", output);
+    if (output[0] && folder[0] == '/')
+        snprintf(run.opening.folder, sizeof run.opening.folder, "%s", folder);
+    free(folder);
 }
 
 static int record(void)
@@ -202,7 +263,11 @@ static int record(void)
             complain("the command runs unrecorded: %s with -o", opening->problem);
         return execute();
     }
-    if (speaks && run.target.obstacle) {
+    if (opening->status == OPENING_DELAYED)
+        assume_named_folder();
+    if (speaks && opening->status == OPENING_DELAYED) {
+        complain("%s", opening->problem);
+    } else if (speaks && run.target.obstacle) {
         complain("%s", run.target.obstacle);
     } else if (speaks && launched && !run.settings.quiet) {
         char *notice = run_notice(opening->folder, run.session.start_folder);

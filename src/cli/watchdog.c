@@ -13,7 +13,7 @@
 #include "keeper/keeper.h"
 #include "live/cast_hang.h"
 #include "live/running.h"
-
+#include "run/bounded.h"
 #include "store/run_notice.h"
 #include "views/hang.h"
 
@@ -118,14 +118,9 @@ static void watch(struct watchdog *watchdog)
     free(process_name);
 }
 
-int watchdog_main(int argument_count, char **arguments)
+static int watch_unless_another_does(void *words)
 {
-    if (argument_count != WATCHDOG_ARGUMENT_COUNT) {
-        complain("the watchdog is started by a keeper, not by hand");
-        return STATUS_ERROR;
-    }
-    file_close_above(STDERR_FILENO);
-    prctl(PR_SET_NAME, WATCHDOG_NAME);
+    char **arguments = words;
     struct watchdog watchdog = {.job = strtoull(arguments[WATCHDOG_JOB], NULL, 16),
                                 .start_folder = arguments[WATCHDOG_START_FOLDER]};
     settings_from_environment(&watchdog.settings);
@@ -140,4 +135,15 @@ int watchdog_main(int argument_count, char **arguments)
     free(problem);
     free(lock);
     return 0;
+}
+
+int watchdog_main(int argument_count, char **arguments)
+{
+    if (argument_count != WATCHDOG_ARGUMENT_COUNT) {
+        complain("the watchdog is started by a keeper, not by hand");
+        return STATUS_ERROR;
+    }
+    file_close_above(STDERR_FILENO);
+    prctl(PR_SET_NAME, WATCHDOG_NAME);
+    return bounded_run(watch_unless_another_does, arguments) ? 0 : STATUS_ERROR;
 }

@@ -34,31 +34,80 @@ static char *name_of(const char *pattern, int proc, bool of_memory)
     return name;
 }
 
-static void save(struct keeper *keeper, const struct watched *watched,
-                 struct drhook_profile *profile, bool of_memory, bool final)
+struct profile_file {
+    char *name, *fallback, *fallback_path; /* NULL if it is not wanted */
+    bool saved, saved_elsewhere;
+    int cause;
+};
+
+struct writing {
+    struct errand errand;
+    struct image image;
+    struct drhook_profile profile;
+    struct profile_file times, memory;
+};
+
+static void save(struct drhook_profile *profile, struct profile_file *file, bool of_memory)
 {
     bool (*write)(struct drhook_profile *, const char *) =
         of_memory ? drhook_save_memory : drhook_save;
     const struct drhook_item *settings = &profile->settings;
-    char *name = name_of(settings->pattern, profile->proc, of_memory),
-         *path = in_folder(settings->start_folder, name);
-    char *fallback = name_of("drhook.prof.%d", profile->proc, of_memory),
-         *fallback_path = in_folder(settings->start_folder, fallback);
-    bool saved = write(profile, path);
-    int cause = errno;
-    bool saved_elsewhere = !saved && write(profile, fallback_path);
-    if (!saved && tracebacks_is_first_warning(keeper, watched,
-                                              saved_elsewhere ? "drhook fallback" : "drhook lost"))
-        job_log_print(watched, "cannot write %s: %s; %s%s", name, strerror(cause),
-                      saved_elsewhere ? "the profile is in " : "the profile is lost",
-                      saved_elsewhere ? fallback_path : "");
-    if (final && !of_memory && profile->proc == 1 && (saved || saved_elsewhere) &&
-        watched->log_descriptor >= 0)
-        announce(watched, profile, saved ? name : fallback);
-    free(fallback_path);
-    free(fallback);
+    file->name = name_of(settings->pattern, profile->proc, of_memory);
+    file->fallback = name_of("drhook.prof.%d", profile->proc, of_memory);
+    file->fallback_path = in_folder(settings->start_folder, file->fallback);
+    char *path = in_folder(settings->start_folder, file->name);
+    file->saved = write(profile, path);
+    file->cause = errno;
+    file->saved_elsewhere = !file->saved && write(profile, file->fallback_path);
     free(path);
-    free(name);
+}
+
+static void write_files(struct errand *errand)
+{
+    struct writing *writing = (struct writing *)errand;
+    if (writing->profile.settings.options & (DRHOOK_WALL_PROFILE | DRHOOK_CPU_PROFILE))
+        save(&writing->profile, &writing->times, false);
+    if (writing->profile.settings.options & DRHOOK_MEMORY_PROFILE)
+        save(&writing->profile, &writing->memory, true);
+}
+
+static void tell_of_failure(struct keeper *keeper, const struct watched *watched,
+                            const struct profile_file *file)
+{
+    bool elsewhere = file->saved_elsewhere;
+    if (file->name && !file->saved &&
+        tracebacks_is_first_warning(keeper, watched, elsewhere ? "drhook fallback" : "drhook lost"))
+        job_log_print(watched, "cannot write %s: %s; %s%s", file->name, strerror(file->cause),
+                      elsewhere ? "the profile is in " : "the profile is lost",
+                      elsewhere ? file->fallback_path : "");
+}
+
+static void free_names(struct profile_file *file)
+{
+    free(file->name);
+    free(file->fallback);
+    free(file->fallback_path);
+}
+
+static void finish(struct keeper *keeper, struct errand *errand)
+{
+    struct writing *writing = (struct writing *)errand;
+    const struct profile_file *times = &writing->times;
+    const struct watched *watched = watched_find(keeper, writing->image.info.pid);
+    if (!watched || watched->log_descriptor < 0)
+        watched = job_log_any(keeper);
+    if (watched) {
+        tell_of_failure(keeper, watched, times);
+        if (writing->image.info.state != PROCESS_RUNNING && writing->profile.proc == 1 &&
+            (times->saved || times->saved_elsewhere))
+            announce(watched, &writing->profile, times->saved ? times->name : times->fallback);
+        tell_of_failure(keeper, watched, &writing->memory);
+    }
+    free_names(&writing->times);
+    free_names(&writing->memory);
+    drhook_free(&writing->profile);
+    image_free(&writing->image);
+    free(writing);
 }
 
 void drhook_files_write(struct keeper *keeper, const struct watched *watched,
@@ -66,22 +115,21 @@ void drhook_files_write(struct keeper *keeper, const struct watched *watched,
 {
     if (!(info->flags & PROCESS_DRHOOK_PROFILE))
         return;
-    struct image image;
-    watched_unpack(keeper, watched, info, &image);
-    const struct drhook_item *item = image_item(&image.process, STREAM_DRHOOK, 0);
-    if (item) {
-        struct drhook_profile profile;
-        drhook_from_image(&profile, &image, item);
-        profile.settings.pattern[sizeof item->pattern - 1] = '\0';
-        profile.settings.start_folder[sizeof item->start_folder - 1] = '\0';
-        if (info->peak_resident_bytes > item->memory.peak_resident_bytes)
-            profile.settings.memory.peak_resident_bytes = info->peak_resident_bytes;
-        bool final = info->state != PROCESS_RUNNING;
-        if (item->options & (DRHOOK_WALL_PROFILE | DRHOOK_CPU_PROFILE))
-            save(keeper, watched, &profile, false, final);
-        if (item->options & DRHOOK_MEMORY_PROFILE)
-            save(keeper, watched, &profile, true, final);
-        drhook_free(&profile);
+    struct writing *writing = alloc_zeroed(1, sizeof *writing);
+    writing->errand = (struct errand){.work = write_files, .finish = finish};
+    watched_unpack(keeper, watched, info, &writing->image);
+    const struct drhook_item *item = image_item(&writing->image.process, STREAM_DRHOOK, 0);
+    if (!item) {
+        image_free(&writing->image);
+        free(writing);
+        return;
     }
-    image_free(&image);
+    struct drhook_profile *profile = &writing->profile;
+    drhook_from_image(profile, &writing->image, item);
+    profile->settings.pattern[sizeof item->pattern - 1] = '\0';
+    profile->settings.start_folder[sizeof item->start_folder - 1] = '\0';
+    if (info->peak_resident_bytes > item->memory.peak_resident_bytes)
+        profile->settings.memory.peak_resident_bytes = info->peak_resident_bytes;
+    /* The first one's is announced in its log, which closes with a process that was killed. */
+    errands_await(keeper, &writing->errand, profile->proc == 1 ? FILES_PATIENCE_NS : 0);
 }

@@ -33,7 +33,7 @@ void job_log_write(int descriptor, const char *text)
 
 void job_log_print(const struct watched *watched, const char *format, ...)
 {
-    if (watched->log_descriptor < 0)
+    if (!watched || watched->log_descriptor < 0)
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -44,6 +44,15 @@ void job_log_print(const struct watched *watched, const char *format, ...)
     free(line);
     free(printable);
     free(message);
+}
+
+const struct watched *job_log_any(const struct keeper *keeper)
+{
+    const struct watched *found = NULL;
+    ARRAY_EACH (watched, &keeper->watched)
+        if ((*watched)->log_descriptor >= 0 && (!found || !found->has_jobs_log))
+            found = *watched;
+    return found;
 }
 
 /* A shell's forked copies are not recorded, so the parent itself may be unknown. */
@@ -72,7 +81,7 @@ static struct standard_error standard_error_of(int thread)
 {
     struct standard_error found;
     snprintf(found.path, sizeof found.path, "/proc/%d/fd/%d", thread, STDERR_FILENO);
-    if (stat(found.path, &found.status) != 0)
+    if (!proc_identify_file(AT_FDCWD, found.path, &found.status))
         found.status = (struct stat){0};
     return found;
 }
@@ -121,7 +130,7 @@ void job_log_adopt(const struct keeper *keeper, struct watched *watched, int des
         close(watched->log_descriptor);
     watched->log_descriptor = descriptor;
     watched->log = (struct stat){0};
-    if (fstat(descriptor, &watched->log) == 0 && S_ISFIFO(watched->log.st_mode) &&
+    if (proc_identify_file(descriptor, "", &watched->log) && S_ISFIFO(watched->log.st_mode) &&
         watched->arena.header->info.launch)
         bypass_proxy(watched);
     find_standing(keeper, watched);

@@ -19,6 +19,7 @@
 #define FIRST_CHECKPOINT_NS (NS_PER_S / 2)
 #define LOOK_INTERVAL_NS (20 * NS_PER_MS)
 #define CORES_INTERVAL_NS (100 * NS_PER_MS) /* the kernel counts idle time in steps of 10 ms */
+#define DELAY_WORTH_TELLING_NS (30 * NS_PER_S)
 #define LOOK_ALLOWANCE_NS (15 * NS_PER_MS)
 
 /* Beyond its allowance, each kind of look at the processes takes one part in this many of a core.
@@ -34,6 +35,7 @@ struct schedule {
     struct chore look, glance, cores;
     uint64_t checkpoint_due_ns, checkpoint_interval_ns;
     uint64_t random;
+    uint64_t deserted_ns; /* when the last process left, or 0 */
 };
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -55,8 +57,6 @@ static int detach(void)
 {
     file_close_above(KEEPER_LISTENER_DESCRIPTOR);
     prctl(PR_SET_NAME, KEEPER_NAME);
-    if (chdir("/") != 0)
-        complain("cannot leave the current folder");
     cpu_set_t any;
     memset(&any, 0xff, sizeof any);
     sched_setaffinity(0, sizeof any, &any);
@@ -76,10 +76,12 @@ static int detach(void)
     return signalfd(-1, &outside, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-static void wait_and_serve(struct keeper *keeper, int listener, int signals, uint64_t until_ns)
+static void wait_and_serve(struct keeper *keeper, int listener, int signals, int errands,
+                           uint64_t until_ns)
 {
     ARRAY(struct pollfd) waiting = {0};
     ARRAY_PUSH(&waiting, (struct pollfd){signals, POLLIN, 0});
+    ARRAY_PUSH(&waiting, (struct pollfd){errands, POLLIN, 0});
     ARRAY_PUSH(&waiting, (struct pollfd){listener, POLLIN, 0});
     ARRAY_PUSH(&waiting, (struct pollfd){keeper->deaths, POLLIN, 0});
     ARRAY_EACH (connection, &keeper->connections)
@@ -91,6 +93,8 @@ static void wait_and_serve(struct keeper *keeper, int listener, int signals, uin
     struct signalfd_siginfo signal;
     while (waiting.items[0].revents && read(signals, &signal, sizeof signal) > 0)
         keeper->save_due_ns = 0;
+    if (waiting.items[1].revents)
+        errands_finish_done(keeper);
     /* A process's last words come before its death. */
     requests_accept(keeper, listener);
     ARRAY_EACH (connection, &keeper->connections)
@@ -136,33 +140,60 @@ static void look_at_processes(struct keeper *keeper, struct schedule *schedule)
     plan_next(schedule, &schedule->look, cpu_before_ns);
 }
 
+static uint64_t save_due_ns(const struct keeper *keeper, const struct schedule *schedule)
+{
+    return keeper->is_saving ? UINT64_MAX
+                             : least(schedule->checkpoint_due_ns, requests_save_due_ns(keeper));
+}
+
 /* The first checkpoints come quickly, so that a job that is killed early leaves something. */
 static void save_if_due(struct keeper *keeper, struct schedule *schedule)
 {
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-    bool checkpoint = now_ns >= schedule->checkpoint_due_ns;
-    bool due = checkpoint || now_ns >= requests_save_due_ns(keeper);
+    bool due = now_ns >= save_due_ns(keeper, schedule);
     if (due || now_ns >= summaries_due_ns(keeper))
         summaries_save(keeper);
-    if (checkpoint) {
-        records_save(keeper, schedule->checkpoint_interval_ns > 4 * FIRST_CHECKPOINT_NS);
+    if (due && now_ns >= schedule->checkpoint_due_ns) {
+        saving_begin(keeper, schedule->checkpoint_interval_ns > 4 * FIRST_CHECKPOINT_NS);
         schedule->checkpoint_interval_ns =
             least(2 * schedule->checkpoint_interval_ns, keeper->settings.checkpoint_ns);
         schedule->checkpoint_due_ns =
             now_ns + staggered(schedule, schedule->checkpoint_interval_ns);
     } else if (due) {
-        records_save(keeper, false);
+        saving_begin(keeper, false);
     }
-    tracebacks_tell_queued(keeper);
-    requests_answer_waiting(keeper, due);
 }
 
-static bool is_idle(const struct keeper *keeper)
+static void stop_waiting_for_files(struct keeper *keeper)
 {
-    return keeper->watched.count == 0 && keeper->connections.count == 0;
+    if (clock_ns(CLOCK_MONOTONIC) >= keeper->tellings_due_ns)
+        tracebacks_tell_queued(keeper);
+    requests_answer_waiting(keeper, false);
+    if (errands_are_overdue(DELAY_WORTH_TELLING_NS))
+        losses_tell_delay(keeper);
 }
 
-static void serve(struct keeper *keeper, int listener, int signals)
+/* With its last process gone, it saves once more, and stays until that is written. */
+static bool is_finished(struct keeper *keeper, struct schedule *schedule)
+{
+    if (keeper->watched.count || keeper->connections.count) {
+        schedule->deserted_ns = 0;
+        return false;
+    }
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    if (!schedule->deserted_ns) {
+        schedule->deserted_ns = now_ns;
+        summaries_save(keeper);
+        if (keeper->unsaved || keeper->save_problem)
+            keeper->save_due_ns = 0;
+    }
+    if (now_ns > schedule->deserted_ns + 60 * NS_PER_S * LINGER_MINUTES)
+        _exit(1);
+    schedule->checkpoint_due_ns = now_ns + schedule->checkpoint_interval_ns;
+    return !errands_remain() && keeper->save_due_ns == UINT64_MAX;
+}
+
+static void serve(struct keeper *keeper, int listener, int signals, int errands)
 {
     struct schedule schedule = {.started_ns = clock_ns(CLOCK_MONOTONIC)};
     schedule.random = hash_bytes(schedule.started_ns, keeper->node, sizeof keeper->node);
@@ -172,11 +203,13 @@ static void serve(struct keeper *keeper, int listener, int signals)
     poll(&(struct pollfd){listener, POLLIN, 0}, 1, FIRST_CLIENT_PATIENCE_NS / NS_PER_MS);
     do {
         uint64_t chore_due_ns = least(least(schedule.look.due_ns, schedule.glance.due_ns),
-                                      least(schedule.checkpoint_due_ns, keeper->trace.due_ns));
+                                      least(keeper->tellings_due_ns, keeper->trace.due_ns));
+        uint64_t files_due_ns =
+            least(save_due_ns(keeper, &schedule), requests_patience_end_ns(keeper));
         wait_and_serve(
-            keeper, listener, signals,
+            keeper, listener, signals, errands,
             least(least(chore_due_ns, least(keeper->orders_due_ns, keeper->stalls_due_ns)),
-                  requests_save_due_ns(keeper)));
+                  files_due_ns));
         if (clock_ns(CLOCK_MONOTONIC) >= keeper->trace.due_ns)
             tracing_look(keeper);
         if (clock_ns(CLOCK_MONOTONIC) >= keeper->orders_due_ns)
@@ -190,29 +223,23 @@ static void serve(struct keeper *keeper, int listener, int signals)
         if (clock_ns(CLOCK_MONOTONIC) >= keeper->stalls_due_ns)
             stalls_look(keeper);
         save_if_due(keeper, &schedule);
+        stop_waiting_for_files(keeper);
         /* Those who have already connected are still served; any later one starts a new keeper. */
-        if (is_idle(keeper) && listener >= 0) {
+        if (is_finished(keeper, &schedule) && listener >= 0) {
             shutdown(listener, SHUT_RDWR);
             requests_accept(keeper, listener);
             close(listener);
             listener = -1;
         }
-    } while (!is_idle(keeper));
-    summaries_save(keeper);
-    if (keeper->unsaved)
-        records_save(keeper, false);
+    } while (listener >= 0 || !is_finished(keeper, &schedule));
 }
 
 static void release(struct keeper *keeper)
 {
-    tracing_close(keeper);
+    trace_file_free(&keeper->trace);
     run_claim_release(&keeper->claim);
-    ARRAY_EACH (image, &keeper->finished)
-        free(image->stored);
-    ARRAY_EACH (output, &keeper->outputs) {
-        free(output->folder);
-        free(output->path);
-    }
+    records_free(&keeper->finished);
+    saving_free_outputs(&keeper->outputs);
     ending_reader_free(&keeper->reader);
     pair_numbering_free(&keeper->told);
     memory_groups_free(&keeper->memory_groups);
@@ -221,8 +248,6 @@ static void release(struct keeper *keeper)
     free(keeper->leavers.items);
     free(keeper->tellings.items);
     free(keeper->summary_batches.items);
-    free(keeper->finished.items);
-    free(keeper->outputs.items);
     free(keeper->watched.items);
     free(keeper->connections.items);
     free(keeper->save_problem);
@@ -234,23 +259,25 @@ int keeper_main(int argument_count, char **arguments)
         complain("the keeper is started by `hookline run`, not by hand");
         return 2;
     }
-    struct keeper keeper = {
+    static struct keeper keeper; /* its threads last until the process ends */
+    keeper = (struct keeper){
         .claim = {.session = strtoull(arguments[KEEPER_SESSION], NULL, 16),
                   .earliest_epoch_s = strtoull(arguments[KEEPER_EARLIEST], NULL, 10),
                   .start_folder = arguments[KEEPER_START_FOLDER],
                   .output = arguments[KEEPER_OUTPUT],
                   .program = arguments[KEEPER_PROGRAM]},
+        .started_ns = clock_ns(CLOCK_MONOTONIC),
         .save_due_ns = UINT64_MAX,
+        .tellings_due_ns = UINT64_MAX,
     };
     settings_from_environment(&keeper.settings);
     launch_node_name(keeper.node);
-    if (!arguments[KEEPER_WITHOUT_FILES][0])
-        run_claim(&keeper.claim);
-    if (keeper.claim.folder && keeper.settings.without_source)
-        run_forbid_source(keeper.claim.folder);
     int signals = detach();
     keeper.deaths = epoll_create1(EPOLL_CLOEXEC);
-    serve(&keeper, KEEPER_LISTENER_DESCRIPTOR, signals);
+    int errands = errands_start();
+    claiming_begin(&keeper, arguments[KEEPER_WITHOUT_FILES][0]);
+    backstop_start(&keeper);
+    serve(&keeper, KEEPER_LISTENER_DESCRIPTOR, signals, errands);
     release(&keeper);
     return 0;
 }

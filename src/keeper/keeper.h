@@ -6,15 +6,23 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "arch/clock.h"
 #include "arena/arena.h"
 #include "base/array.h"
 #include "endings/ending.h"
 #include "format/record.h"
+#include "keeper/errands.h"
 #include "keeper/idle_cores.h"
 #include "keeper/memory_groups.h"
 #include "link/protocol.h"
 #include "link/settings.h"
 #include "store/run_folder.h"
+
+/* How long anyone waits for the file system. An ending process gives up on us after 3 s. */
+#define FILES_PATIENCE_NS (2 * NS_PER_S)
+
+/* How long the keeper outlasts its last process, with data that is not yet written. */
+enum { LINGER_MINUTES = 10 };
 
 /* A program image as a record holds it. */
 struct packed_image {
@@ -46,9 +54,11 @@ struct watched_ring {
 };
 
 struct trace_file {
-    FILE *stream; /* NULL until there is something to write */
+    struct trace_writer *writer; /* the errands' own; NULL until there is something to write */
+    ARRAY(char) unsent;
+    unsigned errand_count;
     struct ZSTD_CCtx_s *compressor;
-    uint64_t bytes, due_ns;
+    uint64_t bytes, written_bytes, due_ns;
     uint32_t stopped_by; /* an enum trace_flag, or 0 */
 };
 
@@ -81,7 +91,8 @@ struct connection {
     int descriptor;
     int pid;
     uint32_t awaiting; /* 0, or the request to answer once the records are written */
-    uint64_t linger_until_ns;
+    uint64_t linger_until_ns, asked_ns;
+    bool is_being_saved; /* the save that is under way began after its request */
 };
 
 /* The record of one launch, or with launch 0 of all else. */
@@ -90,6 +101,8 @@ struct output {
     char *folder;
     char *path; /* NULL until it is first written */
 };
+
+typedef ARRAY(struct output) output_list;
 
 /* An ending that the job's log is to hear of, once it is saved. */
 struct telling {
@@ -110,8 +123,8 @@ struct keeper {
     ARRAY(struct watched *) watched;
     int deaths; /* an epoll set of their death descriptors, which keeps the order of the deaths */
     ARRAY(struct connection) connections;
-    ARRAY(struct packed_image) finished;
-    ARRAY(struct output) outputs;
+    packed_images finished;
+    output_list outputs;
     ARRAY(struct telling) tellings;
     ARRAY(struct summary_batch) summary_batches;
     ARRAY(struct image) leavers; /* of each launch, the first to exit without MPI_Finalize */
@@ -122,12 +135,14 @@ struct keeper {
     struct pausing pausing;
     struct trace_file trace;
     uint64_t unlisted_count, unlisted_cpu_ns;
-    bool unsaved;
-    uint64_t save_due_ns;
-    uint64_t orders_done, orders_due_ns;
+    bool claim_is_pending, unsaved, is_saving, is_reading_orders, is_telling;
+    uint64_t started_ns, saved_ns, save_due_ns, tellings_due_ns;
+    uint64_t orders_done, orders_answered, orders_due_ns;
     uint64_t stalls_due_ns;
     char *save_problem;
-    bool told_opening, told_unbalanced, told_save_problem;
+    bool summary_failed;
+    int agreed_turn;
+    bool told_opening, told_unbalanced, told_loss;
 };
 
 int keeper_main(int argument_count, char **arguments);
@@ -136,7 +151,23 @@ int keeper_main(int argument_count, char **arguments);
 void requests_accept(struct keeper *keeper, int listener);
 void requests_serve(struct keeper *keeper, struct connection *connection);
 uint64_t requests_save_due_ns(const struct keeper *keeper);
+void requests_note_save(struct keeper *keeper);
+uint64_t requests_patience_end_ns(const struct keeper *keeper);
 void requests_answer_waiting(struct keeper *keeper, bool just_saved);
+
+/* claiming.c. The last gives the run folder, or where it is to be. */
+void claiming_begin(struct keeper *keeper, bool without_files);
+void claiming_inform(const struct keeper *keeper, struct watched *watched);
+const char *claiming_place(const struct keeper *keeper);
+
+/* losses.c. The first two return new strings. Under a supervisor, the others leave it to that. */
+char *losses_describe_failure(const struct keeper *keeper, const char *path, int cause);
+char *losses_describe_delay(const struct keeper *keeper);
+void losses_tell_failure(struct keeper *keeper);
+void losses_tell_delay(struct keeper *keeper);
+
+/* backstop.c */
+void backstop_start(struct keeper *keeper);
 
 /* watched.c */
 struct watched *watched_find(const struct keeper *keeper, int pid);
@@ -158,7 +189,11 @@ void watched_finish(struct keeper *keeper, struct watched *watched, enum process
 /* tracing.c. The second leaves small remainders in the rings, unless `wholly`. */
 void tracing_look(struct keeper *keeper);
 void tracing_drain(struct keeper *keeper, struct watched *watched, bool wholly);
-void tracing_close(struct keeper *keeper);
+
+/* trace_file.c. Unless `at_once`, blocks gather while earlier ones are being written. */
+void trace_file_append(struct keeper *keeper, const struct trace_block *block);
+void trace_file_send(struct keeper *keeper, bool at_once);
+void trace_file_free(struct trace_file *file);
 
 /* drhook_files.c */
 void drhook_files_write(struct keeper *keeper, const struct watched *watched,
@@ -166,6 +201,7 @@ void drhook_files_write(struct keeper *keeper, const struct watched *watched,
 
 /* obeying.c */
 void obeying_look(struct keeper *keeper);
+void obeying_look_now(struct keeper *keeper);
 
 /* pausing.c */
 void pausing_set(struct keeper *keeper, bool paused);
@@ -222,22 +258,37 @@ void crowding_free(struct crowding_watch *watch);
 bool summaries_take(struct keeper *keeper, struct watched *watched,
                     const struct summary_request *request, const int *streams);
 uint64_t summaries_due_ns(const struct keeper *keeper);
-bool summaries_save(struct keeper *keeper);
+void summaries_save(struct keeper *keeper);
 
 /* records.c */
 struct packed_image records_pack(const struct process_info *info, const void *body,
                                  size_t body_bytes);
-bool records_write(const struct keeper *keeper, const char *path, const packed_images *images);
+void records_free(packed_images *images);
+
+/* All that a header says, but for the count of images and whether they are final. */
+struct record_header records_begin_header(const struct keeper *keeper, bool counts_unlisted);
+
+/* For errands. Returns false, with errno, if it cannot. */
+bool records_write(const char *path, struct record_header header, const packed_images *images,
+                   bool durably);
+
+/* Copies of the ended images, and then the others as they are now. */
+packed_images records_gather(struct keeper *keeper);
 void records_keep(struct keeper *keeper, struct packed_image image);
-void records_save(struct keeper *keeper, bool durably);
 
 /* Writes all of the node's images, as they are now, to a file that someone sent. */
 bool records_hand_over(struct keeper *keeper, int descriptor);
+
+/* saving.c. One save is under way at a time. */
+void saving_begin(struct keeper *keeper, bool durably);
+void saving_free_outputs(output_list *outputs);
 const char *records_folder(const struct keeper *keeper, const struct process_info *info);
 
 /* job_log.c. A message is one line, without "hookline: " or a newline. */
 void job_log_print(const struct watched *watched, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* A process that has a log, the job's if possible, or NULL, to which printing does nothing. */
+const struct watched *job_log_any(const struct keeper *keeper);
 void job_log_write(int descriptor, const char *text);
 void job_log_adopt(const struct keeper *keeper, struct watched *watched, int descriptor);
 void job_log_follow(struct watched *watched);

@@ -1,4 +1,4 @@
-/* Writing the node's records: one file for each launch. */
+/* Packing the node's images, and writing them as a record. */
 #include <errno.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -7,10 +7,12 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "keeper/keeper.h"
-#include "link/plumbing.h"
 
 /* A script may run a million commands. Beyond this many, the smallest are only counted. */
 enum { FINISHED_LIMIT = 1024 };
+
+/* On a slow file system, it is the number of writes that counts. */
+enum { BUFFER_BYTES = 1 << 20 };
 
 #define SAVE_DELAY_NS NS_PER_S
 
@@ -57,71 +59,32 @@ void records_keep(struct keeper *keeper, struct packed_image image)
         keeper->save_due_ns = soon_ns;
 }
 
-static struct output *find_output(const struct keeper *keeper, uint64_t launch)
+void records_free(packed_images *images)
 {
-    ARRAY_EACH (output, &keeper->outputs)
-        if (output->launch == launch)
-            return output;
-    return NULL;
+    ARRAY_EACH (image, images)
+        free(image->stored);
+    free(images->items);
 }
 
-/* Only a launch that does real work gets a run of its own. */
-static void claim_launch(struct keeper *keeper, const struct process_info *info)
-{
-    if (!info->launch || find_output(keeper, info->launch) || !process_did_work(info) ||
-        plumbing_includes(info->program))
-        return;
-    char *folder = run_claim_launch(keeper->claim.folder, info->launch);
-    if (folder && strcmp(folder, keeper->claim.folder) != 0) {
-        ARRAY_PUSH(&keeper->outputs, (struct output){.launch = info->launch, .folder = folder});
-    } else if (folder) {
-        keeper->outputs.items[0].launch = info->launch;
-        free(folder);
-    }
-}
-
-static const struct output *output_of(const struct keeper *keeper, const struct process_info *info)
-{
-    const struct output *output = find_output(keeper, info->launch);
-    return output ? output : keeper->outputs.items;
-}
-
-const char *records_folder(const struct keeper *keeper, const struct process_info *info)
-{
-    const struct output *output = output_of(keeper, info);
-    return output ? output->folder : keeper->claim.folder;
-}
-
-/* A keeper that ran here before us may have left a record under the node's name. */
-static char *choose_path(const struct keeper *keeper, const char *folder)
-{
-    char *path = alloc_format("%s/%s" RECORD_SUFFIX, folder, keeper->node);
-    if (access(path, F_OK) != 0)
-        return path;
-    free(path);
-    return alloc_format("%s/%s.keeper%d" RECORD_SUFFIX, folder, keeper->node, (int)getpid());
-}
-
-static struct record_header make_header(const struct keeper *keeper, const packed_images *images,
-                                        bool counts_unlisted)
+struct record_header records_begin_header(const struct keeper *keeper, bool counts_unlisted)
 {
     struct record_header header = {.flags = RECORD_FINAL,
-                                   .written_epoch_ns = clock_ns(CLOCK_REALTIME),
-                                   .entry_count = images->count};
+                                   .written_epoch_ns = clock_ns(CLOCK_REALTIME)};
     memcpy(header.node, keeper->node, sizeof header.node);
     if (counts_unlisted) {
         header.unlisted_count = keeper->unlisted_count;
         header.unlisted_cpu_ns = keeper->unlisted_cpu_ns;
     }
-    ARRAY_EACH (image, images)
-        if (image->info.state == PROCESS_RUNNING)
-            header.flags &= ~(uint32_t)RECORD_FINAL;
-    record_header_seal(&header);
     return header;
 }
 
 static void put_record(FILE *out, struct record_header header, const packed_images *images)
 {
+    header.entry_count = images->count;
+    ARRAY_EACH (image, images)
+        if (image->info.state == PROCESS_RUNNING)
+            header.flags &= ~(uint32_t)RECORD_FINAL;
+    record_header_seal(&header);
     fwrite(&header, sizeof header, 1, out);
     ARRAY_EACH (image, images) {
         struct record_entry entry = image->entry;
@@ -132,72 +95,50 @@ static void put_record(FILE *out, struct record_header header, const packed_imag
     }
 }
 
-static bool write_file(const char *path, struct record_header header, const packed_images *images,
-                       bool durably)
+bool records_write(const char *path, struct record_header header, const packed_images *images,
+                   bool durably)
 {
-    char *draft_path = file_draft_path(path);
+    char *draft_path = file_draft_path(path), *buffer = alloc_checked(malloc(BUFFER_BYTES));
     FILE *draft = fopen(draft_path, "wxe");
+    /* A file system that failed midway may have kept our last draft. */
+    if (!draft && errno == EEXIST && unlink(draft_path) == 0)
+        draft = fopen(draft_path, "wxe");
     if (draft) {
+        setvbuf(draft, buffer, _IOFBF, BUFFER_BYTES);
         put_record(draft, header, images);
-        if (durably && fflush(draft) == 0)
-            fdatasync(fileno(draft));
     }
-    bool written = draft && file_publish(draft, draft_path, path);
+    /* A network file system may tell of a full disk only now. */
+    bool is_lost =
+        draft && durably && fflush(draft) == 0 && fdatasync(fileno(draft)) != 0 && errno != EINVAL;
+    bool written = draft && !is_lost && file_publish(draft, draft_path, path);
     int cause = errno;
+    if (is_lost) {
+        fclose(draft);
+        unlink(draft_path);
+    }
+    free(buffer);
     free(draft_path);
     errno = cause;
     return written;
 }
 
-bool records_write(const struct keeper *keeper, const char *path, const packed_images *images)
+packed_images records_gather(struct keeper *keeper)
 {
-    return write_file(path, make_header(keeper, images, false), images, false);
-}
-
-static bool write_record(const struct keeper *keeper, struct output *output,
-                         const packed_images *images, bool durably)
-{
-    packed_images own = {0};
-    ARRAY_EACH (image, images)
-        if (output_of(keeper, &image->info) == output)
-            ARRAY_PUSH(&own, *image);
-    if (own.count == 0)
-        return true;
-    if (!output->path)
-        output->path = choose_path(keeper, output->folder);
-    bool written = write_file(
-        output->path, make_header(keeper, &own, output == keeper->outputs.items), &own, durably);
-    int cause = errno;
-    free(own.items);
-    errno = cause;
-    return written;
-}
-
-static void note_failure(struct keeper *keeper, const struct output *output)
-{
-    free(keeper->save_problem);
-    keeper->save_problem = alloc_format("cannot write %s: %s", output->path, strerror(errno));
-    if (watched_supervised(keeper))
-        return;
-    ARRAY_EACH (watched, &keeper->watched) {
-        if (keeper->told_save_problem || (*watched)->log_descriptor < 0)
-            continue;
-        job_log_print(*watched, "%s; the program goes on, but its data may be lost",
-                      keeper->save_problem);
-        keeper->told_save_problem = true;
-    }
-}
-
-/* What a process did up to now, or all of it if it has just died. */
-static void add_live_images(struct keeper *keeper, packed_images *images)
-{
+    packed_images images = {0};
     watched_observe_all(keeper);
+    ARRAY_EACH (image, &keeper->finished) {
+        struct packed_image *copy = ARRAY_ADD(&images);
+        *copy = *image;
+        copy->stored = memcpy(alloc_zeroed(image->entry.stored_bytes + 1, 1), image->stored,
+                              image->entry.stored_bytes);
+    }
     ARRAY_EACH (watched, &keeper->watched) {
         if ((*watched)->done)
             continue;
         tracing_drain(keeper, *watched, true);
-        ARRAY_PUSH(images, watched_pack(*watched));
+        ARRAY_PUSH(&images, watched_pack(*watched));
     }
+    return images;
 }
 
 bool records_hand_over(struct keeper *keeper, int descriptor)
@@ -205,47 +146,10 @@ bool records_hand_over(struct keeper *keeper, int descriptor)
     FILE *out = fdopen(dup(descriptor), "w");
     if (!out)
         return false;
-    packed_images images = {0};
     blocked_sample_all(keeper);
-    add_live_images(keeper, &images);
-    size_t live_count = images.count;
-    ARRAY_EACH (image, &keeper->finished)
-        ARRAY_PUSH(&images, *image);
-    put_record(out, make_header(keeper, &images, false), &images);
-    for (size_t i = 0; i < live_count; i++)
-        free(images.items[i].stored);
-    free(images.items);
+    packed_images images = records_gather(keeper);
+    put_record(out, records_begin_header(keeper, false), &images);
+    records_free(&images);
     bool written = !ferror(out);
     return fclose(out) == 0 && written;
-}
-
-void records_save(struct keeper *keeper, bool durably)
-{
-    packed_images images = {0};
-    if (keeper->claim.folder) {
-        add_live_images(keeper, &images);
-        if (keeper->outputs.count == 0)
-            ARRAY_PUSH(&keeper->outputs,
-                       (struct output){.folder = alloc_text(keeper->claim.folder)});
-    }
-    size_t live_count = images.count;
-    if (keeper->claim.folder && (live_count || keeper->unsaved)) {
-        /* Launches that have ended take the lower numbers. */
-        ARRAY_EACH (image, &keeper->finished) {
-            claim_launch(keeper, &image->info);
-            ARRAY_PUSH(&images, *image);
-        }
-        for (size_t i = 0; i < live_count; i++)
-            claim_launch(keeper, &images.items[i].info);
-        free(keeper->save_problem);
-        keeper->save_problem = NULL;
-        ARRAY_EACH (output, &keeper->outputs)
-            if (!write_record(keeper, output, &images, durably))
-                note_failure(keeper, output);
-    }
-    keeper->unsaved = keeper->save_problem;
-    keeper->save_due_ns = UINT64_MAX;
-    for (size_t i = 0; i < live_count; i++)
-        free(images.items[i].stored);
-    free(images.items);
 }

@@ -13,6 +13,9 @@
 /* A launcher may exit before the ranks that it has killed are gone. */
 #define LINGER_NS (500 * NS_PER_MS)
 
+/* No program waits behind a supervisor, and it has a summary to print. */
+#define SUPERVISOR_PATIENCE_NS (2 * FILES_PATIENCE_NS)
+
 struct request {
     union {
         uint32_t kind;
@@ -29,7 +32,8 @@ void requests_accept(struct keeper *keeper, int listener)
         socklen_t bytes = sizeof peer;
         if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &bytes) == 0 &&
             peer.uid == geteuid())
-            ARRAY_PUSH(&keeper->connections, (struct connection){descriptor, peer.pid, 0, 0});
+            ARRAY_PUSH(&keeper->connections,
+                       (struct connection){.descriptor = descriptor, .pid = peer.pid});
         else
             close(descriptor);
     }
@@ -64,11 +68,14 @@ static void hang_up(struct connection *connection, const void *reply, size_t byt
     connection->descriptor = -1;
 }
 
-static void answer_with_opening(struct keeper *keeper, struct connection *connection)
+static void answer_with_opening(struct keeper *keeper, struct connection *connection, bool is_late)
 {
     const struct run_claim *claim = &keeper->claim;
     struct keeper_opening opening = {0};
-    const char *problem = claim->problem ? claim->problem : keeper->save_problem;
+    char *delay = is_late && !claim->problem ? losses_describe_delay(keeper) : NULL;
+    const char *problem = claim->problem ? claim->problem : delay ? delay : keeper->save_problem;
+    if (delay)
+        opening.status = OPENING_DELAYED;
     if (claim->problem)
         opening.status = claim->output[0] ? OPENING_REFUSED : OPENING_UNRECORDED;
     const struct watched *asking = watched_find(keeper, connection->pid);
@@ -78,7 +85,9 @@ static void answer_with_opening(struct keeper *keeper, struct connection *connec
     snprintf(opening.folder, sizeof opening.folder, "%s", folder ? folder : "");
     snprintf(opening.problem, sizeof opening.problem, "%s", problem ? problem : "");
     keeper->told_opening = true;
+    keeper->told_loss |= keeper->claim_is_pending; /* `hookline run` does */
     hang_up(connection, &opening, sizeof opening);
+    free(delay);
 }
 
 static void tell_linked_program(struct keeper *keeper, const struct watched *watched)
@@ -89,6 +98,8 @@ static void tell_linked_program(struct keeper *keeper, const struct watched *wat
     if (keeper->claim.problem) {
         job_log_print(watched, "this program runs unrecorded: %s (" OUTPUT_VARIABLE ")",
                       keeper->claim.problem);
+    } else if (keeper->claim_is_pending) {
+        losses_tell_delay(keeper);
     } else if (!keeper->settings.quiet) {
         char *notice = run_notice(keeper->claim.folder, keeper->claim.start_folder);
         job_log_print(watched, "%s", notice);
@@ -118,16 +129,23 @@ static bool end_must_be_saved(const struct keeper *keeper, const struct watched 
            !proc_status(watched->pid, &status) || !watched_find(keeper, status.parent_pid);
 }
 
+static void await_save(struct connection *connection, enum keeper_request request)
+{
+    connection->awaiting = request;
+    connection->asked_ns = clock_ns(CLOCK_MONOTONIC);
+}
+
 static void end(struct keeper *keeper, struct connection *connection)
 {
     struct watched *watched = watched_find(keeper, connection->pid);
     char known = (char)(watched && !watched->done);
     if (known) {
-        bool urgent = end_must_be_saved(keeper, watched);
+        bool urgent = end_must_be_saved(keeper, watched) ||
+                      watched->arena.header->info.flags & PROCESS_DRHOOK_PROFILE;
         job_log_tell_unbalanced(keeper, watched);
         watched_finish(keeper, watched, PROCESS_EXITED);
         if (urgent || keeper->tellings.count) {
-            connection->awaiting = REQUEST_END;
+            await_save(connection, REQUEST_END);
             keeper->save_due_ns = 0;
             return;
         }
@@ -176,7 +194,7 @@ static void save(struct keeper *keeper, struct connection *connection)
 {
     watched_observe_all(keeper);
     struct watched *watched = watched_find(keeper, connection->pid);
-    connection->awaiting = REQUEST_SAVE;
+    await_save(connection, REQUEST_SAVE);
     if (!watched || watched->done) {
         connection->linger_until_ns = clock_ns(CLOCK_MONOTONIC) + LINGER_NS;
         return;
@@ -194,7 +212,7 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
     case REQUEST_OPEN:
     case REQUEST_SUPERVISE:
         watched_add(keeper, connection->pid)->supervising = request.kind == REQUEST_SUPERVISE;
-        answer_with_opening(keeper, connection);
+        answer_with_opening(keeper, connection, keeper->claim_is_pending);
         break;
     case REQUEST_JOIN:
     case REQUEST_JOIN_LINKED:
@@ -219,8 +237,8 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
         warn(keeper, connection);
         break;
     case REQUEST_ORDERS:
-        obeying_look(keeper);
-        hang_up(connection, "", 1);
+        await_save(connection, REQUEST_ORDERS);
+        obeying_look_now(keeper);
         break;
     case REQUEST_RECORD:
         hang_up(connection, &(char){(char)records_hand_over(keeper, request.descriptors[0])}, 1);
@@ -244,27 +262,69 @@ static bool lingers(const struct keeper *keeper, const struct connection *connec
     return false;
 }
 
+static bool is_waiting(const struct connection *connection)
+{
+    return connection->awaiting && connection->descriptor >= 0;
+}
+
 uint64_t requests_save_due_ns(const struct keeper *keeper)
 {
     uint64_t due_ns = keeper->save_due_ns;
     ARRAY_EACH (connection, &keeper->connections) {
         uint64_t wanted_ns = lingers(keeper, connection) ? connection->linger_until_ns : 0;
-        if (connection->awaiting == REQUEST_SAVE && connection->descriptor >= 0 &&
-            wanted_ns < due_ns)
+        if (is_waiting(connection) && wanted_ns < due_ns)
             due_ns = wanted_ns;
     }
     return due_ns;
+}
+
+void requests_note_save(struct keeper *keeper)
+{
+    ARRAY_EACH (connection, &keeper->connections)
+        connection->is_being_saved = is_waiting(connection) && !lingers(keeper, connection);
+}
+
+/* Waits do not add up: once an errand is overdue, no one waits for those behind it. */
+static uint64_t patience_end_ns(const struct connection *connection)
+{
+    uint64_t patience_ns = connection->linger_until_ns ? SUPERVISOR_PATIENCE_NS : FILES_PATIENCE_NS;
+    uint64_t overdue_ns = errands_overdue_ns(patience_ns),
+             own_ns = connection->asked_ns + patience_ns;
+    return overdue_ns < own_ns || overdue_ns == UINT64_MAX ? overdue_ns : own_ns;
+}
+
+uint64_t requests_patience_end_ns(const struct keeper *keeper)
+{
+    uint64_t first_ns = UINT64_MAX;
+    ARRAY_EACH (connection, &keeper->connections) {
+        uint64_t end_ns = is_waiting(connection) ? patience_end_ns(connection) : UINT64_MAX;
+        first_ns = end_ns < first_ns ? end_ns : first_ns;
+    }
+    return first_ns;
+}
+
+/* A process whose data we hold would gain nothing by writing it to the same file system. */
+static void answer(struct keeper *keeper, struct connection *connection, bool is_late)
+{
+    if (is_late) {
+        tracebacks_tell_queued(keeper);
+        losses_tell_delay(keeper);
+        keeper->save_due_ns = 0;
+    }
+    if (connection->awaiting == REQUEST_SAVE)
+        answer_with_opening(keeper, connection, is_late);
+    else
+        hang_up(connection, &(char){(char)(is_late || !keeper->save_problem)}, 1);
 }
 
 void requests_answer_waiting(struct keeper *keeper, bool just_saved)
 {
     size_t kept = 0;
     ARRAY_EACH (connection, &keeper->connections) {
-        char saved = (char)!keeper->save_problem;
-        if (connection->awaiting == REQUEST_END)
-            hang_up(connection, &saved, 1);
-        else if (connection->awaiting == REQUEST_SAVE && just_saved && !lingers(keeper, connection))
-            answer_with_opening(keeper, connection);
+        if (is_waiting(connection) && just_saved && connection->is_being_saved)
+            answer(keeper, connection, false);
+        else if (is_waiting(connection) && clock_ns(CLOCK_MONOTONIC) >= patience_end_ns(connection))
+            answer(keeper, connection, true);
         if (connection->descriptor >= 0)
             keeper->connections.items[kept++] = *connection;
     }

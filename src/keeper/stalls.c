@@ -130,6 +130,8 @@ void stalls_postpone(struct keeper *keeper, uint64_t job, bool for_good)
 
 static void start_watchdog(struct keeper *keeper, const struct watched *watched)
 {
+    if (errands_are_overdue(FILES_PATIENCE_NS)) /* it works through the run folder */
+        return;
     const struct process_info *info = &watched->arena.header->info;
     char job[24];
     snprintf(job, sizeof job, "%" PRIx64, process_job(info));

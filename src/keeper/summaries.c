@@ -67,22 +67,52 @@ uint64_t summaries_due_ns(const struct keeper *keeper)
     return keeper->summary_batches.count ? keeper->summary_batches.items[0].due_ns : UINT64_MAX;
 }
 
-bool summaries_save(struct keeper *keeper)
+struct batch_errand {
+    struct errand errand;
+    struct summary_batch batch;
+    struct record_header header;
+    bool written;
+};
+
+static void write_batch(struct errand *errand)
 {
-    bool saved = true;
+    struct batch_errand *own = (struct batch_errand *)errand;
+    const struct summary_batch *batch = &own->batch;
+    char *path = alloc_format("%s/%s.%" PRIx64 RECORD_SUFFIX, batch->folder, own->header.node,
+                              batch->due_ns);
+    mkdir(batch->folder, 0777);
+    own->written = records_write(path, own->header, &batch->images, false);
+    free(path);
+}
+
+static void finish_batch(struct keeper *keeper, struct errand *errand)
+{
+    struct batch_errand *own = (struct batch_errand *)errand;
+    keeper->summary_failed |= !own->written;
+    records_free(&own->batch.images);
+    free(own->batch.folder);
+    free(own);
+}
+
+/* Returns whether all are known to be written, which takes a patience above 0. */
+static bool send_batches(struct keeper *keeper, uint64_t patience_ns)
+{
+    bool in_time = true;
+    keeper->summary_failed = false;
     ARRAY_EACH (batch, &keeper->summary_batches) {
-        char *path = alloc_format("%s/%s.%" PRIx64 RECORD_SUFFIX, batch->folder, keeper->node,
-                                  batch->due_ns);
-        mkdir(batch->folder, 0777);
-        saved &= records_write(keeper, path, &batch->images);
-        free(path);
-        ARRAY_EACH (image, &batch->images)
-            free(image->stored);
-        free(batch->images.items);
-        free(batch->folder);
+        struct batch_errand *own = alloc_zeroed(1, sizeof *own);
+        *own = (struct batch_errand){.errand = {.work = write_batch, .finish = finish_batch},
+                                     .batch = *batch,
+                                     .header = records_begin_header(keeper, false)};
+        in_time &= errands_await(keeper, &own->errand, patience_ns);
     }
     keeper->summary_batches.count = 0;
-    return saved;
+    return in_time && !keeper->summary_failed;
+}
+
+void summaries_save(struct keeper *keeper)
+{
+    send_batches(keeper, 0);
 }
 
 static bool start_printer(const struct keeper *keeper, const struct process_info *info,
@@ -105,13 +135,13 @@ static bool start_printer(const struct keeper *keeper, const struct process_info
 bool summaries_take(struct keeper *keeper, struct watched *watched,
                     const struct summary_request *request, const int *streams)
 {
-    if (!keeper->claim.folder)
+    if (!keeper->claim.folder || errands_are_overdue(2 * FILES_PATIENCE_NS))
         return false;
     const struct process_info *info = &watched->arena.header->info;
     char *folder = name_folder(keeper, info, request->number);
     struct summary_batch *batch = batch_for(keeper, folder);
     ARRAY_PUSH(&batch->images, pack_at_call(watched, request));
-    bool taken = streams[0] < 0 || (summaries_save(keeper) &&
+    bool taken = streams[0] < 0 || (send_batches(keeper, 2 * FILES_PATIENCE_NS) &&
                                     start_printer(keeper, info, folder, request->kind, streams));
     free(folder);
     return taken;

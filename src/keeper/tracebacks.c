@@ -58,6 +58,8 @@ bool tracebacks_queue(struct keeper *keeper, const struct watched *watched,
         return false;
     }
     telling.log_descriptor = dup(watched->log_descriptor);
+    if (keeper->tellings.count == 0)
+        keeper->tellings_due_ns = clock_ns(CLOCK_MONOTONIC) + FILES_PATIENCE_NS;
     ARRAY_PUSH(&keeper->tellings, telling);
     return true;
 }
@@ -104,6 +106,39 @@ static void print(const struct keeper *keeper, int log, const struct image *imag
     free(text);
 }
 
+struct turn_errand {
+    struct errand errand;
+    const char *folder;
+    uint64_t launch, identity;
+    int limit, turn;
+};
+
+static void ask_for_turn(struct errand *errand)
+{
+    struct turn_errand *own = (struct turn_errand *)errand;
+    own->turn = run_take_turn(own->folder, own->launch, own->identity, own->limit);
+}
+
+static void note_turn(struct keeper *keeper, struct errand *errand)
+{
+    keeper->agreed_turn = ((struct turn_errand *)errand)->turn;
+    free(errand);
+}
+
+static int agree_on_turn(struct keeper *keeper, uint64_t launch, uint64_t identity, int limit)
+{
+    if (!keeper->claim.folder || errands_are_overdue(FILES_PATIENCE_NS / 2))
+        return -1;
+    struct turn_errand *own = alloc_zeroed(1, sizeof *own);
+    *own = (struct turn_errand){{.work = ask_for_turn, .finish = note_turn},
+                                keeper->claim.folder,
+                                launch,
+                                identity,
+                                limit,
+                                -1};
+    return errands_await(keeper, &own->errand, FILES_PATIENCE_NS / 2) ? keeper->agreed_turn : -1;
+}
+
 /* Returns which of the launch's tracebacks this would be, from 1, or 0 if it is not to be told. The
  * nodes agree through the run folder; each also remembers, which saves looking. */
 static int take_turn(struct keeper *keeper, uint64_t launch, uint64_t identity, int limit)
@@ -114,8 +149,7 @@ static int take_turn(struct keeper *keeper, uint64_t launch, uint64_t identity, 
         turn += told->first == launch;
     if (turn > limit || pair_number(&keeper->told, launch, identity) < known)
         return 0;
-    int agreed =
-        keeper->claim.folder ? run_take_turn(keeper->claim.folder, launch, identity, limit) : -1;
+    int agreed = agree_on_turn(keeper, launch, identity, limit);
     return agreed < 0 ? turn : agreed;
 }
 
@@ -167,6 +201,7 @@ static void tell(struct keeper *keeper, const struct telling *telling)
 
 void tracebacks_tell_queued(struct keeper *keeper)
 {
+    __atomic_store_n(&keeper->is_telling, true, __ATOMIC_RELAXED);
     for (int blame = BLAME_OWN; blame <= BLAME_RECEIVED; blame++)
         ARRAY_EACH (telling, &keeper->tellings)
             if ((int)ending_blame(&telling->image) == blame)
@@ -176,6 +211,8 @@ void tracebacks_tell_queued(struct keeper *keeper)
         close(telling->log_descriptor);
     }
     keeper->tellings.count = 0;
+    keeper->tellings_due_ns = UINT64_MAX;
+    __atomic_store_n(&keeper->is_telling, false, __ATOMIC_RELAXED);
 }
 
 bool tracebacks_print_requested(struct keeper *keeper, const struct watched *watched)

@@ -1,5 +1,4 @@
-/* Moves the entries in the threads' trace rings to the node's trace file, which only grows. */
-#include <unistd.h>
+/* Moves the entries in the threads' trace rings to the node's trace file. */
 #include <zstd.h>
 
 #include "arch/clock.h"
@@ -35,25 +34,6 @@ static void find_rings(struct watched *watched)
     }
 }
 
-static void append(struct keeper *keeper, const struct trace_block *block)
-{
-    struct trace_file *file = &keeper->trace;
-    size_t bytes = sizeof *block + block->stored_bytes;
-    if (file->bytes + bytes > keeper->settings.trace_limit_bytes) {
-        file->stopped_by = TRACE_FLAG_CUT;
-        return;
-    }
-    if (!file->stream) {
-        char *path = alloc_format("%s/%s.keeper%d" TRACE_SUFFIX, keeper->claim.folder, keeper->node,
-                                  (int)getpid());
-        file->stream = fopen(path, "ae");
-        free(path);
-    }
-    if (!file->stream || fwrite(block, bytes, 1, file->stream) != 1 || fflush(file->stream) != 0)
-        file->stopped_by = TRACE_FLAG_DAMAGED;
-    file->bytes += bytes;
-}
-
 static void drain_ring(struct keeper *keeper, struct watched *watched, struct watched_ring *own,
                        size_t bytes)
 {
@@ -78,7 +58,7 @@ static void drain_ring(struct keeper *keeper, struct watched *watched, struct wa
                                   .stored_bytes =
                                       ZSTD_isError(stored_bytes) ? 0 : (uint32_t)stored_bytes};
     block->checksum = trace_block_checksum(block, stored);
-    append(keeper, block);
+    trace_file_append(keeper, block);
     status_of(watched)->block_count += !keeper->trace.stopped_by;
     free(block);
 }
@@ -86,7 +66,8 @@ static void drain_ring(struct keeper *keeper, struct watched *watched, struct wa
 void tracing_drain(struct keeper *keeper, struct watched *watched, bool wholly)
 {
     struct trace_status *status = status_of(watched);
-    if (!(status->flags & TRACE_FLAG_ON) || status->stopped_ticks || !keeper->claim.folder)
+    if (!(status->flags & TRACE_FLAG_ON) || status->stopped_ticks ||
+        !(keeper->claim.folder || keeper->claim_is_pending))
         return;
     find_rings(watched);
     status->lost_events = 0;
@@ -115,12 +96,6 @@ void tracing_look(struct keeper *keeper)
         tracing_drain(keeper, *watched, false);
         any_traced |= !status_of(*watched)->stopped_ticks;
     }
+    trace_file_send(keeper, false);
     keeper->trace.due_ns = any_traced ? clock_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS : UINT64_MAX;
-}
-
-void tracing_close(struct keeper *keeper)
-{
-    if (keeper->trace.stream)
-        fclose(keeper->trace.stream);
-    ZSTD_freeCCtx(keeper->trace.compressor);
 }

@@ -95,9 +95,7 @@ bool watched_adopt_arena(struct keeper *keeper, struct watched *watched, int des
     watched->resident_bytes = watched->peak_resident_bytes = 0;
     watched->memory_group = memory_group_of(&keeper->memory_groups, watched->pid);
     resident_look(watched, true);
-
-    if (keeper->claim.folder && !header->run_folder[0])
-        snprintf(header->run_folder, sizeof header->run_folder, "%s", keeper->claim.folder);
+    claiming_inform(keeper, watched);
     return true;
 }
 

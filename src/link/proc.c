@@ -1,10 +1,12 @@
 #include "link/proc.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "arch/clock.h"
@@ -25,14 +27,26 @@ long proc_read(int pid, const char *name, char *text, size_t capacity)
     return length;
 }
 
+bool proc_identify_file(int folder, const char *path, struct stat *status)
+{
+    struct statx known = {0};
+    long result = RAW_CALL(SYS_statx, folder, path, AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+                           STATX_TYPE | STATX_INO, &known);
+    if (result == -ENOSYS || result == -EPERM) /* before Linux 4.11, or in an old container */
+        return RAW_CALL(SYS_newfstatat, folder, path, status, AT_EMPTY_PATH) == 0;
+    *status = (struct stat){.st_dev = makedev(known.stx_dev_major, known.stx_dev_minor),
+                            .st_ino = known.stx_ino,
+                            .st_mode = known.stx_mode};
+    return result == 0;
+}
+
 uint64_t proc_executable(int pid)
 {
     char path[32];
     struct stat status = {0};
     snprintf(path, sizeof path, "/proc/%d/exe", pid);
-    return RAW_CALL(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0
-               ? hash_word(status.st_dev, status.st_ino)
-               : 0;
+    return proc_identify_file(AT_FDCWD, path, &status) ? hash_word(status.st_dev, status.st_ino)
+                                                       : 0;
 }
 
 /* As proc(5) numbers them. */

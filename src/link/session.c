@@ -16,7 +16,7 @@ static bool inherit(struct session *session)
         return false;
     char *end;
     session->id = strtoull(text, &end, 16);
-    if (end[0] != ':' || end[1] != '/')
+    if (end[0] != ':' || (end[1] && end[1] != '/'))
         return false;
     snprintf(session->output, sizeof session->output, "%s", end + 1);
     return true;

@@ -10,7 +10,7 @@
 #include "link/launch.h"
 #include "link/protocol.h"
 
-/* `hookline run` passes its session on as ID:FOLDER. */
+/* `hookline run` passes its session on as ID:FOLDER, with no folder if none is chosen yet. */
 #define SESSION_VARIABLE "HOOKLINE_SESSION"
 
 enum { KEEPER_VARIABLE_LIMIT = 32 };

@@ -1,5 +1,5 @@
 add_library(hookline_run STATIC
-  command.c counters.c environment.c native_counters.c refusal.c supervisor.c witness.c)
+  bounded.c command.c counters.c environment.c native_counters.c refusal.c supervisor.c witness.c)
 hookline_tool_code(hookline_run)
 target_link_libraries(hookline_run PUBLIC hookline_link hookline_store external::elf ${CMAKE_DL_LIBS})
 

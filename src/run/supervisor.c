@@ -39,6 +39,22 @@ static pid_t fork_dependent(void)
     return child;
 }
 
+static void give_back_signals(void)
+{
+    sigaction(SIGCHLD, &original_child_action, NULL);
+    sigprocmask(SIG_SETMASK, &original_mask, NULL);
+}
+
+pid_t supervisor_fork(sigset_t *blocked)
+{
+    take_signals();
+    *blocked = taken;
+    pid_t child = fork_dependent();
+    if (child == 0)
+        give_back_signals();
+    return child;
+}
+
 /* Pipes must close when the command closes them. And if standard error is closed, no file that we
  * open later may take its number. */
 static void let_go_of_files(void)
@@ -87,10 +103,8 @@ bool supervisor_run(int (*work)(void *), void (*before_reaping)(void *), void *a
         while (sigwaitinfo(&go, NULL) < 0)
             continue;
     }
-    if (child <= 0) {
-        sigaction(SIGCHLD, &original_child_action, NULL);
-        sigprocmask(SIG_SETMASK, &original_mask, NULL);
-    }
+    if (child <= 0)
+        give_back_signals();
     if (child == 0)
         exit(work(argument));
     if (child < 0)

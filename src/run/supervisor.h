@@ -2,6 +2,8 @@
 #ifndef HOOKLINE_RUN_SUPERVISOR_H
 #define HOOKLINE_RUN_SUPERVISOR_H
 
+#include <signal.h>
+
 #include "store/outcome.h"
 
 /* Runs `work` in a child, which exits with its result, and passes signals on until it has ended.
@@ -12,5 +14,8 @@ bool supervisor_run(int (*work)(void *), void (*before_reaping)(void *), void *a
 
 /* Ends this process as the child ended. */
 _Noreturn void supervisor_end_like(const struct outcome *outcome);
+
+/* A child that dies with us. From then on, signals are blocked here, for the caller to take. */
+pid_t supervisor_fork(sigset_t *blocked);
 
 #endif

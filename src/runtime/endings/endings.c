@@ -14,6 +14,7 @@
 #define KEEPER_PATIENCE_NS (3 * NS_PER_S)
 /* A script runs thousands of small commands, which a slow keeper must not hold up for long. */
 #define BRIEF_PATIENCE_NS (250 * NS_PER_MS)
+#define LAST_PATIENCE_NS NS_PER_S
 #define HALT_PATIENCE_NS (200 * NS_PER_MS)
 #define CLAIMANT_PATIENCE_NS (4600 * NS_PER_MS)
 
@@ -104,7 +105,7 @@ static void see_data_saved(const struct process_info *info, const struct ending_
     arena_set_flag(&process.arena, PROCESS_KEEPER_LOST);
     if (!answered)
         own_traceback_print_if_due(ending);
-    own_record_write();
+    own_record_write(asked && !answered ? LAST_PATIENCE_NS : KEEPER_PATIENCE_NS);
 }
 
 void ending_conclude(struct ending_item *ending, int exit_code, int exit_signal)

@@ -4,7 +4,8 @@
 
 #include "format/ending.h"
 
-void own_record_write(void);
+/* Waits that long at most; the writing then goes on without us. */
+void own_record_write(uint64_t patience_ns);
 
 /* On standard error: the cause, the stack as offsets in modules, and the open regions. */
 void own_traceback_print(const struct ending_item *ending);
