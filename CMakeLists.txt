@@ -21,7 +21,7 @@ if(NOT HOOKLINE_RUNTIME_ONLY)
   add_subdirectory(fortran)
   add_subdirectory(probes)
   foreach(part base store keeper symbols analysis merge profile views endings hangs exchange run live
-               attach instrument html import compare scaling cli)
+               attach instrument html import compare scaling doctor cli)
     add_subdirectory(src/${part})
   endforeach()
   install(TARGETS hookline_command hookline hookline-preload

@@ -9,6 +9,8 @@ target_link_libraries(hookline_command PRIVATE hookline_keeper hookline_live hoo
 target_link_libraries(hookline_command PRIVATE hookline_attach)
 target_link_libraries(hookline_command PRIVATE hookline_instrument)
 target_link_libraries(hookline_command PRIVATE hookline_html)
+target_sources(hookline_command PRIVATE doctor.c)
+target_link_libraries(hookline_command PRIVATE hookline_doctor)
 target_sources(hookline_command PRIVATE scaling.c)
 target_link_libraries(hookline_command PRIVATE hookline_scaling)
 target_sources(hookline_command PRIVATE diff.c)

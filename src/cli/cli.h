@@ -27,7 +27,7 @@ struct command {
 extern const struct command run_command, report_command, merge_command, export_command, top_command,
     stacks_command, attach_command, debug_command, pause_command, resume_command;
 extern const struct command instrument_command, html_command;
-extern const struct command scaling_command;
+extern const struct command scaling_command, doctor_command;
 extern const struct command import_command;
 extern const struct command diff_command;
 

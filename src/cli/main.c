@@ -9,11 +9,23 @@
 #include "keeper/keeper.h"
 #include "run/refusal.h"
 
-static const struct command *const commands[] = {
-    &run_command,     &report_command, &html_command,       &diff_command,
-    &scaling_command, &merge_command,  &export_command,     &import_command,
-    &top_command,     &stacks_command, &attach_command,     &debug_command,
-    &pause_command,   &resume_command, &instrument_command, NULL};
+static const struct command *const commands[] = {&run_command,
+                                                 &report_command,
+                                                 &html_command,
+                                                 &diff_command,
+                                                 &scaling_command,
+                                                 &merge_command,
+                                                 &export_command,
+                                                 &import_command,
+                                                 &top_command,
+                                                 &stacks_command,
+                                                 &attach_command,
+                                                 &debug_command,
+                                                 &pause_command,
+                                                 &resume_command,
+                                                 &instrument_command,
+                                                 &doctor_command,
+                                                 NULL};
 
 static void print_help(void)
 {

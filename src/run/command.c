@@ -25,8 +25,7 @@ static int check_file(const char *path)
     return S_ISDIR(status.st_mode) ? EISDIR : access(path, X_OK) == 0 ? 0 : EACCES;
 }
 
-/* As execvp finds it. Returns a new string, or NULL with errno. */
-static char *find_executable(const char *name)
+char *command_find(const char *name)
 {
     if (strchr(name, '/') || !*name)
         return (errno = check_file(name)) ? NULL : alloc_text(name);
@@ -49,7 +48,7 @@ static char *find_executable(const char *name)
 
 int command_check(const char *name, char **problem)
 {
-    char *path = find_executable(name);
+    char *path = command_find(name);
     int cause = errno;
     bool found = path;
     free(path);
@@ -70,7 +69,7 @@ int command_check(const char *name, char **problem)
     return STATUS_NOT_FOUND;
 }
 
-static bool is_static(const char *path)
+bool command_is_static(const char *path)
 {
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     elf_version(EV_CURRENT);
@@ -89,7 +88,7 @@ static bool is_static(const char *path)
     return lacks_loader && fnmatch("ld[-.]*so*", file_base_name(path), 0) != 0;
 }
 
-static bool gains_privileges(const char *path)
+bool command_gains_privileges(const char *path)
 {
     struct stat status = {0};
     stat(path, &status);
@@ -100,10 +99,10 @@ static bool gains_privileges(const char *path)
 
 static char *find_obstacle(const char *name, const char *path)
 {
-    if (is_static(path))
+    if (command_is_static(path))
         return alloc_format(
             "%s is statically linked, so nothing of it is recorded; link it dynamically", name);
-    if (gains_privileges(path))
+    if (command_gains_privileges(path))
         return alloc_format("%s is setuid or otherwise privileged, so nothing of it is recorded; "
                             "run a copy without the privilege",
                             name);
@@ -127,7 +126,7 @@ struct command_target command_find_target(char **command)
         const char *script = script_of(word);
         char *path = **word == '-' || (!script && plumbing_includes(file_base_name(*word)))
                          ? NULL
-                         : find_executable(*word);
+                         : command_find(*word);
         if (!path)
             continue;
         struct command_target target = {alloc_text(file_base_name(script ? script : *word)),

@@ -2,7 +2,16 @@
 #ifndef HOOKLINE_RUN_COMMAND_H
 #define HOOKLINE_RUN_COMMAND_H
 
+#include <stdbool.h>
+
 enum { STATUS_OWN_ERROR = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+/* As execvp finds it. Returns a new string, or NULL with errno. */
+char *command_find(const char *name);
+
+/* Either keeps the loader from preloading anything. */
+bool command_is_static(const char *path);
+bool command_gains_privileges(const char *path);
 
 /* Returns 0, or the status to exit with and in `problem` a message, which the caller frees. */
 int command_check(const char *name, char **problem);

@@ -6,6 +6,12 @@
 
 struct mpi_library mpi_library;
 
+/* For `hookline doctor`. */
+EXPORT bool hookline_internal_mpi_is_known(void)
+{
+    return mpi_library.known;
+}
+
 static struct arrival read_open_mpi_status(const void *status)
 {
     const struct {
