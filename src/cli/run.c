@@ -263,10 +263,10 @@ static int record(void)
             complain("the command runs unrecorded: %s with -o", opening->problem);
         return execute();
     }
-    if (opening->status == OPENING_DELAYED)
+    if (opening->status == OPENING_DELAYED) {
         assume_named_folder();
-    if (speaks && opening->status == OPENING_DELAYED) {
-        complain("%s", opening->problem);
+        if (!launched) /* otherwise the keeper speaks, for its node */
+            complain("%s", opening->problem);
     } else if (speaks && run.target.obstacle) {
         complain("%s", run.target.obstacle);
     } else if (speaks && launched && !run.settings.quiet) {

@@ -135,7 +135,8 @@ struct keeper {
     struct pausing pausing;
     struct trace_file trace;
     uint64_t unlisted_count, unlisted_cpu_ns;
-    bool claim_is_pending, unsaved, is_saving, is_reading_orders, is_telling;
+    int claim_failure; /* the errno of the last attempt, if another is to follow */
+    bool claim_is_pending, is_claiming, unsaved, is_saving, is_reading_orders, is_telling;
     uint64_t started_ns, saved_ns, save_due_ns, tellings_due_ns;
     uint64_t orders_done, orders_answered, orders_due_ns;
     uint64_t stalls_due_ns;
@@ -151,12 +152,14 @@ int keeper_main(int argument_count, char **arguments);
 void requests_accept(struct keeper *keeper, int listener);
 void requests_serve(struct keeper *keeper, struct connection *connection);
 uint64_t requests_save_due_ns(const struct keeper *keeper);
+void requests_forget_save(struct keeper *keeper);
 void requests_note_save(struct keeper *keeper);
 uint64_t requests_patience_end_ns(const struct keeper *keeper);
 void requests_answer_waiting(struct keeper *keeper, bool just_saved);
 
 /* claiming.c. The last gives the run folder, or where it is to be. */
 void claiming_begin(struct keeper *keeper, bool without_files);
+void claiming_retry_if_due(struct keeper *keeper);
 void claiming_inform(const struct keeper *keeper, struct watched *watched);
 const char *claiming_place(const struct keeper *keeper);
 

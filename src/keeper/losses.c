@@ -27,6 +27,11 @@ char *losses_describe_failure(const struct keeper *keeper, const char *path, int
 
 char *losses_describe_delay(const struct keeper *keeper)
 {
+    if (keeper->claim_failure)
+        return alloc_format(
+            "cannot write in %s: %s; the program goes on, but node %s is saved only "
+            "if that is mended before it ends",
+            claiming_place(keeper), strerror(keeper->claim_failure), keeper->node);
     char *unsaved = describe_unsaved(keeper);
     char *text = alloc_format("the file system of %s is slow or does not answer; so far %s. The "
                               "rest follows if it answers within %d minutes of the program's end, "

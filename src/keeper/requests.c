@@ -72,7 +72,9 @@ static void answer_with_opening(struct keeper *keeper, struct connection *connec
 {
     const struct run_claim *claim = &keeper->claim;
     struct keeper_opening opening = {0};
-    char *delay = is_late && !claim->problem ? losses_describe_delay(keeper) : NULL;
+    char *delay = (is_late || keeper->claim_is_pending) && !claim->problem
+                      ? losses_describe_delay(keeper)
+                      : NULL;
     const char *problem = claim->problem ? claim->problem : delay ? delay : keeper->save_problem;
     if (delay)
         opening.status = OPENING_DELAYED;
@@ -85,7 +87,7 @@ static void answer_with_opening(struct keeper *keeper, struct connection *connec
     snprintf(opening.folder, sizeof opening.folder, "%s", folder ? folder : "");
     snprintf(opening.problem, sizeof opening.problem, "%s", problem ? problem : "");
     keeper->told_opening = true;
-    keeper->told_loss |= keeper->claim_is_pending; /* `hookline run` does */
+    keeper->told_loss |= keeper->claim_is_pending && watched_supervised(keeper); /* it does */
     hang_up(connection, &opening, sizeof opening);
     free(delay);
 }
@@ -98,8 +100,6 @@ static void tell_linked_program(struct keeper *keeper, const struct watched *wat
     if (keeper->claim.problem) {
         job_log_print(watched, "this program runs unrecorded: %s (" OUTPUT_VARIABLE ")",
                       keeper->claim.problem);
-    } else if (keeper->claim_is_pending) {
-        losses_tell_delay(keeper);
     } else if (!keeper->settings.quiet) {
         char *notice = run_notice(keeper->claim.folder, keeper->claim.start_folder);
         job_log_print(watched, "%s", notice);
@@ -115,7 +115,9 @@ static void join(struct keeper *keeper, int pid, struct request *request)
     pausing_welcome(keeper, watched);
     job_log_adopt(keeper, watched, request->descriptors[1]);
     request->descriptors[1] = -1;
-    if (request->kind == REQUEST_JOIN_LINKED)
+    if (keeper->claim_is_pending)
+        losses_tell_delay(keeper);
+    else if (request->kind == REQUEST_JOIN_LINKED && !keeper->told_loss)
         tell_linked_program(keeper, watched);
 }
 
@@ -212,7 +214,7 @@ void requests_serve(struct keeper *keeper, struct connection *connection)
     case REQUEST_OPEN:
     case REQUEST_SUPERVISE:
         watched_add(keeper, connection->pid)->supervising = request.kind == REQUEST_SUPERVISE;
-        answer_with_opening(keeper, connection, keeper->claim_is_pending);
+        answer_with_opening(keeper, connection, false);
         break;
     case REQUEST_JOIN:
     case REQUEST_JOIN_LINKED:
@@ -276,6 +278,12 @@ uint64_t requests_save_due_ns(const struct keeper *keeper)
             due_ns = wanted_ns;
     }
     return due_ns;
+}
+
+void requests_forget_save(struct keeper *keeper)
+{
+    ARRAY_EACH (connection, &keeper->connections)
+        connection->is_being_saved = false;
 }
 
 void requests_note_save(struct keeper *keeper)

@@ -153,6 +153,7 @@ void saving_begin(struct keeper *keeper, bool durably)
 {
     struct saving *saving = alloc_zeroed(1, sizeof *saving);
     *saving = (struct saving){.errand = {.work = save, .finish = finish}, .durably = durably};
+    claiming_retry_if_due(keeper);
     if (keeper->claim.folder)
         fill(saving, keeper);
     keeper->unsaved = false;

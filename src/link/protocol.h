@@ -79,7 +79,7 @@ enum opening_status {
     OPENING_RECORDING,
     OPENING_REFUSED,    /* the folder that the user named cannot be used */
     OPENING_UNRECORDED, /* there is nowhere to write */
-    OPENING_DELAYED,    /* the file system has not answered yet; the folder may be unknown */
+    OPENING_DELAYED,    /* the file system is late, or may yet recover; the folder may be unknown */
 };
 
 struct keeper_opening {

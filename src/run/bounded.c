@@ -56,16 +56,14 @@ static bool follow(pid_t child, struct relay *relays, int signals)
 {
     struct stall_gauge gauge = {0};
     for (uint64_t look_due_ns = 0;;) {
+        for (struct signalfd_siginfo signal; read(signals, &signal, sizeof signal) > 0;)
+            if (signal.ssi_signo != SIGCHLD && signal.ssi_pid != (uint32_t)getpid())
+                kill(child, (int)signal.ssi_signo);
         bool has_ended = waitpid(child, NULL, WNOHANG) != 0;
         for (int i = 0; i < STREAM_COUNT; i++)
             copy_waiting(&relays[i]);
         if (has_ended)
             return true;
-        for (struct signalfd_siginfo signal; read(signals, &signal, sizeof signal) > 0;)
-            if (signal.ssi_signo != SIGCHLD && signal.ssi_pid != (uint32_t)getpid())
-                kill(child, (int)signal.ssi_signo);
-            else if (signal.ssi_signo == SIGCHLD && waitpid(child, NULL, WNOHANG) != 0)
-                has_ended = true;
         if (clock_ns(CLOCK_MONOTONIC) >= look_due_ns) {
             if (stall_gauge_look_at_child(&gauge, child))
                 return false;
@@ -73,7 +71,7 @@ static bool follow(pid_t child, struct relay *relays, int signals)
         }
         struct pollfd waiting[] = {
             {signals, POLLIN, 0}, {relays[0].outlet, POLLIN, 0}, {relays[1].outlet, POLLIN, 0}};
-        poll(waiting, STREAM_COUNT + 1, has_ended ? 0 : STALL_LOOK_MS);
+        poll(waiting, STREAM_COUNT + 1, STALL_LOOK_MS);
     }
 }
 

@@ -111,7 +111,7 @@ static void claim_named(struct run_claim *claim)
             alloc_format("%s holds another run; remove it, or name a new folder", claim->output);
     else
         claim->problem = alloc_format("cannot write in %s: %s; name another folder", claim->output,
-                                      strerror(errno));
+                                      strerror(claim->cause = errno));
     free(folder);
 }
 
@@ -201,9 +201,9 @@ static void claim_unnamed(struct run_claim *claim)
             unlink(signpost);
     }
     if (!claim->folder)
-        claim->problem =
-            alloc_format("cannot write in %s: %s; name a folder elsewhere",
-                         claim->start_folder[0] ? claim->start_folder : ".", strerror(errno));
+        claim->problem = alloc_format("cannot write in %s: %s; name a folder elsewhere",
+                                      claim->start_folder[0] ? claim->start_folder : ".",
+                                      strerror(claim->cause = errno));
     free(signpost);
 }
 

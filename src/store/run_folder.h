@@ -25,6 +25,7 @@ struct run_claim {
     char *folder;
     char *problem;
     char *signpost;
+    int cause; /* the errno behind the problem, or 0 */
 };
 
 /* All nodes of a session get the same folder, and no other session's folder is touched. */

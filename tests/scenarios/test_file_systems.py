@@ -90,6 +90,18 @@ def is_late_only_at_the_start(site):
     assert log.count(NO_ANSWER) == 1 and "Saved in disk/run" in log
 
 
+def is_full_at_the_start(site, way, mended):
+    site.shell("mount -t tmpfs -o size=1m none disk && cat /dev/zero >disk/filler")
+    with site.job(way):
+        assert "No space left" in site.process.stderr.readline()
+        site.shell("rm disk/filler" if mended else "true")
+        log = site.end()
+    assert "No space left" not in log and ("disk/run" in log) == mended, log
+    if mended:
+        site.shell("cp -r disk/run real")
+        site.assert_whole(1)
+
+
 def hangs_until_after_a_crash(site, way):
     with site.job(way, "HOOKLINE_TRACE=1"):
         site.await_checkpoint()
@@ -181,6 +193,9 @@ CASES = {
     **{case.__name__: case
        for case in (is_late_only_at_the_start, crawls, hangs_under_a_table, hangs_under_the_summary,
                     hangs_with_the_keeper_dead, hangs_under_the_program)},
+    "is full at the start": lambda site: is_full_at_the_start(site, "under", mended=True),
+    "is full at the start, around": lambda site: is_full_at_the_start(site, "around", mended=True),
+    "is always full": lambda site: is_full_at_the_start(site, "around", mended=False),
     "fails for a while": lambda site: recovers(site, "echo fail >mode", "rm mode", "Input/output"),
     "is full for a while": lambda site: recovers(
         site, "for i in 1 2 3; do cat /dev/zero >>disk/filler; sleep 0.1; done", "rm disk/filler",

@@ -1,12 +1,12 @@
 """Working folders, programs, sources and runs with blanks and non-ASCII letters, in each command."""
 
-import json
 import os
 import shlex
 import shutil
 import subprocess
 
 import harness
+from unharmed import FLAGS
 
 RUN, OTHER, PROGRAM, SOURCE = "läuf 一/erste Übung", "läuf 一/zweite", "./mön prögram", "quélle 源.c"
 
@@ -27,7 +27,7 @@ def record_and_look(*command):
         return job.communicate("\n" * 5 + "c\n")[1]
 
 
-def test_every_command(scratch, monkeypatch):
+def test_every_command(build, scratch, monkeypatch):
     (scratch / "Zoë's wörk 日本").mkdir()
     monkeypatch.chdir("Zoë's wörk 日本")
     shutil.copy(harness.PROGRAMS / "awkward" / "stepwise.c", SOURCE)
@@ -58,7 +58,8 @@ def test_every_command(scratch, monkeypatch):
     assert harness.named(harness.report("wiéder da")["functions"], "main")
     succeed("import", *(entry.path for entry in os.scandir("äus drhook")), "-o", "höök da")
     assert harness.named(harness.report("höök da")["regions"], "step")
-    assert json.loads(succeed("scaling", RUN, "hookline-mön_prögram-1", "--format", "json"))
+    succeed("run", "-o", "zwei Fäden", build("awkward/work.c", *FLAGS), "work")
+    assert "zwei Fäden" in succeed("scaling", RUN, "zwei Fäden")
 
     os.mkdir("fört ran")
     with open("fört ran/ä b.f90", "w+") as source:
