@@ -78,7 +78,7 @@ struct trial trial_call(int (*function)(const void *), const void *argument)
     close(ends[1]);
     if (child > 0 && !read_in_time(ends[0], trial.output)) {
         kill(child, SIGKILL);
-        strcpy(trial.output, "it did not finish");
+        snprintf(trial.output, MOST_OUTPUT_BYTES, "it did not finish");
     } else if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status)) {
         trial.status = WEXITSTATUS(status);
     }

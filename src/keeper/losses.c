@@ -33,10 +33,10 @@ char *losses_describe_delay(const struct keeper *keeper)
             "if that is mended before it ends",
             claiming_place(keeper), strerror(keeper->claim_failure), keeper->node);
     char *unsaved = describe_unsaved(keeper);
-    char *text = alloc_format("the file system of %s is slow or does not answer; so far %s. The "
-                              "rest follows if it answers within %d minutes of the program's end, "
-                              "and the job is not ended before",
-                              claiming_place(keeper), unsaved, LINGER_MINUTES);
+    char *text = alloc_format(
+        "the file system of %s is slow or does not answer; so far %s. Hookline keeps trying for %d "
+        "minutes after the program ends, unless the batch system stops it",
+        claiming_place(keeper), unsaved, LINGER_MINUTES);
     free(unsaved);
     return text;
 }

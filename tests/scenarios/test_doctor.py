@@ -27,7 +27,8 @@ def doctor(bare_path):
         assert (result.returncode, result.stderr) == (status, ""), result.stdout
         checks = json.loads(result.stdout)["checks"]
         for check in checks:
-            assert bool(check["lost"] and check["fix"]) == (check["status"] in ("limited", "failed"))
+            is_fault = check["status"] in ("limited", "failed")
+            assert bool(check["lost"] and check["fix"]) == is_fault
         return {check["check"]: check for check in checks}
     return examine
 
@@ -114,7 +115,8 @@ def test_setuid_program(doctor, build):
 
 @pytest.mark.parametrize("content, status, cause", [
     (b"#!/bin/sh\r\ntouch ran\n", 0, "script for /bin/sh,"), (b"", 1, "empty"),
-    (b"program main\n", 1, "neither"), (pathlib.Path("/bin/sh").read_bytes()[:5000], 1, "cut short")],
+    (b"program main\n", 1, "neither"),
+    (pathlib.Path("/bin/sh").read_bytes()[:5000], 1, "cut short")],
     ids=["script", "empty", "source", "cut"])
 def test_file_that_is_no_compiled_program(doctor, scratch, content, status, cause):
     (scratch / "file").write_bytes(content)

@@ -1,4 +1,4 @@
-"""Working folders, programs, sources and runs with blanks and non-ASCII letters, in each command."""
+"""Folders, programs, sources and runs with blanks and non-ASCII letters, in each command."""
 
 import os
 import shlex
