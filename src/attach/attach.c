@@ -34,8 +34,7 @@ static bool save(void *context)
     void *body = recording_body(&attachment->recording, &bytes);
     struct packed_image image = records_pack(recording_info(&attachment->recording), body, bytes);
     char *path = alloc_format("%s/%s" RECORD_SUFFIX, attachment->claim.folder, writer.node);
-    bool saved = records_write(path, records_begin_header(&writer, false),
-                               &(packed_images){&image, 1, 1}, false);
+    bool saved = records_write(&writer, path, &(packed_images){&image, 1, 1});
     if (!saved)
         complain("cannot write %s: %s; name another folder with -o", path, strerror(errno));
     free(path);

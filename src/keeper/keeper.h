@@ -272,8 +272,11 @@ void records_free(packed_images *images);
 struct record_header records_begin_header(const struct keeper *keeper, bool counts_unlisted);
 
 /* For errands. Returns false, with errno, if it cannot. */
-bool records_write(const char *path, struct record_header header, const packed_images *images,
-                   bool durably);
+bool records_publish(const char *path, struct record_header header, const packed_images *images,
+                     bool durably);
+
+/* The same, for those that are no running keeper and may wait. */
+bool records_write(const struct keeper *keeper, const char *path, const packed_images *images);
 
 /* Copies of the ended images, and then the others as they are now. */
 packed_images records_gather(struct keeper *keeper);

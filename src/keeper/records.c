@@ -95,8 +95,8 @@ static void put_record(FILE *out, struct record_header header, const packed_imag
     }
 }
 
-bool records_write(const char *path, struct record_header header, const packed_images *images,
-                   bool durably)
+bool records_publish(const char *path, struct record_header header, const packed_images *images,
+                     bool durably)
 {
     char *draft_path = file_draft_path(path), *buffer = alloc_checked(malloc(BUFFER_BYTES));
     FILE *draft = fopen(draft_path, "wxe");
@@ -120,6 +120,11 @@ bool records_write(const char *path, struct record_header header, const packed_i
     free(draft_path);
     errno = cause;
     return written;
+}
+
+bool records_write(const struct keeper *keeper, const char *path, const packed_images *images)
+{
+    return records_publish(path, records_begin_header(keeper, false), images, false);
 }
 
 packed_images records_gather(struct keeper *keeper)

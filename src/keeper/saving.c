@@ -76,7 +76,7 @@ static void write_record(struct saving *saving, struct output *output)
         header.unlisted_count = header.unlisted_cpu_ns = 0;
     if (!output->path)
         output->path = choose_path(output->folder, header.node);
-    if (!records_write(output->path, header, &own, saving->durably)) {
+    if (!records_publish(output->path, header, &own, saving->durably)) {
         saving->cause = errno;
         saving->failed_path = output->path;
     }

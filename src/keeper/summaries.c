@@ -81,7 +81,7 @@ static void write_batch(struct errand *errand)
     char *path = alloc_format("%s/%s.%" PRIx64 RECORD_SUFFIX, batch->folder, own->header.node,
                               batch->due_ns);
     mkdir(batch->folder, 0777);
-    own->written = records_write(path, own->header, &batch->images, false);
+    own->written = records_publish(path, own->header, &batch->images, false);
     free(path);
 }
 
