@@ -114,7 +114,7 @@ static void claim_named(struct run_claim *claim)
             alloc_format("%s holds another run; remove it, or name a new folder", claim->output);
     else
         claim->problem = alloc_format("cannot write in %s: %s; name another folder", claim->output,
-                                      strerror(errno));
+                                      strerror(claim->cause = errno));
     free(folder);
 }
 
@@ -234,9 +234,9 @@ static void claim_unnamed(struct run_claim *claim)
             unlink(signpost);
     }
     if (!claim->folder)
-        claim->problem =
-            alloc_format("cannot write in %s: %s; name a folder elsewhere",
-                         claim->start_folder[0] ? claim->start_folder : ".", strerror(errno));
+        claim->problem = alloc_format("cannot write in %s: %s; name a folder elsewhere",
+                                      claim->start_folder[0] ? claim->start_folder : ".",
+                                      strerror(claim->cause = errno));
     free(signpost);
 }
 
@@ -248,17 +248,11 @@ void run_claim(struct run_claim *claim)
         claim_unnamed(claim);
 }
 
-void run_claim_remove_signpost(struct run_claim *claim)
+void run_claim_release(struct run_claim *claim)
 {
     if (claim->signpost)
         unlink(claim->signpost);
     free(claim->signpost);
-    claim->signpost = NULL;
-}
-
-void run_claim_release(struct run_claim *claim)
-{
-    run_claim_remove_signpost(claim);
     free(claim->folder);
     free(claim->problem);
 }

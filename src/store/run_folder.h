@@ -25,14 +25,12 @@ struct run_claim {
     char *folder;
     char *problem;
     char *signpost;
+    int cause; /* the errno behind the problem, or 0 */
 };
 
 /* All nodes of a session get the same folder, and no other session's folder is touched. */
 void run_claim(struct run_claim *claim);
 void run_claim_release(struct run_claim *claim);
-
-/* For when the node's last process has ended: a batch system may kill the keeper right after. */
-void run_claim_remove_signpost(struct run_claim *claim);
 
 struct run_owner {
     uint64_t session;
