@@ -31,7 +31,7 @@ demo:
 	scripts/demo "$(BUILD)"
 
 test:
-	scripts/setup build demo workloads test consumers package browser
+	scripts/setup build demo workloads test cluster consumers package browser
 	$(call build_with_tests,ON)
 	scripts/test "$(BUILD)" $(TEST_FLAGS)
 
