@@ -24,6 +24,7 @@ if(NOT HOOKLINE_RUNTIME_ONLY)
                attach instrument html import compare scaling cli)
     add_subdirectory(src/${part})
   endforeach()
+  add_subdirectory(bench/generator)
   install(TARGETS hookline_command hookline hookline-preload
           RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ DESTINATION include)

@@ -9,7 +9,8 @@ from pathlib import Path
 from bench.machine import describe_machine
 from bench.table import Table
 from bench.topics import (accuracy, drhook, faults, gate, heap, hooks, instrument, io, live,
-                          memory, merge, mpi, pg, regions, sampling, startup, threads, trace)
+                          memory, merge, mpi, pg, regions, sampling, scale, startup, threads,
+                          trace)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -24,6 +25,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "threads": threads.measure,
     "io": io.measure,
     "merge": merge.measure,
+    "scale": scale.measure,
     "memory": memory.measure,
     "heap": heap.measure,
     "faults": faults.measure,
