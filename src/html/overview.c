@@ -30,8 +30,10 @@ json_t *html_report(const struct html_request *request)
             if (request->without_code)
                 json_object_del(frame, "source");
     }
-    json_t *waits = waits_view.rows(report);
-    json_int_t left_out = (json_int_t)saturating_difference(json_array_size(waits), MOST_ROWS);
+    struct report limited = *report;
+    limited.storage = &(struct row_storage){.limit = MOST_ROWS};
+    json_t *waits = waits_view.rows(&limited);
+    json_int_t left_out = (json_int_t)limited.storage->left_out;
     json_t *regions = regions_view.rows(report);
     if (!profile_has_only_regions(report->profile))
         first_rows(regions);
@@ -48,11 +50,14 @@ static json_t *text_of(const struct report *report, const struct view *view)
     char *text = NULL;
     size_t bytes;
     struct page page = {.out = alloc_checked(open_memstream(&text, &bytes))};
-    json_t *rows = view->rows(report);
+    struct report limited = *report;
+    struct row_storage storage = {.limit = MOST_ROWS};
+    limited.storage = view == &waits_view ? &storage : NULL;
+    json_t *rows = view->rows(&limited);
     if (view == &summary_view)
         answer_print(&page, report, rows);
     else
-        view->print(&page, report, rows);
+        view->print(&page, &limited, rows);
     json_decref(rows);
     fclose(page.out);
     json_t *value = json_from_text(text);

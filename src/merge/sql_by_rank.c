@@ -4,6 +4,7 @@
 #include "merge/sql_schema.h"
 #include "views/by_event.h"
 #include "views/call_counts.h"
+#include "views/digest.h"
 
 enum { ROW_BUDGET = 200000, LEAST_KEPT = 5 }; /* of each subject */
 
@@ -12,6 +13,7 @@ enum {
     SELF,
     TOTAL,
     STATED_TOTAL,
+    CHARGED, /* as the summary has self time */
     REGION_SELF,
     REGION_TOTAL,
     REGION_CALLS,
@@ -40,6 +42,7 @@ struct pass {
     ARRAY(struct kept) kept[SUBJECT_COUNT];
     bool counts_calls;
     uint32_t *nearest_kept; /* by call: itself or a caller, whose function is kept; or 0 */
+    uint32_t *charged_calls;
     const json_t *mpi_calls;
     json_t *ranks;
     size_t *ranks_done;
@@ -110,7 +113,10 @@ static void add_cost(struct tally *tally, const struct cost *cost, const void *v
     const struct profile_call *calls = pass->report->profile->calls.items;
     uint32_t leaf = report_call_of(pass->report, cost);
     tally_add(tally, calls[leaf].function, column, cost->value);
-    for (uint32_t call = column == SELF ? pass->nearest_kept[leaf] : 0; call;
+    if (column != SELF)
+        return;
+    tally_add(tally, calls[pass->charged_calls[leaf]].function, CHARGED, cost->value);
+    for (uint32_t call = pass->nearest_kept[leaf]; call;
          call = pass->nearest_kept[calls[call].parent])
         tally_add(tally, calls[call].function, TOTAL, cost->value);
 }
@@ -171,11 +177,11 @@ static void write_rank(const struct tally *tally, const struct profile_process *
                         COUNT_IF(has_mpi, MPI_BYTES), SECONDS_IF(has_mpi, MPI_TIME));
 }
 
-static void set_spreads(const struct tally *tally, enum rank_subject subject, json_t *sums)
+static void set_spreads(const struct tally *tally, size_t column, json_t *sums)
 {
     JSON_EACH (row, sums) {
         if (has(row, "max_s"))
-            row_set_spread(row, tally, function_of(row), subjects[subject].spread_column);
+            row_set_spread(row, tally, function_of(row), column);
         if (has(row, "total_max_s")) {
             const struct spread *total = tally_at(tally, function_of(row), REGION_TOTAL);
             row_set_seconds(row, "total_min_s", total->min);
@@ -185,9 +191,10 @@ static void set_spreads(const struct tally *tally, enum rank_subject subject, js
 }
 
 void sql_by_rank_write(struct database *database, const struct report *report,
-                       json_t *const sums[SUBJECT_COUNT], json_t *ranks)
+                       json_t *const sums[SUBJECT_COUNT], json_t *ranks, json_t *digest)
 {
     struct pass pass = {.database = database,
+                        .charged_calls = summary_charged_calls(report->profile),
                         .report = report,
                         .mpi_calls = sums[SUBJECT_MPI_CALLS],
                         .ranks = ranks,
@@ -201,9 +208,12 @@ void sql_by_rank_write(struct database *database, const struct report *report,
     tally_run_by_rank(&tally, &each_rank, report->profile->functions.count, COLUMN_COUNT, add_cost,
                       write_rank, &pass);
     for (enum rank_subject subject = 0; subject < SUBJECT_COUNT; subject++) {
-        set_spreads(&tally, subject, sums[subject]);
+        set_spreads(&tally, subjects[subject].spread_column, sums[subject]);
         free(pass.kept[subject].items);
     }
+    set_spreads(&tally, CHARGED, json_object_get(digest, DIGEST_TOP_FUNCTIONS));
+    set_spreads(&tally, REGION_SELF, json_object_get(digest, DIGEST_REGIONS));
     tally_free(&tally);
+    free(pass.charged_calls);
     free(pass.nearest_kept);
 }

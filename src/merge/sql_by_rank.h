@@ -9,8 +9,8 @@ enum rank_subject { SUBJECT_FUNCTIONS, SUBJECT_REGIONS, SUBJECT_MPI_CALLS, SUBJE
 
 /* `sums` are the report's rows of each subject, the costliest first. Stores the rows by rank of as
  * many as the budget allows, and gives all their `by_rank` and their spread. Gives `ranks` their
- * `mpi_s`. */
+ * `mpi_s`, and the rows of `digest`, which may be NULL, their spread. */
 void sql_by_rank_write(struct database *database, const struct report *report,
-                       json_t *const sums[SUBJECT_COUNT], json_t *ranks);
+                       json_t *const sums[SUBJECT_COUNT], json_t *ranks, json_t *digest);
 
 #endif

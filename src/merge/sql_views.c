@@ -3,11 +3,13 @@
 #include "merge/sql_views.h"
 
 #include "base/alloc.h"
+#include "base/errand.h"
 #include "merge/sql_by_rank.h"
 #include "merge/sql_schema.h"
 #include "profile/packed.h"
 #include "views/by_event.h"
 #include "views/counters.h"
+#include "views/digest.h"
 #include "views/faults.h"
 #include "views/headline.h"
 #include "views/heap.h"
@@ -19,6 +21,9 @@
 #include "views/wait_rows.h"
 
 enum { ROW_LIMIT = 100000 };
+
+/* Fewer are added up for each report faster than anyone can notice. */
+enum { LEAST_DIGESTED_RANKS = 128 };
 
 /* Takes over the rows, which must be the last that the report made. */
 static void store(struct database *database, const struct report *report, const char *name,
@@ -70,22 +75,22 @@ static json_t *memory_rows(const struct report *report)
     return rows;
 }
 
-static void store_with_ranks(struct database *database, const struct report *report)
+static void store_with_ranks(struct database *database, const struct report *report, json_t *digest)
 {
     json_t *const sums[SUBJECT_COUNT] = {[SUBJECT_FUNCTIONS] = rows_of(report, &functions_view),
                                          [SUBJECT_REGIONS] = rows_of(report, &regions_view),
                                          [SUBJECT_MPI_CALLS] = mpi_calls(report)};
     json_t *ranks = ranks_view.rows(report);
-    sql_by_rank_write(database, report, sums, ranks);
+    sql_by_rank_write(database, report, sums, ranks, digest);
     store(database, report, "functions", sums[SUBJECT_FUNCTIONS]);
     store(database, report, "regions", sums[SUBJECT_REGIONS]);
     store(database, report, "mpi_calls", sums[SUBJECT_MPI_CALLS]);
     store(database, report, "ranks", ranks);
 }
 
-static void store_costs(struct database *database, const struct report *report)
+static void store_costs(struct database *database, const struct report *report, json_t *digest)
 {
-    store_with_ranks(database, report);
+    store_with_ranks(database, report, digest);
     store(database, report, "tree", tree_rows(report));
     store(database, report, "lines", rows_of(report, &lines_view));
     store(database, report, "counters", rows_of(report, &counters_view));
@@ -100,18 +105,68 @@ static void store_costs(struct database *database, const struct report *report)
     store(database, report, "io_sites", io_view.rows(report));
 }
 
+static void write_digest(FILE *out, const void *report)
+{
+    json_t *parts = digest_make(report);
+    json_dumpf(parts, out, JSON_COMPACT);
+    json_decref(parts);
+}
+
+static void forget_ids(json_t *rows)
+{
+    JSON_EACH (row, rows)
+        json_object_del(row, "id");
+}
+
+/* Another core makes the findings meanwhile. */
+static void store_costs_and_digest(struct database *database, struct profile *profile,
+                                   const struct report *report)
+{
+    struct report each_rank = *report;
+    each_rank.storage = NULL;
+    each_rank.selection.summed_costs = NULL;
+    struct errand errand = errand_start(write_digest, &each_rank);
+    json_t *digest = json_pack("{so so}", DIGEST_TOP_FUNCTIONS, summary_view.rows(report),
+                               DIGEST_REGIONS, regions_with_strays(report));
+    store_costs(database, report, digest);
+    forget_ids(json_object_get(digest, DIGEST_TOP_FUNCTIONS));
+    forget_ids(json_object_get(digest, DIGEST_REGIONS));
+    size_t bytes;
+    char *text = errand_finish(&errand, &bytes);
+    json_object_update_new(digest, json_loadb(text, bytes, 0, NULL));
+    free(text);
+    text = alloc_checked(json_dumps(digest, JSON_COMPACT));
+    database_execute(database, "CREATE TABLE IF NOT EXISTS digest(costs BLOB, version TEXT,"
+                               " json TEXT); DELETE FROM digest");
+    if (!profile->costs_damaged) /* or a report would not notice */
+        DATABASE_INSERT(database, "digest", PACKED(&profile->cost_sums), TEXT(HOOKLINE_VERSION),
+                        TEXT(text));
+    free(text);
+    profile->digest = digest;
+}
+
 static void store_all(struct database *database, struct profile *profile)
 {
     const struct selection_request all_ranks = {0};
     struct row_storage storage = {.limit = ROW_LIMIT};
+    /* Whatever an earlier merge worked out is made again. */
+    free(profile->cost_sums.items);
+    profile->cost_sums = (cost_list){0};
+    json_decref(profile->digest);
+    profile->digest = NULL;
     struct report report = {.profile = profile, .run_name = "RUN", .storage = &storage};
     free(selection_make(&report.selection, profile, &all_ranks));
     report.totals = selection_sum(&report.selection);
     by_event_begin(&report);
     cost_list sums = tally_sum_costs(&report.selection);
     report.selection.summed_costs = &sums;
-    if (report.selection.processes.count)
-        store_costs(database, &report);
+    if (profile->rank_count >= LEAST_DIGESTED_RANKS && !profile_is_imported(profile)) {
+        profile->cost_sums = sums;
+        store_costs_and_digest(database, profile, &report);
+        profile->cost_sums = (cost_list){0};
+    } else if (profile->rank_count) {
+        store_costs(database, &report, NULL);
+    }
     store(database, &report, "run", run_rows(&report));
     store(database, &report, "notes", notes_gather(&report));
     free(sums.items);

@@ -4,7 +4,7 @@
 
 #include "profile/profile.h"
 
-/* The items of all rows that the query gives for the process; NULL if it gives none. */
+/* The items of all rows that the query gives for the process, if any; NULL if it gives none. */
 void *profile_unpack(struct profile *profile, const char *query,
                      const struct profile_process *process, size_t item_bytes, size_t *count);
 

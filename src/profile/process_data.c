@@ -21,18 +21,31 @@ static bool append_unpacked(char **items, size_t *bytes, size_t item_bytes, sqli
     return ZSTD_decompressDCtx(unpacker, *items + *bytes - more, more, blob, blob_bytes) == more;
 }
 
+/* Preparing a statement costs more than running it. */
+static sqlite3_stmt *prepared(struct profile *profile, const char *query)
+{
+    ARRAY_EACH (known, &profile->statements)
+        if (strcmp(sqlite3_sql(*known), query) == 0)
+            return *known;
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(profile->database, query, -1, &statement, NULL) == SQLITE_OK)
+        ARRAY_PUSH(&profile->statements, statement);
+    return statement;
+}
+
 void *profile_unpack(struct profile *profile, const char *query,
                      const struct profile_process *process, size_t item_bytes, size_t *count)
 {
     char *items = NULL;
     size_t bytes = 0;
-    sqlite3_stmt *statement = NULL;
-    int status = sqlite3_prepare_v2(profile->database, query, -1, &statement, NULL);
-    sqlite3_bind_int64(statement, 1, process->id);
+    sqlite3_stmt *statement = prepared(profile, query);
+    int status = SQLITE_ERROR;
+    if (process)
+        sqlite3_bind_int64(statement, 1, process->id);
     while (statement && (status = sqlite3_step(statement)) == SQLITE_ROW &&
            append_unpacked(&items, &bytes, item_bytes, statement))
         continue;
-    sqlite3_finalize(statement);
+    sqlite3_reset(statement);
     profile->costs_damaged |= status != SQLITE_DONE;
     *count = status == SQLITE_DONE ? bytes / item_bytes : 0;
     return items;
@@ -65,8 +78,7 @@ struct profile_footprint profile_footprint(struct profile *profile,
                                            const struct profile_process *process)
 {
     struct profile_footprint footprint = {0};
-    /* Older profiles lack the table. */
-    if (sqlite3_exec(profile->database, "SELECT 1 FROM resident LIMIT 0", NULL, NULL, NULL))
+    if (!profile_has_table(profile, "resident"))
         return footprint;
     UNPACK_RESIDENT(points);
     UNPACK_RESIDENT(rises);

@@ -136,6 +136,7 @@ static bool read_process(struct profile *profile, struct row *row)
     struct profile_process *process = ARRAY_ADD(&profile->processes);
     process->id = (uint32_t)number(row);
     process->rank = (int)number_or(row, NO_RANK);
+    profile->rank_count += process->rank != NO_RANK;
     process->node = text_or(row, "");
     process->pid = (int)number(row);
     process->program = text_or(row, "");
@@ -237,6 +238,27 @@ static bool read_origin_note(struct profile *profile, struct row *row)
     return true;
 }
 
+static bool read_digest(struct profile *profile, struct row *row)
+{
+    json_decref(profile->digest);
+    profile->digest = json_loads(text_or(row, ""), 0, NULL);
+    return true;
+}
+
+/* Damaged sums are not used: the ranks' own costs give the same. */
+static void read_cost_sums(struct profile *profile)
+{
+    cost_list *sums = &profile->cost_sums;
+    if (!profile_has_table(profile, "digest"))
+        return;
+    sums->items = profile_unpack(profile, "SELECT costs FROM digest", NULL, sizeof *sums->items,
+                                 &sums->count);
+    profile->costs_damaged = false;
+    ARRAY_EACH (cost, sums)
+        if (!cost->context || cost->context >= profile->contexts.count)
+            sums->count = 0;
+}
+
 static const struct query {
     const char *text;
     bool (*read)(struct profile *profile, struct row *row);
@@ -272,6 +294,8 @@ static const struct later_query {
     {"origin", {"SELECT format, tool FROM origin", read_origin}},
     {"origin_holds", {"SELECT name FROM origin_holds", read_holding}},
     {"origin_notes", {"SELECT note, loud FROM origin_notes", read_origin_note}},
+    /* Another version may word or judge things differently. */
+    {"digest", {"SELECT json FROM digest WHERE version = '" HOOKLINE_VERSION "'", read_digest}},
 };
 
 static bool run_query(struct profile *profile, const struct query *query)
@@ -323,7 +347,8 @@ static bool connect_to(struct profile *profile, const char *path)
         end += sprintf(end, "%%%02x", (unsigned char)*path);
     stpcpy(end, "?immutable=1");
     int status =
-        sqlite3_open_v2(uri, &profile->database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+        sqlite3_open_v2(uri, &profile->database,
+                        SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
     free(uri);
     return status == SQLITE_OK;
 }
@@ -345,6 +370,7 @@ enum profile_status profile_open(struct profile *profile, const char *path)
         if (profile_has_table(profile, later_queries[i].table) &&
             !run_query(profile, &later_queries[i].query))
             return PROFILE_DAMAGED;
+    read_cost_sums(profile);
     overhead_fold(profile);
     build_calls(profile);
     user_code_mark(profile);
@@ -353,7 +379,12 @@ enum profile_status profile_open(struct profile *profile, const char *path)
 
 void profile_close(struct profile *profile)
 {
+    ARRAY_EACH (statement, &profile->statements)
+        sqlite3_finalize(*statement);
+    free(profile->statements.items);
     sqlite3_close(profile->database);
+    free(profile->cost_sums.items);
+    json_decref(profile->digest);
     text_numbering_free(&profile->texts);
     ARRAY_EACH (process, &profile->processes)
         free(process->threads.items);

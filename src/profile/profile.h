@@ -117,9 +117,12 @@ struct profile_process {
     ARRAY(struct profile_thread) threads;
 };
 
+typedef ARRAY(struct cost) cost_list;
+
 struct profile {
     sqlite3 *database;
-    struct text_numbering texts; /* owns every string */
+    ARRAY(sqlite3_stmt *) statements; /* those that are run for each process */
+    struct text_numbering texts;      /* owns every string */
     struct profile_run run;
     struct profile_origin origin;
     ARRAY(struct profile_record) records;
@@ -131,6 +134,10 @@ struct profile {
     ARRAY(struct profile_context) contexts;
     ARRAY(struct profile_call) calls;
     ARRAY(struct profile_process) processes; /* the ranks in order, then the others */
+    size_t rank_count;
+    /* What the merge of a large run has worked out for all ranks together; else empty and NULL. */
+    cost_list cost_sums; /* as tally_sum_costs gives them */
+    json_t *digest;      /* see views/digest.h */
     bool costs_damaged;
     bool without_source; /* not stored: once set, no reader gives source text or machine code */
     bool job_goes_on;    /* not stored: a keeper has just told of some process that runs */

@@ -61,14 +61,35 @@ char *selection_make(struct selection *selection, struct profile *profile,
     return request->threads.count ? check_threads(selection) : NULL;
 }
 
-bool selection_may_have(const struct selection *selection, enum metric metric)
+bool selection_may_have_any(const struct selection *selection, unsigned first, unsigned last)
 {
-    if (!selection->summed_costs)
+    const cost_list *sums = selection->summed_costs;
+    if (!sums && !selection->request->pid && selection->profile->cost_sums.count)
+        sums = &selection->profile->cost_sums;
+    if (!sums)
         return true;
-    ARRAY_EACH (cost, selection->summed_costs)
-        if (cost->metric == metric)
+    ARRAY_EACH (cost, sums)
+        if (cost->metric >= first && cost->metric <= last)
             return true;
     return false;
+}
+
+struct selection selection_summed(const struct selection *selection)
+{
+    struct selection summed = *selection;
+    if (selection->profile->cost_sums.count && selection_is_whole(selection))
+        summed.summed_costs = &selection->profile->cost_sums;
+    return summed;
+}
+
+struct selection selection_of_metrics(const struct selection *selection, unsigned first,
+                                      unsigned last)
+{
+    static const cost_list none;
+    struct selection narrowed = *selection;
+    if (!selection_may_have_any(selection, first, last))
+        narrowed.summed_costs = &none;
+    return narrowed;
 }
 
 struct cost *selection_costs(const struct selection *selection,

@@ -11,8 +11,6 @@ struct selection_request {
     long pid; /* instead of ranks, any one process; or 0 */
 };
 
-typedef ARRAY(struct cost) cost_list;
-
 struct selection {
     struct profile *profile;
     const struct selection_request *request;
@@ -41,8 +39,27 @@ char *selection_make(struct selection *selection, struct profile *profile,
 struct cost *selection_costs(const struct selection *selection,
                              const struct profile_process *process, size_t *count);
 
-/* False only where the summed costs show that no rank has the metric. */
-bool selection_may_have(const struct selection *selection, enum metric metric);
+static inline bool selection_is_whole(const struct selection *selection)
+{
+    const struct selection_request *request = selection->request;
+    return !request->pid && !request->ranks.count && !request->threads.count && !selection->event &&
+           selection->processes.count == selection->profile->rank_count;
+}
+
+/* False only where summed costs show that no rank has a metric from `first` to `last`. */
+bool selection_may_have_any(const struct selection *selection, unsigned first, unsigned last);
+
+static inline bool selection_may_have(const struct selection *selection, enum metric metric)
+{
+    return selection_may_have_any(selection, metric, metric);
+}
+
+/* For tallies of which only the sums are used: the same, with the stored sums if they apply. */
+struct selection selection_summed(const struct selection *selection);
+
+/* For tallies of some metrics only: the same, with no costs to read if no rank has those. */
+struct selection selection_of_metrics(const struct selection *selection, unsigned first,
+                                      unsigned last);
 
 bool selection_has_thread(const struct selection *selection, uint32_t thread);
 

@@ -116,37 +116,11 @@ uint64_t *tally_cpu_by_context(const struct selection *selection)
     size_t count = selection->profile->contexts.count;
     uint64_t *sums = alloc_zeroed(count, sizeof *sums);
     struct tally tally;
-    tally_run(&tally, selection, count, 1, add_cpu_time, NULL);
+    struct selection summed = selection_summed(selection);
+    tally_run(&tally, &summed, count, 1, add_cpu_time, NULL);
     for (size_t context = 0; context < count; context++)
         sums[context] = tally_at(&tally, context, 0)->sum;
     tally_free(&tally);
-    return sums;
-}
-
-struct summing {
-    struct pair_numbering *keys;
-    cost_list *sums;
-};
-
-static void add_to_sum(struct tally *tally, const struct cost *cost, const void *view)
-{
-    (void)tally;
-    const struct summing *summing = view;
-    uint32_t key = pair_number(summing->keys, cost->context, cost->metric);
-    ARRAY_EXTEND(summing->sums, (size_t)key + 1);
-    struct cost *sum = &summing->sums->items[key];
-    *sum = (struct cost){
-        .context = cost->context, .metric = cost->metric, .value = sum->value + cost->value};
-}
-
-cost_list tally_sum_costs(const struct selection *selection)
-{
-    struct pair_numbering keys = {0};
-    cost_list sums = {0};
-    struct tally tally;
-    tally_run(&tally, selection, 0, 0, add_to_sum, &(struct summing){&keys, &sums});
-    tally_free(&tally);
-    pair_numbering_free(&keys);
     return sums;
 }
 

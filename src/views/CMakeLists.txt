@@ -1,5 +1,6 @@
 add_library(hookline_views STATIC
-  answer.c attached.c by_event.c call_counts.c callers.c counter_sums.c counters.c disassembler.c disassembly.c
+  answer.c attached.c by_event.c call_counts.c callers.c counter_sums.c counters.c digest.c
+  disassembler.c disassembly.c
   endings.c fault_findings.c faults.c findings.c function_match.c functions.c gprof.c gprof_cycles.c
   gprof_graph.c gprof_text.c growth_stages.c hang.c headline.c heap.c heap_rows.c hooks.c
   hooks_exclusion.c instructions.c imported.c io.c io_findings.c io_uses.c libraries.c lines.c listing_text.c

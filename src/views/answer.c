@@ -165,7 +165,8 @@ void answer_print(struct page *page, const struct report *report, const json_t *
     struct sites sites = {.report = report};
     number_sites(&sites);
     struct tally tally;
-    tally_run(&tally, &report->selection, sites.keys.keys.count, COLUMN_COUNT, add_to_site, &sites);
+    struct selection summed = selection_summed(&report->selection);
+    tally_run(&tally, &summed, sites.keys.keys.count, COLUMN_COUNT, add_to_site, &sites);
     double all_ns = (double)(cpu_time_ns(totals->cpu) + totals->off_cpu_ns);
     bool sleeps = is_notable(report, totals->off_cpu_ns, (uint64_t)all_ns);
     /* Threads that wait while others work do not make an idle program. */

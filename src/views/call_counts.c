@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/alloc.h"
+#include "views/digest.h"
 #include "views/notes.h"
 
 struct call_counts call_counts_of(const struct report *report)
@@ -90,6 +91,12 @@ void call_counts_add_notes(json_t *notes, const struct report *report)
 
 bool call_counts_replace_gmon(const struct report *report)
 {
+    json_t *stored = digest_part(report, DIGEST_REPLACES_GMON);
+    if (stored) {
+        bool replaces = json_is_true(json_array_get(stored, 0));
+        json_decref(stored);
+        return replaces;
+    }
     struct call_arcs arcs = call_arcs_of(&report->selection);
     call_arcs_free(&arcs);
     return arcs.has_source[CALLS_FROM_PG];

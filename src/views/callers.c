@@ -115,8 +115,8 @@ static bool *choose_hottest(const struct report *report)
 {
     bool *chosen = alloc_zeroed(report->profile->functions.count, sizeof *chosen);
     struct tally tally;
-    tally_run(&tally, &report->selection, report->profile->functions.count, 1, add_self_time,
-              report);
+    struct selection summed = selection_summed(&report->selection);
+    tally_run(&tally, &summed, report->profile->functions.count, 1, add_self_time, report);
     key_list ranking = TALLY_RANKING(&tally, 0);
     if (ranking.count)
         chosen[ranking.items[0]] = true;

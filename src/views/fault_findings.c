@@ -218,6 +218,8 @@ static char *describe_culprit(const struct report *report, bool *is_fortran)
 
 void findings_add_faults(json_t *findings, const struct report *report)
 {
+    if (!selection_may_have(&report->selection, METRIC_FAULT_NS + FAULT_REPEATED))
+        return;
     struct churn churn = {0};
     ARRAY_EACH (process, &report->selection.processes)
         add_process(&churn, report, *process);

@@ -68,7 +68,8 @@ json_t *faults_rows(const struct report *report)
     struct places places = {0};
     number_places(&places, report->profile);
     struct tally tally;
-    tally_run(&tally, &report->selection, places.by_key.count, COLUMN_COUNT, add_cost, &places);
+    struct selection summed = selection_summed(&report->selection);
+    tally_run(&tally, &summed, places.by_key.count, COLUMN_COUNT, add_cost, &places);
     key_list ranking = TALLY_RANKING(&tally, COUNT, RELEASE_NS);
     json_t *rows = json_array();
     for (size_t i = 0; places.by_key.items && i < ranking.count; i++) {
@@ -94,7 +95,8 @@ static void add_unplaced(struct tally *tally, const struct cost *cost, const voi
 static uint64_t count_unplaced(const struct report *report)
 {
     struct tally tally;
-    tally_run(&tally, &report->selection, 1, 1, add_unplaced, NULL);
+    struct selection summed = selection_summed(&report->selection);
+    tally_run(&tally, &summed, 1, 1, add_unplaced, NULL);
     uint64_t count = tally_at(&tally, 0, 0)->sum;
     tally_free(&tally);
     return count;

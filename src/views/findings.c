@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "views/digest.h"
 #include "views/faults.h"
 #include "views/io.h"
 #include "views/resident.h"
@@ -23,7 +24,10 @@ json_t *findings_gather(const struct report *filtered)
 {
     struct report report = *filtered;
     report.functions = NULL;
-    json_t *findings = json_array();
+    json_t *findings = digest_part(&report, DIGEST_FINDINGS);
+    if (findings)
+        return findings;
+    findings = json_array();
     if (!profile_holds(report.profile, HOLDS_RECORDING))
         return findings;
     findings_add_growth(findings, &report);

@@ -145,7 +145,8 @@ json_t *heap_rows(const struct report *report, enum metric bytes_metric, enum he
 {
     const struct profile *profile = report->profile;
     struct tally tally;
-    tally_run(&tally, &report->selection, profile->contexts.count, COLUMN_COUNT, add_to_context,
+    struct selection summed = selection_summed(&report->selection);
+    tally_run(&tally, &summed, profile->contexts.count, COLUMN_COUNT, add_to_context,
               &bytes_metric);
     json_t *rows = json_array(), *known = json_object();
     struct pair_numbering holders = {0};

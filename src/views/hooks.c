@@ -18,8 +18,9 @@ static void add_cost(struct tally *tally, const struct cost *cost, const void *v
 
 static void add_up(struct tally *tally, const struct report *report)
 {
-    tally_run(tally, &report->selection, report->profile->functions.count, COLUMN_COUNT, add_cost,
-              report);
+    struct selection hooked =
+        selection_of_metrics(&report->selection, METRIC_HOOKED_CALLS, METRIC_PATTERN_UNMATCHED);
+    tally_run(tally, &hooked, report->profile->functions.count, COLUMN_COUNT, add_cost, report);
 }
 
 static void fill_row(json_t *row, const struct profile_function *function,

@@ -165,7 +165,10 @@ json_t *mpi_leaks(const struct report *report)
                                                          [OBJECT_WINDOW] = "window",
                                                          [OBJECT_FILE] = "file"};
     const struct profile *profile = report->profile;
-    struct call_table table = table_make(report, BY_LINE);
+    struct report leaking = *report;
+    leaking.selection = selection_of_metrics(&report->selection, METRIC_MPI_LEAKS,
+                                             METRIC_MPI_LEAKS + OBJECT_KIND_COUNT - 1);
+    struct call_table table = table_make(&leaking, BY_LINE);
     json_t *rows = json_array();
     for (uint32_t key = 0; key < table.contexts.count; key++) {
         for (size_t kind = 0; kind < OBJECT_KIND_COUNT; kind++) {

@@ -8,6 +8,7 @@
 #include "views/attached.h"
 #include "views/call_counts.h"
 #include "views/counters.h"
+#include "views/digest.h"
 #include "views/heap.h"
 #include "views/heap_rows.h"
 #include "views/hooks.h"
@@ -256,7 +257,8 @@ static void note_replaced_heap(json_t *notes, const struct report *report)
 
 static void note_symbols(json_t *notes, const struct report *report)
 {
-    json_t *libraries = libraries_view.rows(report);
+    struct report summed = report_summed(report);
+    json_t *libraries = libraries_view.rows(&summed);
     bool told_of_lines = false;
     for (size_t i = 0, lost = 0; i < json_array_size(libraries); i++) {
         const json_t *library = json_array_get(libraries, i);
@@ -315,6 +317,22 @@ static void note_unbalanced(json_t *notes, const struct report *report)
     json_decref(regions);
 }
 
+json_t *notes_from_costs(const struct report *report)
+{
+    json_t *notes = digest_part(report, DIGEST_NOTES);
+    if (notes)
+        return notes;
+    notes = json_array();
+    notes_add_counters(notes, report);
+    call_counts_add_notes(notes, report);
+    notes_add_io(notes, report);
+    notes_add_hooks(notes, report);
+    note_minority(notes, report);
+    heap_add_notes(notes, report);
+    note_replaced_heap(notes, report);
+    return notes;
+}
+
 json_t *notes_gather(const struct report *filtered)
 {
     struct report report = *filtered;
@@ -333,13 +351,9 @@ json_t *notes_gather(const struct report *filtered)
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
     notes_add_trace(notes, &report);
-    notes_add_counters(notes, &report);
-    call_counts_add_notes(notes, &report);
-    notes_add_io(notes, &report);
-    notes_add_hooks(notes, &report);
-    note_minority(notes, &report);
-    heap_add_notes(notes, &report);
-    note_replaced_heap(notes, &report);
+    json_t *from_costs = notes_from_costs(&report);
+    json_array_extend(notes, from_costs);
+    json_decref(from_costs);
     note_symbols(notes, &report);
     note_unbalanced(notes, &report);
     int later = report.profile->run.later_launches;

@@ -8,6 +8,9 @@
 /* Rows of `kind`, `text` and `loud`. */
 json_t *notes_gather(const struct report *report);
 
+/* Those of them that need each rank's costs. */
+json_t *notes_from_costs(const struct report *report);
+
 void notes_print(struct page *page, const json_t *notes, bool loud);
 
 /* For the files that make them. */

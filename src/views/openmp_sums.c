@@ -117,6 +117,8 @@ struct openmp_sums openmp_sums_of(const struct report *report)
 {
     const struct selection *selection = &report->selection;
     struct openmp_sums sums = {0};
+    if (!selection_may_have_any(selection, METRIC_TEAM_CALLS, METRIC_TEAM_NESTED_NS))
+        return sums;
     struct pair_numbering places = {0};
     ARRAY_EACH (process, &selection->processes) {
         struct rank_times rank = {0};

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "views/counters.h"
+#include "views/digest.h"
 #include "views/heap.h"
 #include "views/io.h"
 #include "views/openmp.h"
@@ -29,7 +30,8 @@ static void print_times(struct page *page, const struct report *report)
 /* The many libraries of one MPI count as one. */
 static void print_libraries(struct page *page, const struct report *report)
 {
-    json_t *rows = libraries_view.rows(report), *shares = json_object();
+    struct report summed = report_summed(report);
+    json_t *rows = libraries_view.rows(&summed), *shares = json_object();
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         const char *role = row_text(row, "role");
@@ -118,6 +120,15 @@ static void print_others(struct page *page, const struct report *report)
 void overall_print(struct page *page, const struct report *report)
 {
     page_gap(page);
+    json_t *lines = digest_part(report, DIGEST_OVERALL);
+    JSON_EACH (line, lines) {
+        page_put(page, STYLE_PLAIN, json_is_string(line) ? json_string_value(line) : "");
+        page_end_line(page);
+    }
+    if (lines) {
+        json_decref(lines);
+        return;
+    }
     print_times(page, report);
     print_libraries(page, report);
     mpi_print_brief(page, report);

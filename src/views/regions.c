@@ -1,3 +1,4 @@
+#include "views/digest.h"
 #include "views/hooks.h"
 
 enum { SELF, TOTAL, CALLS, MISSING_ENDS, STRAY_ENDS, OPEN_AT_END, COLUMN_COUNT };
@@ -36,6 +37,9 @@ static void fill_row(json_t *row, const struct report *report, const struct tall
 
 json_t *regions_with_strays(const struct report *report)
 {
+    json_t *stored = digest_part(report, DIGEST_REGIONS);
+    if (stored)
+        return stored;
     struct tally tally;
     tally_run(&tally, &report->selection, report->profile->functions.count, COLUMN_COUNT, add_cost,
               report);

@@ -1,9 +1,10 @@
 /* The default view: about thirty lines, the answer first. */
-#include <strings.h>
+#include <ctype.h>
 
 #include "base/alloc.h"
 #include "views/answer.h"
 #include "views/by_event.h"
+#include "views/digest.h"
 #include "views/findings.h"
 #include "views/imported.h"
 #include "views/overall.h"
@@ -45,22 +46,45 @@ static uint32_t *charge_entry_points(const struct profile *profile)
     return charged;
 }
 
+static uint32_t number_in_lower_case(struct text_numbering *names, const char *name)
+{
+    char *lower = alloc_text(name);
+    for (char *letter = lower; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    uint32_t number = text_number(names, lower);
+    free(lower);
+    return number;
+}
+
 /* A Fortran binding spends time around the call that it makes, which has nearly the same name. */
 static void charge_bindings_to_calls(const struct profile *profile, uint32_t *charged)
 {
-    for (uint32_t call = 1; call < profile->calls.count; call++) {
-        const struct profile_function *binding = profile_function_of(profile, call);
-        if (charged[call] != call || binding->kind == FUNCTION_CALL ||
-            !profile_is_mpi_call(profile, call))
-            continue;
-        for (uint32_t other = 1; other < profile->calls.count && charged[call] == call; other++)
-            if (charged[other] == other &&
-                profile_function_of(profile, other)->kind == FUNCTION_CALL &&
-                strcasecmp(profile_function_of(profile, other)->name, binding->name) == 0)
-                charged[call] = other;
+    struct text_numbering names = {0};
+    ARRAY(uint32_t) first_calls = {0}; /* by name */
+    for (int is_binding = 0; is_binding <= 1; is_binding++) {
+        for (uint32_t call = 1; call < profile->calls.count; call++) {
+            const struct profile_function *function = profile_function_of(profile, call);
+            if (charged[call] != call || is_binding == (function->kind == FUNCTION_CALL) ||
+                (is_binding && !profile_is_mpi_call(profile, call)))
+                continue;
+            uint32_t name = number_in_lower_case(&names, function->name);
+            if (!is_binding && name == first_calls.count)
+                ARRAY_PUSH(&first_calls, call);
+            else if (is_binding && name < first_calls.count)
+                charged[call] = first_calls.items[name];
+        }
     }
     for (uint32_t call = 1; call < profile->calls.count; call++)
         charged[call] = charged[charged[call]];
+    free(first_calls.items);
+    text_numbering_free(&names);
+}
+
+uint32_t *summary_charged_calls(const struct profile *profile)
+{
+    uint32_t *charged = charge_entry_points(profile);
+    charge_bindings_to_calls(profile, charged);
+    return charged;
 }
 
 static void add_to_function(struct tally *tally, const struct cost *cost, const void *view)
@@ -123,9 +147,11 @@ static void set_name(json_t *row, const struct profile *profile, const struct ta
 
 static json_t *make_rows(const struct report *report)
 {
+    json_t *stored = digest_part(report, DIGEST_TOP_FUNCTIONS);
+    if (stored)
+        return stored;
     const struct profile *profile = report->profile;
-    struct summary summary = {report, charge_entry_points(profile)};
-    charge_bindings_to_calls(profile, summary.charged_call);
+    struct summary summary = {report, summary_charged_calls(profile)};
     struct tally tally, by_call;
     tally_run(&by_call, &report->selection, profile->calls.count, COLUMN_COUNT, add_to_call,
               report);
@@ -139,6 +165,7 @@ static json_t *make_rows(const struct report *report)
         if (i > 0 && self_ns < report->totals.sampled_ns / 200)
             break;
         json_t *row = table_add_row(rows);
+        report_identify_row(report, row, key);
         set_name(row, profile, &by_call, key, self_ns);
         row_set_seconds(row, "self_s", self_ns);
         row_set_share(row, "share", self_ns, report->totals.sampled_ns);

@@ -4,7 +4,7 @@
 
 #include "views/table.h"
 
-/* For rows that are stored in profile.db instead of printed. */
+/* For rows that are stored in profile.db, or of which only the first are printed. */
 struct row_storage {
     size_t limit;    /* of call paths, waits and I/O */
     size_t left_out; /* the cheapest, beyond that */
@@ -49,6 +49,14 @@ void view_print(FILE *out, const struct report *report, const struct view *view,
 static inline bool report_has_several_ranks(const struct report *report)
 {
     return report->selection.processes.count > 1;
+}
+
+/* For rows whose spreads are not used. */
+static inline struct report report_summed(const struct report *report)
+{
+    struct report summed = *report;
+    summed.selection = selection_summed(&report->selection);
+    return summed;
 }
 
 static inline bool report_still_runs(const struct report *report)
@@ -97,6 +105,9 @@ void view_print_rows(struct page *page, const struct report *report, const json_
 /* The same under a title, or nothing if there are no rows. */
 void view_print_titled(struct page *page, const struct report *report, const json_t *rows,
                        const struct column *columns, size_t row_limit, const char *title);
+
+/* By call, the one to which the summary charges its self time. The caller frees it. */
+uint32_t *summary_charged_calls(const struct profile *profile);
 
 /* The summary's lines on MPI. */
 void mpi_print_brief(struct page *page, const struct report *report);

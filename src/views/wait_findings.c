@@ -25,21 +25,43 @@ struct ledger {
 
 /* The waits of one kind at one place. */
 struct place {
-    const json_t *longest;
+    json_t *longest; /* as a row */
     struct ledger waiters, culprits;
-    json_t *activities; /* seconds by function */
+    struct ledger activities; /* by function */
     double seen_s;
 };
 
-static void ledger_add(struct ledger *ledger, const json_t *row, const char *rank_key,
-                       const char *thread_key, double seconds)
+static void ledger_add(struct ledger *ledger, uint64_t first, uint64_t second, double seconds)
 {
-    if (!json_is_integer(json_object_get(row, thread_key)))
-        return;
-    uint64_t thread = row_text_is(row, "kind", "mpi") ? 0 : (uint64_t)row_number(row, thread_key);
-    uint32_t side = pair_number(&ledger->sides, (uint64_t)row_number(row, rank_key), thread);
-    ARRAY_EXTEND(&ledger->seconds, (size_t)side + 1);
+    uint32_t side = pair_number(&ledger->sides, first, second);
+    if (side == ledger->seconds.count)
+        ARRAY_PUSH(&ledger->seconds, 0);
     ledger->seconds.items[side] += seconds;
+}
+
+static void add_side(struct ledger *ledger, const struct wait_line *line, int rank, uint32_t thread,
+                     double seconds)
+{
+    ledger_add(ledger, rank < 0 ? 0 : (uint64_t)rank,
+               line->largest.reason < WAIT_BARRIER ? 0 : thread, seconds);
+}
+
+static void add_waiter(struct ledger *ledger, const struct wait_line *line, double seconds)
+{
+    add_side(ledger, line, line->process->rank, line->largest.thread, seconds);
+}
+
+static void add_culprit(struct ledger *ledger, const struct wait_line *line, double seconds)
+{
+    const struct wait *wait = &line->largest;
+    if (wait->for_thread != NO_THREAD)
+        add_side(ledger, line, wait->for_rank == NO_RANK ? line->process->rank : wait->for_rank,
+                 wait->for_thread, seconds);
+}
+
+static bool delays(const struct wait_line *line, const char *kind)
+{
+    return strcmp(wait_line_kind(line), kind) == 0 && !wait_line_is_aside(line);
 }
 
 static void ledger_free(struct ledger *ledger)
@@ -96,14 +118,14 @@ static struct party name_party(const struct ledger *ledger, bool threads, const 
 
 /* A busy machine makes all wait for each other a little. What counts is that some wait more than
  * others, or that all wait a lot. */
-static bool is_uneven_overall(const json_t *rows, const char *kind, double wall_s)
+static bool is_uneven_overall(const wait_lines *lines, const char *kind, double wall_s)
 {
     struct ledger ledger = {0};
-    JSON_EACH (row, rows) {
-        if (!row_text_is(row, "kind", kind))
+    ARRAY_EACH (line, lines) {
+        if (!delays(line, kind))
             continue;
-        ledger_add(&ledger, row, "rank", "thread", row_number(row, "wait_s"));
-        ledger_add(&ledger, row, "for_rank", "for_thread", 0);
+        add_waiter(&ledger, line, (double)line->ns / 1e9);
+        add_culprit(&ledger, line, 0);
     }
     double most_s = ledger_extreme(&ledger, 1),
            least_s = strcmp(kind, "lock") ? ledger_extreme(&ledger, -1) : 0;
@@ -121,30 +143,39 @@ static bool is_one_sided(const struct place *place, double wall_s)
            LEAST_SHARE_AT_ONE_PLACE * wall_s + LEAST_COST_S;
 }
 
-static void add_row(struct place *place, const json_t *row)
+static void add_line(struct place *place, const struct wait_line *line)
 {
-    double wait_s = row_number(row, "wait_s");
-    if (!place->longest)
-        *place = (struct place){.longest = row, .activities = json_object()};
-    ledger_add(&place->waiters, row, "rank", "thread", wait_s);
-    ledger_add(&place->waiters, row, "for_rank", "for_thread", 0);
-    ledger_add(&place->culprits, row, "for_rank", "for_thread", wait_s);
-    const char *meanwhile = row_text(row, "meanwhile");
-    if (!meanwhile)
+    double wait_s = (double)line->ns / 1e9;
+    add_waiter(&place->waiters, line, wait_s);
+    add_culprit(&place->waiters, line, 0);
+    add_culprit(&place->culprits, line, wait_s);
+    if (!line->meanwhile_ns)
         return;
     place->seen_s += wait_s;
-    json_object_set_new(place->activities, meanwhile,
-                        json_real(row_number(place->activities, meanwhile) +
-                                  wait_s * row_number(row, "meanwhile_share")));
+    ledger_add(&place->activities, line->meanwhile, 0,
+               wait_s * ((double)line->meanwhile_ns / (double)line->seen_ns));
 }
 
-static char *describe_meanwhile(const struct place *place, struct party late)
+/* Seconds by name, which functions may share. */
+static json_t *name_activities(const struct profile *profile, const struct ledger *ledger)
 {
-    const char *function = json_largest_key(place->activities);
+    json_t *activities = json_object();
+    for (size_t i = 0; i < ledger->seconds.count; i++) {
+        char *name = text_valid(profile->functions.items[ledger->sides.keys.items[i].first].name);
+        json_object_set_new(activities, name,
+                            json_real(row_number(activities, name) + ledger->seconds.items[i]));
+        free(name);
+    }
+    return activities;
+}
+
+static char *describe_meanwhile(const struct place *place, json_t *activities, struct party late)
+{
+    const char *function = json_largest_key(activities);
     if (!function)
         return alloc_format("No sample shows what %s %s meanwhile.", late.name,
                             late.is_one ? "does" : "do");
-    double share = row_number(place->activities, function) / place->seen_s;
+    double share = row_number(activities, function) / place->seen_s;
     char *whole = row_text_is(place->longest, "meanwhile", function)
                       ? wait_rows_meanwhile(place->longest)
                       : alloc_text(function);
@@ -187,8 +218,10 @@ static char *describe(const struct report *report, const struct place *place, do
     struct party late = name_party(&place->culprits, threads, threads ? "thread" : "rank");
     bool by_turns = !late.is_one && strcasecmp(waiters.name, late.name) == 0;
     char *scope = describe_scope(report, place, threads), *where = describe_place(place->longest);
+    json_t *activities = name_activities(report->profile, &place->activities);
     char *meanwhile =
-        describe_meanwhile(place, by_turns ? (struct party){"the other", true} : late);
+        describe_meanwhile(place, activities, by_turns ? (struct party){"the other", true} : late);
+    json_decref(activities);
     char *text =
         alloc_format("%s%s %s %s (%s of %s time) for %s, in %s. %s", waiters.name, scope,
                      waiters.is_one ? "waits" : "wait up to", figure_time(cost_s * 1e9).text,
@@ -200,22 +233,42 @@ static char *describe(const struct report *report, const struct place *place, do
     return text;
 }
 
-/* Many small waits may add up to too much. The largest then stands for them. */
-static void add_kind(json_t *findings, const struct report *report, const json_t *rows,
-                     const char *kind, double wall_s)
+typedef ARRAY(struct place) place_list;
+
+/* Contexts that are described alike are one place. */
+static place_list gather_places(const struct profile *profile, const wait_lines *lines,
+                                const char *kind)
 {
     struct text_numbering names = {0};
-    ARRAY(struct place) places = {0};
-    JSON_EACH (row, rows) {
-        if (!row_text_is(row, "kind", kind))
+    place_list places = {0};
+    uint32_t *numbers = alloc_zeroed(profile->contexts.count, sizeof *numbers); /* plus one */
+    ARRAY_EACH (line, lines) {
+        if (!delays(line, kind))
             continue;
-        char *name = describe_place(row);
-        uint32_t number = text_number(&names, name);
-        ARRAY_EXTEND(&places, (size_t)number + 1);
-        add_row(&places.items[number], row);
-        free(name);
+        uint32_t *number = &numbers[line->largest.context];
+        if (!*number) {
+            json_t *row = json_object();
+            wait_line_describe(row, profile, line);
+            char *name = describe_place(row);
+            *number = text_number(&names, name) + 1;
+            if (*number > places.count)
+                ARRAY_PUSH(&places, (struct place){.longest = json_incref(row)});
+            free(name);
+            json_decref(row);
+        }
+        add_line(&places.items[*number - 1], line);
     }
-    bool is_uneven = is_uneven_overall(rows, kind, wall_s);
+    free(numbers);
+    text_numbering_free(&names);
+    return places;
+}
+
+/* Many small waits may add up to too much. The largest then stands for them. */
+static void add_kind(json_t *findings, const struct report *report, const wait_lines *lines,
+                     const char *kind, double wall_s)
+{
+    place_list places = gather_places(report->profile, lines, kind);
+    bool is_uneven = is_uneven_overall(lines, kind, wall_s);
     ARRAY_EACH (place, &places) {
         double cost_s = ledger_extreme(&place->waiters, 1);
         if (is_one_sided(place, wall_s) ||
@@ -224,18 +277,18 @@ static void add_kind(json_t *findings, const struct report *report, const json_t
                          describe(report, place, cost_s, wall_s));
         ledger_free(&place->waiters);
         ledger_free(&place->culprits);
-        json_decref(place->activities);
+        ledger_free(&place->activities);
+        json_decref(place->longest);
     }
     free(places.items);
-    text_numbering_free(&names);
 }
 
 void findings_add_waits(json_t *findings, const struct report *report)
 {
     static const char *const kinds[] = {"mpi", "openmp", "lock"};
     double wall_s = (double)selection_wall_ns(&report->selection) / 1e9;
-    json_t *rows = wait_rows_that_delay(report);
+    wait_lines lines = wait_lines_of(report);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        add_kind(findings, report, rows, kinds[i], wall_s);
-    json_decref(rows);
+        add_kind(findings, report, &lines, kinds[i], wall_s);
+    free(lines.items);
 }

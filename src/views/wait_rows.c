@@ -15,24 +15,24 @@ static const struct {
     [WAIT_LOCK] = {"lock", "lock"},
 };
 
-/* The stored waits that differ only in what the late side did, and in the way to it. */
-struct line {
-    const struct profile_process *process;
-    struct wait largest;
-    uint64_t ns, seen_ns;
-    uint32_t meanwhile, meanwhile_caller;
-    uint32_t meanwhile_call; /* of MPI or OpenMP, that the function was in longest */
-    uint64_t in_call_ns;
-    uint64_t meanwhile_ns, meanwhile_caller_ns;
-};
-
 struct lines {
-    ARRAY(struct line) all;
+    wait_lines all;
+    struct user_place *places; /* by context, of those that `is_placed` marks */
+    bool *is_placed;
     /* Of the process at hand. */
     size_t first;
     struct pair_numbering keys, activities;
     ARRAY(uint64_t) activity_ns;
 };
+
+static struct user_place place_meanwhile(struct lines *lines, const struct profile *profile,
+                                         const struct wait *wait)
+{
+    if (!lines->is_placed[wait->meanwhile])
+        lines->places[wait->meanwhile] = user_place_of(profile, wait->meanwhile, true);
+    lines->is_placed[wait->meanwhile] = true;
+    return lines->places[wait->meanwhile];
+}
 
 static uint64_t add_activity(struct lines *lines, uint64_t line_and_level, uint64_t functions,
                              uint64_t ns)
@@ -42,7 +42,7 @@ static uint64_t add_activity(struct lines *lines, uint64_t line_and_level, uint6
     return lines->activity_ns.items[activity] += ns;
 }
 
-static struct line *line_of(struct lines *lines, const struct wait *wait)
+static struct wait_line *line_of(struct lines *lines, const struct wait *wait)
 {
     uint64_t for_thread = wait->reason < WAIT_BARRIER ? 0 : wait->for_thread;
     size_t index =
@@ -56,11 +56,11 @@ static struct line *line_of(struct lines *lines, const struct wait *wait)
 static void add_wait(struct lines *lines, const struct profile *profile,
                      const struct profile_process *process, const struct wait *wait)
 {
-    struct line *line = line_of(lines, wait);
+    struct wait_line *line = line_of(lines, wait);
     line->process = process;
     line->largest = wait->ns >= line->largest.ns ? *wait : line->largest;
     line->ns += wait->ns;
-    uint32_t function = user_place_of(profile, wait->meanwhile, true).function;
+    uint32_t function = place_meanwhile(lines, profile, wait).function;
     if (function == NONE)
         return;
     line->seen_ns += wait->ns;
@@ -74,8 +74,8 @@ static void add_wait(struct lines *lines, const struct profile *profile,
 /* Once the function is chosen, the same for its call and its caller. */
 static void add_caller(struct lines *lines, const struct profile *profile, const struct wait *wait)
 {
-    struct line *line = line_of(lines, wait);
-    struct user_place place = user_place_of(profile, wait->meanwhile, true);
+    struct wait_line *line = line_of(lines, wait);
+    struct user_place place = place_meanwhile(lines, profile, wait);
     if (place.function != line->meanwhile || !wait->meanwhile)
         return;
     uint32_t leaf = profile->calls.items[profile->contexts.items[wait->meanwhile].call].function;
@@ -113,7 +113,7 @@ static void add_process(struct lines *lines, const struct selection *selection,
 
 static int longest_first(const void *first, const void *second)
 {
-    const struct line *a = first, *b = second;
+    const struct wait_line *a = first, *b = second;
     return a->ns != b->ns ? COMPARE(b->ns, a->ns) : COMPARE(a->process->id, b->process->id);
 }
 
@@ -124,7 +124,7 @@ static void describe_call(json_t *row, const struct profile *profile, uint32_t c
     user_place_describe(row, profile, user_place_of(profile, context, false));
 }
 
-static void fill_row(json_t *row, const struct profile *profile, const struct line *line)
+void wait_line_describe(json_t *row, const struct profile *profile, const struct wait_line *line)
 {
     const struct wait *wait = &line->largest;
     int rank = line->process->rank, for_rank = wait->for_rank == NO_RANK ? rank : wait->for_rank;
@@ -151,42 +151,54 @@ static void fill_row(json_t *row, const struct profile *profile, const struct li
     row_set_share(row, "meanwhile_share", line->meanwhile_ns, line->seen_ns);
 }
 
-/* As a thread does that only listens for messages, while the main one works. */
-static bool is_aside(const struct line *line)
+const char *wait_line_kind(const struct wait_line *line)
+{
+    return reasons[line->largest.reason].kind;
+}
+
+bool wait_line_is_aside(const struct wait_line *line)
 {
     const struct profile_mpi *mpi = &line->process->mpi;
     return line->largest.reason < WAIT_BARRIER && line->largest.thread != 0 &&
            line->ns / 2 > saturating_difference(mpi->window_ns, mpi->useful_ns);
 }
 
-static json_t *make_rows(const struct report *report, bool with_asides)
+static bool is_wanted(const struct report *report, const struct wait_line *line)
 {
-    struct lines lines = {0};
+    if (!report->functions)
+        return true;
+    uint32_t function = user_place_of(report->profile, line->largest.context, false).function;
+    return (function != NONE && report->functions[function]) ||
+           (line->meanwhile_ns && report->functions[line->meanwhile]);
+}
+
+wait_lines wait_lines_of(const struct report *report)
+{
+    size_t context_count = report->profile->contexts.count, kept = 0;
+    struct lines lines = {.places = alloc_zeroed(context_count, sizeof *lines.places),
+                          .is_placed = alloc_zeroed(context_count, sizeof *lines.is_placed)};
     ARRAY_EACH (process, &report->selection.processes)
         add_process(&lines, &report->selection, *process);
+    ARRAY_EACH (line, &lines.all)
+        if (line->ns && is_wanted(report, line))
+            lines.all.items[kept++] = *line;
+    lines.all.count = kept;
     ARRAY_SORT(&lines.all, longest_first);
-    lines.all.count = report_limit_rows(report, lines.all.count);
-    json_t *rows = json_array();
-    ARRAY_EACH (line, &lines.all) {
-        uint32_t function = user_place_of(report->profile, line->largest.context, false).function;
-        if (line->ns && (with_asides || !is_aside(line)) &&
-            (!report->functions || (function != NONE && report->functions[function]) ||
-             (line->meanwhile_ns && report->functions[line->meanwhile])))
-            fill_row(table_add_row(rows), report->profile, line);
-    }
-    free(lines.all.items);
+    free(lines.places);
+    free(lines.is_placed);
     free(lines.activity_ns.items);
-    return rows;
+    return lines.all;
 }
 
 json_t *wait_rows_make(const struct report *report)
 {
-    return make_rows(report, true);
-}
-
-json_t *wait_rows_that_delay(const struct report *report)
-{
-    return make_rows(report, false);
+    wait_lines lines = wait_lines_of(report);
+    lines.count = report_limit_rows(report, lines.count);
+    json_t *rows = json_array();
+    ARRAY_EACH (line, &lines)
+        wait_line_describe(table_add_row(rows), report->profile, line);
+    free(lines.items);
+    return rows;
 }
 
 json_t *wait_rows_by_context(const struct report *report)

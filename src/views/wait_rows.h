@@ -4,10 +4,28 @@
 
 #include "views/view.h"
 
-json_t *wait_rows_make(const struct report *report);
+/* The stored waits that differ only in what the late side did, and in the way to it. */
+struct wait_line {
+    const struct profile_process *process;
+    struct wait largest;
+    uint64_t ns, seen_ns;
+    uint32_t meanwhile, meanwhile_caller;
+    uint32_t meanwhile_call; /* of MPI or OpenMP, that the function was in longest */
+    uint64_t in_call_ns;
+    uint64_t meanwhile_ns, meanwhile_caller_ns;
+};
 
-/* Without those of threads whose rank goes on working. */
-json_t *wait_rows_that_delay(const struct report *report);
+typedef ARRAY(struct wait_line) wait_lines;
+
+/* The longest first. The caller frees the items. */
+wait_lines wait_lines_of(const struct report *report);
+void wait_line_describe(json_t *row, const struct profile *profile, const struct wait_line *line);
+const char *wait_line_kind(const struct wait_line *line);
+
+/* As that of a thread which only listens for messages, while the main one works. */
+bool wait_line_is_aside(const struct wait_line *line);
+
+json_t *wait_rows_make(const struct report *report);
 
 /* Summed over ranks, threads and partners: kind, reason, call, its place and wait_s. */
 json_t *wait_rows_by_context(const struct report *report);

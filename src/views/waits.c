@@ -92,8 +92,9 @@ static void print(struct page *page, const struct report *report, json_t *rows)
 {
     findings_print(page, report, SIZE_MAX);
     page_gap(page);
-    size_t shown = 0, count = json_array_size(rows);
-    for (; shown < count; shown++) {
+    size_t shown = 0,
+           count = json_array_size(rows) + (report->storage ? report->storage->left_out : 0);
+    for (; shown < json_array_size(rows); shown++) {
         const json_t *row = json_array_get(rows, shown);
         if (!report->all && (shown == ROWS_SHOWN || row_number(row, "share") < LEAST_SHARE))
             break;

@@ -1,0 +1,93 @@
+/* Sums of costs over ranks. Each core adds up a stretch of the ranks, and sums of sums follow. */
+#include <sched.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/errand.h"
+#include "profile/tally.h"
+
+enum { LEAST_RANKS_IN_A_PART = 128, MOST_PARTS = 32 };
+
+struct summing {
+    size_t context_count;
+    ARRAY(uint32_t *) places; /* by metric, then context: an index in `sums` plus one, or 0 */
+    cost_list sums;
+};
+
+static void add_cost(struct summing *summing, const struct cost *cost)
+{
+    if (cost->metric >= summing->places.count)
+        ARRAY_EXTEND(&summing->places, (size_t)cost->metric + 1);
+    uint32_t **places = &summing->places.items[cost->metric];
+    if (!*places)
+        *places = alloc_zeroed(summing->context_count, sizeof **places);
+    uint32_t *place = &(*places)[cost->context];
+    if (!*place) {
+        ARRAY_PUSH(&summing->sums, (struct cost){.context = cost->context, .metric = cost->metric});
+        *place = (uint32_t)summing->sums.count;
+    }
+    summing->sums.items[*place - 1].value += cost->value;
+}
+
+static void visit(struct tally *tally, const struct cost *cost, const void *summing)
+{
+    (void)tally;
+    add_cost(*(struct summing *const *)summing, cost);
+}
+
+static struct summing begin_with(const struct selection *part)
+{
+    struct summing summing = {.context_count = part->profile->contexts.count};
+    struct tally tally;
+    tally_run(&tally, part, 0, 0, visit, &(struct summing *){&summing});
+    tally_free(&tally);
+    return summing;
+}
+
+static cost_list finish(struct summing *summing)
+{
+    ARRAY_EACH (places, &summing->places)
+        free(*places);
+    free(summing->places.items);
+    return summing->sums;
+}
+
+static void write_sums(FILE *out, const void *part)
+{
+    struct summing summing = begin_with(part);
+    cost_list sums = finish(&summing);
+    if (sums.count)
+        fwrite(sums.items, sizeof *sums.items, sums.count, out);
+    free(sums.items);
+}
+
+static size_t count_parts(size_t rank_count)
+{
+    cpu_set_t cores;
+    size_t most = sched_getaffinity(0, sizeof cores, &cores) ? MOST_PARTS : CPU_COUNT(&cores);
+    return MAX(1, MIN(rank_count / LEAST_RANKS_IN_A_PART, MIN(most, MOST_PARTS)));
+}
+
+cost_list tally_sum_costs(const struct selection *selection)
+{
+    size_t rank_count = selection->processes.count, part_count = count_parts(rank_count);
+    struct selection parts[MOST_PARTS] = {*selection};
+    struct errand errands[MOST_PARTS];
+    parts[0].processes.count = rank_count / part_count;
+    for (size_t i = 1; i < part_count; i++) {
+        size_t first = rank_count * i / part_count;
+        parts[i] = *selection;
+        parts[i].processes.items += first;
+        parts[i].processes.count = rank_count * (i + 1) / part_count - first;
+        errands[i] = errand_start(write_sums, &parts[i]);
+    }
+    struct summing summing = begin_with(&parts[0]);
+    for (size_t i = 1; i < part_count; i++) {
+        size_t bytes;
+        struct cost *sums = errand_finish(&errands[i], &bytes);
+        for (size_t at = 0; at < bytes / sizeof *sums; at++)
+            add_cost(&summing, &sums[at]);
+        free(sums);
+    }
+    return finish(&summing);
+}
