@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "keeper/keeper.h"
 #include "model.h"
+#include "store/node_list.h"
 
 #define USAGE "usage: generate_run FOLDER RANKS NODES [LEVEL]"
 
@@ -77,6 +78,9 @@ int main(int count, char **arguments)
     model_find_modules(&model);
     if (mkdir(arguments[1], 0777) != 0)
         err(1, "cannot make %s", arguments[1]);
+    char *nodes = alloc_format("node[0000-%04d]", node_count - 1);
+    node_list_save(arguments[1], nodes);
+    free(nodes);
     for (int node = 0; node < node_count; node++)
         write_node(&model, arguments[1], node, node_count);
     return 0;

@@ -6,5 +6,5 @@ add_library(hookline_merge STATIC
 hookline_tool_code(hookline_merge)
 target_link_libraries(hookline_merge PUBLIC hookline_analysis hookline_hangs external::sqlite)
 target_link_libraries(hookline_merge PUBLIC hookline_profile)
-target_sources(hookline_merge PRIVATE sql_by_rank.c sql_schema.c sql_views.c)
+target_sources(hookline_merge PRIVATE absent_nodes.c sql_by_rank.c sql_schema.c sql_views.c)
 target_link_libraries(hookline_merge PUBLIC hookline_views)

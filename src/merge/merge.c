@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/progress.h"
+#include "merge/absent_nodes.h"
 #include "merge/naming.h"
 #include "merge/process_rows.h"
 #include "merge/sql_views.h"
@@ -38,6 +39,7 @@ static void write_run(struct database *database, const char *folder, const recor
         unlisted_count += file->header.unlisted_count;
         unlisted_cpu_ns += file->header.unlisted_cpu_ns;
     }
+    absent_nodes_write(database, folder, files);
     bool supervised = outcome;
     const struct outcome seen = outcome ? *outcome : (struct outcome){0};
     int later_launches = count_later_launches(folder);

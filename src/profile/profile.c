@@ -238,6 +238,12 @@ static bool read_origin_note(struct profile *profile, struct row *row)
     return true;
 }
 
+static bool read_absent_node(struct profile *profile, struct row *row)
+{
+    ARRAY_PUSH(&profile->absent_nodes, text_or(row, ""));
+    return true;
+}
+
 static bool read_digest(struct profile *profile, struct row *row)
 {
     json_decref(profile->digest);
@@ -294,6 +300,7 @@ static const struct later_query {
     {"origin", {"SELECT format, tool FROM origin", read_origin}},
     {"origin_holds", {"SELECT name FROM origin_holds", read_holding}},
     {"origin_notes", {"SELECT note, loud FROM origin_notes", read_origin_note}},
+    {"absent_nodes", {"SELECT name FROM absent_nodes", read_absent_node}},
     /* Another version may word or judge things differently. */
     {"digest", {"SELECT json FROM digest WHERE version = '" HOOKLINE_VERSION "'", read_digest}},
 };
@@ -383,6 +390,7 @@ void profile_close(struct profile *profile)
         sqlite3_finalize(*statement);
     free(profile->statements.items);
     sqlite3_close(profile->database);
+    free(profile->absent_nodes.items);
     free(profile->cost_sums.items);
     json_decref(profile->digest);
     text_numbering_free(&profile->texts);

@@ -126,6 +126,7 @@ struct profile {
     struct profile_run run;
     struct profile_origin origin;
     ARRAY(struct profile_record) records;
+    ARRAY(const char *) absent_nodes; /* listed by the launcher, and without a record */
     ARRAY(struct profile_module) modules;
     ARRAY(const char *) files;
     ARRAY(struct profile_function) functions;

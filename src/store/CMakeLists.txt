@@ -3,3 +3,4 @@ add_library(hookline_store STATIC
   trace_reader.c)
 hookline_tool_code(hookline_store)
 target_link_libraries(hookline_store PUBLIC hookline_base hookline_link external::jansson external::zstd)
+target_sources(hookline_store PRIVATE node_list.c)

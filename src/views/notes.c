@@ -18,7 +18,7 @@
 
 /* A few stacks are cut while libraries load, which is a fifth of all in a very brief run. */
 enum { TELLING_CUT_STACKS = 12 };
-enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50, NOTABLE_HEAP_BYTES = 4000000 };
+enum { NAMED_LIMIT = 3, NAMED_NODE_LIMIT = 8, FEW_SAMPLES = 50, NOTABLE_HEAP_BYTES = 4000000 };
 
 void notes_add(json_t *notes, const char *kind, bool loud, const char *format, ...)
 {
@@ -59,6 +59,21 @@ static void note_records(json_t *notes, const struct report *report)
             "write here, or ran only static or setuid programs.");
 }
 
+/* A sentence, or an empty text. */
+static char *describe_absent_nodes(const struct profile *profile)
+{
+    char *text;
+    size_t length, count = profile->absent_nodes.count;
+    FILE *out = alloc_checked(open_memstream(&text, &length));
+    for (size_t i = 0; i < count && i < NAMED_NODE_LIMIT; i++)
+        fprintf(out, "%s %s", i ? "," : " No record has come from", profile->absent_nodes.items[i]);
+    if (count > NAMED_NODE_LIMIT)
+        fprintf(out, " and %zu more", count - NAMED_NODE_LIMIT);
+    fputs(count ? "; the next report takes in any that is only late." : "", out);
+    fclose(out);
+    return text;
+}
+
 static void note_missing_ranks(json_t *notes, const struct profile *profile)
 {
     number_list missing = {0};
@@ -70,11 +85,12 @@ static void note_missing_ranks(json_t *notes, const struct profile *profile)
     }
     if (next < profile->run.expected_ranks)
         number_list_add(&missing, next, profile->run.expected_ranks - 1);
-    char *ranks = number_list_describe(&missing, "rank");
+    char *ranks = number_list_describe(&missing, "rank"), *nodes = describe_absent_nodes(profile);
     if (missing.count)
         notes_add(notes, "missing-ranks", NOTE_LOUD,
-                  "No data from %s of %d; all figures are of the others.", ranks,
-                  profile->run.expected_ranks);
+                  "No data from %s of %d; all figures are of the others.%s", ranks,
+                  profile->run.expected_ranks, nodes);
+    free(nodes);
     free(ranks);
     free(missing.items);
 }
