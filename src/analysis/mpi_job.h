@@ -59,6 +59,10 @@ static inline bool mpi_process_is_rank(const struct mpi_process *process)
 void mpi_process_free(struct mpi_process *process);
 void mpi_job_free(struct mpi_job *job);
 
+/* thinning.c. In a large job, a process keeps only its share of the spans that memory allows. */
+size_t mpi_job_span_limit(size_t process_count);
+void mpi_process_thin(struct mpi_process *process, size_t span_limit);
+
 /* clock_offsets.c. It also moves all spans and sightings onto the first rank's clock. */
 void mpi_job_align_clocks(struct mpi_job *job);
 

@@ -12,6 +12,18 @@
 #include "store/record_reader.h"
 #include "store/run_folder.h"
 
+enum { OPTION_NO_SOURCE, OPTION_JOBS };
+
+static const struct option_text options[] = {
+    [OPTION_NO_SOURCE] = {"no-source", 0, NULL, "leave source and machine code out, for sharing"},
+    [OPTION_JOBS] = {"jobs", 'j', "N", "use N workers (default: the cores or ranks that it has)"},
+};
+
+struct request {
+    enum merge_extent extent;
+    struct merge_help help;
+};
+
 /* Returns the path of a module that has names in the first profile and none in the second, or NULL.
  */
 static char *find_lost_names(const char *earlier_path, const char *later_path)
@@ -36,9 +48,10 @@ static char *find_lost_names(const char *earlier_path, const char *later_path)
 }
 
 /* The profile may hold the only names of a program that has been rebuilt since. */
-static bool replace_profile(const char *run, const char *path, enum merge_extent extent)
+static bool replace_profile(const char *run, const char *path, const struct request *request)
 {
-    char *new_path = alloc_format("%s.new", path), *problem = merge_run(run, new_path, extent);
+    char *new_path = alloc_format("%s.new", path),
+         *problem = merge_run_with(run, new_path, request->extent, request->help);
     char *lost = problem ? NULL : find_lost_names(path, new_path);
     bool replaced = !problem && !lost && rename(new_path, path) == 0;
     if (lost)
@@ -75,51 +88,86 @@ static bool add_views(const struct profile *profile, const char *path, bool has_
     return added;
 }
 
-static bool merge_records(const char *run, const char *path, size_t count, enum merge_extent extent)
+static bool merge_records(const char *run, const char *path, size_t count,
+                          const struct request *request)
 {
     if (!count) {
         complain("%s has no records to merge; name a folder that hookline run made", run);
         return false;
     }
-    bool merged = replace_profile(run, path, extent);
-    if (merged)
-        printf("Merged %zu record%s into %s\n", count, count == 1 ? "" : "s", path);
+    bool merged = replace_profile(run, path, request);
+    struct merge_turnout turnout = *request->help.turnout;
+    if (turnout.lost)
+        complain("%zu of %zu workers died, fell silent or could not read a record; their part was "
+                 "done again, and nothing is missing because of that",
+                 turnout.lost, turnout.workers);
+    if (merged) {
+        printf("Merged %zu record%s into %s", count, count == 1 ? "" : "s", path);
+        printf(turnout.workers ? ", with %zu workers\n" : "\n", turnout.workers);
+    }
     return merged;
 }
 
 /* A profile that lacks only its views is not made again, since what it took from the programs and
  * their source may be gone by now. */
-static bool merge_or_add_views(const char *run, enum merge_extent extent)
+static bool merge_or_add_views(const char *run, const struct request *request)
 {
     char *path = run_is_folder(run) ? alloc_format("%s/" PROFILE_FILE, run) : alloc_text(run);
     record_files files = record_list(run);
     size_t record_count = files.count;
     struct profile profile;
     bool is_kept = profile_open(&profile, path) == PROFILE_OPENED &&
-                   (extent == MERGE_ALL || profile_is_imported(&profile)) &&
+                   (request->extent == MERGE_ALL || profile_is_imported(&profile)) &&
                    (!record_count ||
                     (!sql_views_exist(&profile) && !run_has_unmerged_record(&profile, &files)));
     record_list_free(&files);
     bool added = is_kept && add_views(&profile, path, record_count);
     profile_close(&profile);
-    bool done = is_kept ? added : merge_records(run, path, record_count, extent);
+    bool done = is_kept ? added : merge_records(run, path, record_count, request);
     free(path);
     return done;
 }
 
+static bool read_jobs(const char *value, size_t *jobs)
+{
+    char *end = NULL;
+    long number = value ? strtol(value, &end, 10) : 0;
+    if (value && (number < 1 || *end)) {
+        complain("--jobs needs a number of workers, such as 4, not '%s'", value);
+        return false;
+    }
+    *jobs = (size_t)number;
+    return true;
+}
+
+static bool merge_with_crew(const char *run, struct request request)
+{
+    struct crew crew = crew_join(run);
+    request.help.crew = &crew;
+    bool done = !crew.leads || merge_or_add_views(run, &request);
+    if (!crew.leads)
+        merge_help_leader(&crew);
+    if (crew_leave(&crew))
+        return done;
+    complain("the rank that led the merge of %s has gone silent; merge again", run);
+    return false;
+}
+
 static int merge_main(char **words, const char *const *values)
 {
+    struct request request = {values[OPTION_NO_SOURCE] ? MERGE_WITHOUT_SOURCE : MERGE_ALL,
+                              {.turnout = &(struct merge_turnout){0}}};
+    if (!read_jobs(values[OPTION_JOBS], &request.help.jobs))
+        return STATUS_ERROR;
     char *run = run_lookup(words, merge_command.name);
-    bool merged = run && merge_or_add_views(run, values[0] ? MERGE_WITHOUT_SOURCE : MERGE_ALL);
+    bool merged = run && merge_with_crew(run, request);
     free(run);
     return merged ? 0 : STATUS_ERROR;
 }
 
 static const struct option_text *option_at(size_t index)
 {
-    static const struct option_text no_source = {"no-source", 0, NULL,
-                                                 "leave source and machine code out, for sharing"};
-    return index == 0 ? &no_source : NULL;
+    return index < COUNT_OF(options) ? &options[index] : NULL;
 }
 
 const struct command merge_command = {
@@ -130,8 +178,9 @@ const struct command merge_command = {
         "Makes RUN/profile.db from the run's records, with names from the programs and libraries\n"
         "as they are now. `report` does this on first use. Do it yourself before a rebuild, or\n"
         "after installing debug information. A profile.db without SQL views only gains those,\n"
-        "which needs neither records nor programs.",
-    .examples = "  srun hookline run -o run1 ./solver && hookline merge run1\n",
+        "which needs neither records nor programs. Under mpirun or srun, the ranks share the work.",
+    .examples = "  srun hookline run -o run1 ./solver && hookline merge run1\n"
+                "  srun -n 16 hookline merge run1\n",
     .option = option_at,
     .error_status = STATUS_ERROR,
     .main = merge_main,

@@ -197,6 +197,30 @@ void standstill_add(struct standstill *job, struct ending_reader *reader, const 
         stand_for_rank(job, number, rank->blame == BLAME_NONE ? POSTURE_ENDED : POSTURE_UNSEEN);
 }
 
+void standstill_adopt(struct standstill *job, struct standstill *single, int number)
+{
+    if (number < 0 || number >= MOST_RANKS || !single->ranks.count)
+        return;
+    uint32_t first = (uint32_t)job->parties.count;
+    ARRAY_EXTEND(&job->ranks, (size_t)number + 1);
+    job->ranks.items[number] = single->ranks.items[0];
+    job->ranks.items[number].first_party = first;
+    if (single->hang_after_ns > job->hang_after_ns)
+        job->hang_after_ns = single->hang_after_ns;
+    if (!job->places)
+        job->places = json_array();
+    ARRAY_EACH (party, &single->parties) {
+        const char *text = single->place_texts.texts.items[party->place];
+        party->place = text_number(&job->place_texts, text);
+        if (party->place == json_array_size(job->places))
+            json_array_append_new(job->places, json_loads(text, 0, NULL));
+        party->rank = number;
+        party->holder += party->holder < ENDED_PARTY ? first : 0;
+        ARRAY_PUSH(&job->parties, *party);
+    }
+    single->ranks.count = single->parties.count = 0;
+}
+
 static bool ended_long_before(const struct standing_rank *rank, uint64_t last_epoch_ns)
 {
     uint64_t grace_ns = rank->blame == BLAME_RECEIVED ? AFTER_SIGNAL_NS : AFTER_FAILURE_NS;

@@ -54,6 +54,9 @@ struct standstill {
 void standstill_add(struct standstill *job, struct ending_reader *reader, const struct image *image,
                     const thread_numbers *threads, int rank);
 
+/* Instead: takes over the one rank of `single`, of which only the places' texts are read. */
+void standstill_adopt(struct standstill *job, struct standstill *single, int rank);
+
 /* After the last: fills the gaps, and takes all times back to one moment. */
 void standstill_settle(struct standstill *job, int expected_ranks);
 

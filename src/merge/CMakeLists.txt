@@ -3,6 +3,9 @@ add_library(hookline_merge STATIC
   heap_costs.c hooked_costs.c image_costs.c io_rows.c kept_source.c listing_rows.c merge.c
   mpi_costs.c mpi_rows.c name_patterns.c naming.c process_rows.c region_contexts.c stack_contexts.c
   sync_costs.c trace_rows.c traced_events.c translation.c wait_blame.c)
+target_sources(hookline_merge PRIVATE
+  batch.c channel.c context_join.c crew.c digest.c dispatch.c parcel.c posts.c read_process.c
+  worker.c)
 hookline_tool_code(hookline_merge)
 target_link_libraries(hookline_merge PUBLIC hookline_analysis hookline_hangs external::sqlite)
 target_link_libraries(hookline_merge PUBLIC hookline_profile)

@@ -23,10 +23,8 @@ void call_rows_add_arc(const struct translation *translation, const struct modul
                              .thread = translation->slot_number,
                              .source = item->source};
     ARRAY_PUSH(&translation->costs->arcs, arc);
-    if (arc.callee.location == NO_LOCATION)
-        return;
-    ARRAY_EXTEND(&contexts->is_callee, (size_t)arc.callee.location + 1);
-    contexts->is_callee.items[arc.callee.location] = true;
+    if (arc.callee.location != NO_LOCATION)
+        contexts_mark_callee(contexts, arc.callee.location);
 }
 
 static void add_arcs(const struct translation *translation, const struct module_map *modules,

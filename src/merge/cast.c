@@ -152,3 +152,11 @@ struct cast cast_choose(record_places *places)
     }
     return cast;
 }
+
+uint64_t cast_member_bytes(const struct cast_member *member)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < member->image_count; i++)
+        bytes += member->images[i].entry.body_bytes;
+    return bytes;
+}

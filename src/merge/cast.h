@@ -23,4 +23,7 @@ struct cast {
 /* Sorts `places` and drops outdated copies. The members point into it. */
 struct cast cast_choose(record_places *places);
 
+/* Of its images, unpacked. */
+uint64_t cast_member_bytes(const struct cast_member *member);
+
 #endif

@@ -41,6 +41,12 @@ uint32_t contexts_marker(struct contexts *contexts, uint32_t parent, enum frame_
     return contexts_code(contexts, parent, LOCATION_MARKER, marker);
 }
 
+void contexts_mark_callee(struct contexts *contexts, uint32_t location)
+{
+    ARRAY_EXTEND(&contexts->is_callee, (size_t)location + 1);
+    contexts->is_callee.items[location] = true;
+}
+
 void contexts_write(const struct contexts *contexts, struct database *database)
 {
     uint32_t context = ROOT_CONTEXT;

@@ -40,6 +40,8 @@ uint32_t contexts_region(struct contexts *contexts, uint32_t parent, const char 
 uint32_t contexts_call(struct contexts *contexts, uint32_t parent, const char *name);
 uint32_t contexts_marker(struct contexts *contexts, uint32_t parent, enum frame_marker marker);
 
+void contexts_mark_callee(struct contexts *contexts, uint32_t location);
+
 void contexts_write(const struct contexts *contexts, struct database *database);
 void contexts_free(struct contexts *contexts);
 

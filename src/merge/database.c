@@ -6,6 +6,8 @@
 #include "base/alloc.h"
 #include "profile/schema.h"
 
+enum { PACKING_LEVEL = 1 };
+
 static const char tables[] =
     "CREATE TABLE run(hookline_version TEXT, expected_ranks INTEGER, exit_code INTEGER,"
     " signal INTEGER, unrecorded_cpu_ns INTEGER, unlisted_processes INTEGER,"
@@ -126,15 +128,16 @@ static sqlite3_stmt *insert_statement(struct database *database, const char *tab
     return *statement;
 }
 
-static int bind_packed(sqlite3_stmt *statement, int column, const void *items, size_t bytes)
+/* The blob lasts until the next call. */
+static struct value pack(struct value items)
 {
     static ZSTD_CCtx *packer; /* making one costs more than packing most blobs */
+    static ARRAY(char) packed;
     packer = packer ? packer : alloc_checked(ZSTD_createCCtx());
-    size_t bound = ZSTD_compressBound(bytes);
-    void *packed = alloc_zeroed(bound, 1);
-    return sqlite3_bind_blob64(
-        statement, column, packed,
-        ZSTD_compressCCtx(packer, packed, bound, items, bytes, ZSTD_CLEVEL_DEFAULT), free);
+    ARRAY_EXTEND(&packed, ZSTD_compressBound((size_t)items.number));
+    size_t bytes = ZSTD_compressCCtx(packer, packed.items, packed.count, items.bytes,
+                                     (size_t)items.number, PACKING_LEVEL);
+    return BLOB(packed.items, bytes);
 }
 
 static int bind_value(sqlite3_stmt *statement, int column, struct value value)
@@ -150,15 +153,61 @@ static int bind_value(sqlite3_stmt *statement, int column, struct value value)
         return sqlite3_bind_blob64(statement, column, value.bytes, (uint64_t)value.number,
                                    SQLITE_STATIC);
     case VALUE_PACKED:
-        return bind_packed(statement, column, value.bytes, (size_t)value.number);
+        value = pack(value);
+        return sqlite3_bind_blob64(statement, column, value.bytes, (uint64_t)value.number,
+                                   SQLITE_TRANSIENT);
     default:
         return sqlite3_bind_null(statement, column);
     }
 }
 
+/* Its type and its number, which is the length of any bytes that follow. */
+static void spool_value(struct parcel *spool, struct value value)
+{
+    if (value.type == VALUE_PACKED)
+        value = pack(value);
+    else if (value.type != VALUE_NUMBER && !value.bytes)
+        value = (struct value){VALUE_NULL, 0, NULL};
+    else if (value.type == VALUE_TEXT || value.type == VALUE_REAL)
+        value.number =
+            (int64_t)(value.type == VALUE_TEXT ? strlen(value.bytes) + 1 : sizeof(double));
+    PARCEL_VALUE(spool, value.type);
+    PARCEL_VALUE(spool, value.number);
+    if (value.type > VALUE_NUMBER)
+        parcel_put(spool, value.bytes, (size_t)value.number);
+}
+
+static struct value unspool_value(struct parcel *parcel)
+{
+    struct value value = {0};
+    PARCEL_VALUE(parcel, value.type);
+    PARCEL_VALUE(parcel, value.number);
+    if (value.type > VALUE_NUMBER)
+        value.bytes = parcel_peek(parcel, (size_t)value.number);
+    return value;
+}
+
+void database_unspool(struct database *database, struct parcel *parcel)
+{
+    ARRAY(struct value) values = {0};
+    for (struct value table; (table = unspool_value(parcel)).type; values.count = 0) {
+        for (int64_t left = unspool_value(parcel).number; left > 0; left--)
+            ARRAY_PUSH(&values, unspool_value(parcel));
+        database_insert(database, table.bytes, values.items, values.count);
+    }
+    free(values.items);
+}
+
 void database_insert(struct database *database, const char *table, const struct value *values,
                      size_t count)
 {
+    if (database->spool) {
+        spool_value(database->spool, TEXT(table));
+        spool_value(database->spool, NUMBER(count));
+        for (size_t i = 0; i < count; i++)
+            spool_value(database->spool, values[i]);
+        return;
+    }
     sqlite3_stmt *statement = database->problem ? NULL : insert_statement(database, table, count);
     if (!statement)
         return;

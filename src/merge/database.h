@@ -6,12 +6,14 @@
 #include <stdbool.h>
 
 #include "base/numbering.h"
+#include "merge/parcel.h"
 
 struct database {
     sqlite3 *connection;
     struct text_numbering tables;
     ARRAY(sqlite3_stmt *) inserts; /* by table */
     char *problem;
+    struct parcel *spool; /* a worker has only this, in which its rows are packed for the leader */
 };
 
 /* One column's value. A NULL text or blob, and an absent number, are stored as NULL. */
@@ -47,6 +49,9 @@ char *database_copy(sqlite3 *source, const char *path);
 void database_execute(struct database *database, const char *statements);
 void database_insert(struct database *database, const char *table, const struct value *values,
                      size_t count);
+
+/* Inserts the rows of a spool, which fill the rest of the parcel. */
+void database_unspool(struct database *database, struct parcel *parcel);
 
 /* Returns NULL, or what went wrong, which the caller frees. */
 char *database_finish(struct database *database);

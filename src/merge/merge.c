@@ -8,9 +8,11 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/progress.h"
+#include "merge/dispatch.h"
+#include "merge/mpi_rows.h"
 #include "merge/naming.h"
-#include "merge/process_rows.h"
 #include "merge/sql_views.h"
+#include "merge/worker.h"
 #include "store/outcome.h"
 #include "store/run_folder.h"
 
@@ -74,7 +76,7 @@ static void write_names(const struct contexts *contexts, struct ending_reader *r
 }
 
 static void merge_records(struct database *database, const char *folder, record_files *files,
-                          bool without_source)
+                          bool without_source, struct merge_help help)
 {
     record_places places = {0};
     ARRAY_EACH (file, files) {
@@ -87,22 +89,18 @@ static void merge_records(struct database *database, const char *folder, record_
         add_parents_word(&places, &outcome);
     struct cast cast = cast_choose(&places);
     struct contexts contexts = {0};
-    struct ending_writer endings = {.reader.without_source = without_source};
-    struct mpi_job job = {0};
-    struct trace_rows trace = {.database = database, .index = trace_index_read(folder)};
-    size_t written = 0;
-    ARRAY_EACH (member, &cast.members) {
-        progress_show("merging processes", (size_t)(member - cast.members.items),
-                      cast.members.count);
-        written += process_rows_write(database, &contexts, &endings, &job, &trace, member, written);
-    }
-    ending_rows_write_hang(&endings, database, cast.expected_ranks);
-    mpi_rows_write(&job, database);
-    trace_rows_finish(&trace, &job);
-    mpi_job_free(&job);
+    struct gathering all = {.database = database,
+                            .contexts = &contexts,
+                            .endings.reader.without_source = without_source,
+                            .trace = {.database = database, .index = trace_index_read(folder)}};
+    dispatch_processes(&all, &cast, help);
+    ending_rows_write_hang(&all.endings, database, cast.expected_ranks);
+    mpi_rows_write(&all.job, database);
+    trace_rows_finish(&all.trace, &all.job);
+    mpi_job_free(&all.job);
     contexts_write(&contexts, database);
-    write_names(&contexts, &endings.reader, database);
-    ending_writer_free(&endings);
+    write_names(&contexts, &all.endings.reader, database);
+    ending_writer_free(&all.endings);
     write_run(database, folder, files, &cast, supervised ? &outcome : NULL);
     free(outcome.problem);
     progress_end();
@@ -120,7 +118,8 @@ static char *publish(char *draft_path, const char *path, char *problem)
     return problem;
 }
 
-static char *write_draft(const char *folder, const char *draft_path, enum merge_extent extent)
+static char *write_draft(const char *folder, const char *draft_path, enum merge_extent extent,
+                         struct merge_help help)
 {
     unlink(draft_path);
     struct database database;
@@ -128,7 +127,7 @@ static char *write_draft(const char *folder, const char *draft_path, enum merge_
     if (!database.problem) {
         record_files files = record_list(folder);
         merge_records(&database, folder, &files,
-                      extent == MERGE_WITHOUT_SOURCE || run_forbids_source(folder));
+                      extent == MERGE_WITHOUT_SOURCE || run_forbids_source(folder), help);
         record_list_free(&files);
     }
     return database_finish(&database);
@@ -136,14 +135,22 @@ static char *write_draft(const char *folder, const char *draft_path, enum merge_
 
 char *merge_run(const char *folder, const char *path, enum merge_extent extent)
 {
-    char *draft_path = file_draft_path(path), *problem = write_draft(folder, draft_path, extent);
+    return merge_run_with(folder, path, extent, (struct merge_help){0});
+}
+
+char *merge_run_with(const char *folder, const char *path, enum merge_extent extent,
+                     struct merge_help help)
+{
+    char *draft_path = file_draft_path(path);
+    char *problem = write_draft(folder, draft_path, extent, help);
     return publish(draft_path, path, problem ? problem : sql_views_add(draft_path));
 }
 
 char *merge_run_without_views(const char *folder, const char *path, enum merge_extent extent)
 {
     char *draft_path = file_draft_path(path);
-    return publish(draft_path, path, write_draft(folder, draft_path, extent));
+    return publish(draft_path, path,
+                   write_draft(folder, draft_path, extent, (struct merge_help){0}));
 }
 
 char *merge_add_views(const struct profile *profile)
@@ -158,4 +165,10 @@ char *merge_add_views(const struct profile *profile)
     if (!problem && (stat(path, &status) != 0 || chmod(draft_path, status.st_mode & 0777) != 0))
         problem = alloc_text(strerror(errno));
     return publish(draft_path, path, problem);
+}
+
+void merge_help_leader(struct crew *crew)
+{
+    if (crew_may_work(crew))
+        worker_serve(&(struct channel){.crew = crew, .rank = crew->rank});
 }

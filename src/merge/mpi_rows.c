@@ -2,13 +2,16 @@
 
 #include "format/process.h"
 
-void mpi_rows_add(struct mpi_job *job, struct database *database, struct mpi_process *process,
-                  const char *node)
+void mpi_rows_write_peers(struct database *database, struct mpi_process *process, size_t id)
 {
     if (process->peers.count)
-        DATABASE_INSERT(database, "mpi_peers", NUMBER(process->id), PACKED(&process->peers));
+        DATABASE_INSERT(database, "mpi_peers", NUMBER(id), PACKED(&process->peers));
     free(process->peers.items);
     process->peers = (__typeof__(process->peers)){0};
+}
+
+void mpi_rows_add(struct mpi_job *job, struct mpi_process *process, const char *node)
+{
     process->node = text_number(&job->nodes, node);
     ARRAY_PUSH(&job->processes, *process);
 }

@@ -1,11 +1,8 @@
 #include "merge/process_rows.h"
 
-#include "base/alloc.h"
-#include "endings/call_sites.h"
 #include "merge/call_rows.h"
-#include "merge/image_costs.h"
 #include "merge/io_rows.h"
-#include "profile/tally.h"
+#include "merge/mpi_rows.h"
 
 static void write_threads(struct database *database, const struct process_costs *costs,
                           const thread_numbers *threads, size_t id)
@@ -36,14 +33,6 @@ static void write_costs(struct database *database, struct process_costs *costs,
     }
     if (costs->thread_waits.waits.count)
         DATABASE_INSERT(database, "waits", NUMBER(id), PACKED(&costs->thread_waits.waits));
-}
-
-static void add_cpu_time(struct contexts *contexts, const struct process_costs *costs)
-{
-    ARRAY_EXTEND(&contexts->cpu_ns, contexts->tree.keys.count + 1);
-    ARRAY_EACH (cost, &costs->costs)
-        if (cost_is_cpu_time(cost))
-            contexts->cpu_ns.items[cost->context] += cost->value;
 }
 
 static uint64_t larger(uint64_t a, uint64_t b)
@@ -115,52 +104,20 @@ static void write_process(struct database *database, const struct cast_member *m
         NUMBER(whole->recording_bytes), NUMBER(whole->sample_period_ns));
 }
 
-bool process_rows_write(struct database *database, struct contexts *contexts,
-                        struct ending_writer *endings, struct mpi_job *job,
-                        struct trace_rows *trace, const struct cast_member *member, size_t id)
+void process_rows_write(struct read_process *process, struct trace_rows *trace)
 {
-    struct mpi_process mpi = {.id = id, .rank = member->rank};
-    struct process_costs costs = {
-        .started_ns = member->images[0].info.started.ns, .mpi = &mpi, .trace = trace};
-    thread_numbers threads = {0};
-    char *command = NULL;
-    uint32_t noticed_flags = 0;
-    for (const struct record_place *place = member->images;
-         place < member->images + member->image_count; place++) {
-        struct image image;
-        if (!record_load(place, &image))
-            continue;
-        call_sites_name(&image, &endings->reader.shelf);
-        noticed_flags |= image.info.flags;
-        image_costs_add(&costs, contexts, &image, &endings->reader.shelf);
-        if (place == member->leading && !command)
-            command = image_command(&image);
-        thread_numbers_add(&threads, &image);
-        if (command && place == member->images + member->image_count - 1)
-            ending_rows_write(endings, database, &image, &threads, id, member->rank);
-        image_free(&image);
-    }
-    bool readable = command;
-    if (readable) {
-        struct process_info whole = combine_images(member, &costs);
-        whole.flags |= noticed_flags;
-        write_process(database, member, &whole, command, costs.paused_ns, id);
-        write_threads(database, &costs, &threads, id);
-        call_rows_write(database, &costs, &threads, id);
-        io_rows_write(database, &costs, &threads, id);
-        write_costs(database, &costs, &threads, id);
-        add_cpu_time(contexts, &costs);
-        footprints_write(&costs.footprints, database, &threads, id);
-    }
-    trace_rows_end_process(trace, readable ? &threads : NULL);
-    ARRAY_EACH (caller, &mpi.callers)
-        caller->thread = threads.items[caller->thread].number;
-    if (readable && mpi.is_present)
-        mpi_rows_add(job, database, &mpi, member->leading->file->header.node);
-    else
-        mpi_process_free(&mpi);
-    free(threads.items);
-    free(command);
-    process_costs_free(&costs);
-    return readable;
+    struct database *database = trace->database;
+    struct process_costs *costs = &process->costs;
+    const thread_numbers *threads = &process->threads;
+    size_t id = trace->id;
+    struct process_info whole = combine_images(process->member, costs);
+    whole.flags |= process->noticed_flags;
+    write_process(database, process->member, &whole, process->command, costs->paused_ns, id);
+    write_threads(database, costs, threads, id);
+    call_rows_write(database, costs, threads, id);
+    io_rows_write(database, costs, threads, id);
+    write_costs(database, costs, threads, id);
+    footprints_write(&costs->footprints, database, threads, id);
+    mpi_rows_write_peers(database, &process->digest.mpi, id);
+    process->digest.trace = trace_rows_end_process(trace, threads);
 }

@@ -8,8 +8,7 @@ static void write_events(struct trace_rows *rows)
 {
     trace_events_to_steps(rows->events.items, rows->events.count);
     if (rows->events.count)
-        DATABASE_INSERT(rows->database, "trace_events", NUMBER(rows->processes.count),
-                        PACKED(&rows->events));
+        DATABASE_INSERT(rows->database, "trace_events", NUMBER(rows->id), PACKED(&rows->events));
     rows->events.count = 0;
 }
 
@@ -19,21 +18,26 @@ void trace_rows_add(struct trace_rows *rows, const struct trace_event *event)
         return;
     ARRAY_PUSH(&rows->events, *event);
     rows->current.events++;
-    if (rows->events.count == ITEMS_IN_A_ROW)
+    if (rows->events.count == ITEMS_IN_A_ROW && rows->database)
         write_events(rows);
 }
 
-void trace_rows_end_process(struct trace_rows *rows, const thread_numbers *threads)
+struct traced_process trace_rows_end_process(struct trace_rows *rows, const thread_numbers *threads)
 {
-    if (threads) {
-        write_events(rows);
-        ARRAY_EACH (thread, threads)
-            ARRAY_PUSH(&rows->current.threads, thread->number);
-        for (size_t i = rows->first_end; i < rows->ends.count; i++)
-            rows->ends.items[i].thread = threads->items[rows->ends.items[i].thread].number;
-        ARRAY_PUSH(&rows->processes, rows->current);
-        rows->first_end = rows->ends.count;
-    }
+    write_events(rows);
+    struct traced_process process = rows->current;
+    ARRAY_EACH (thread, threads)
+        ARRAY_PUSH(&process.threads, thread->number);
+    for (size_t i = rows->first_end; i < rows->ends.count; i++)
+        rows->ends.items[i].thread = threads->items[rows->ends.items[i].thread].number;
+    rows->first_end = rows->ends.count;
+    rows->current = (struct traced_process){0};
+    rows->id++;
+    return process;
+}
+
+void trace_rows_skip_process(struct trace_rows *rows)
+{
     rows->ends.count = rows->first_end;
     rows->events.count = 0;
     rows->current = (struct traced_process){0};

@@ -17,12 +17,13 @@ struct traced_process {
 };
 
 struct trace_rows {
-    struct database *database;
+    struct database *database; /* without one, the events are only collected */
     struct trace_index index;
     message_ends ends;
     ARRAY(struct traced_process) processes; /* those that are finished, by ID */
 
     /* Of the next process. Times are since the epoch on its own clock, and threads are slots. */
+    size_t id;
     struct traced_process current;
     ARRAY(struct trace_event) events;
     size_t first_end;
@@ -30,8 +31,10 @@ struct trace_rows {
 
 void trace_rows_add(struct trace_rows *rows, const struct trace_event *event);
 
-/* `threads` is NULL for a process that is left out. */
-void trace_rows_end_process(struct trace_rows *rows, const thread_numbers *threads);
+/* The result belongs in `processes`. */
+struct traced_process trace_rows_end_process(struct trace_rows *rows,
+                                             const thread_numbers *threads);
+void trace_rows_skip_process(struct trace_rows *rows);
 
 /* After the job's clocks are aligned. It frees all that `rows` holds. */
 void trace_rows_finish(struct trace_rows *rows, const struct mpi_job *job);

@@ -71,7 +71,7 @@ static void add_end(struct decoder *decoder, const struct trace_entry *entry,
     end.receiver = end.receives ? decoder->rank : peer;
     end.tag = unbiased(entry->numbers[1]);
     end.channel = (uint32_t)entry->numbers[2];
-    end.process = (uint32_t)decoder->rows->processes.count;
+    end.process = (uint32_t)decoder->rows->id;
     end.thread = (uint16_t)entry->slot;
     end.partner = (uint32_t)decoder->rows->ends.count;
     ARRAY_PUSH(&decoder->rows->ends, end);
