@@ -39,7 +39,7 @@ void latecomers_open(struct latecomers *latecomers, const struct mpi_job *job)
         if (!mpi_process_is_rank(process))
             continue;
         ARRAY_EACH (caller, &process->callers)
-            ARRAY_PUSH(&latecomers->players, (struct player){process, caller});
+            ARRAY_PUSH(&latecomers->players, (struct player){process, caller, 0});
         ARRAY_EACH (identity, &process->groups) {
             uint32_t number = pair_number(&latecomers->groups, *identity, 0);
             ARRAY_EXTEND(&latecomers->members, (size_t)number + 1);
@@ -131,7 +131,7 @@ static struct arrival find_arrival(const struct inquiry *inquiry, const struct p
         is_collective ? ADDRESSED_GROUP : addressed_bit(inquiry->waiter->process->rank);
     uint64_t deadline_ns = deadline_for(inquiry, partner);
     struct arrival arrival = {EVIDENCE_NONE, 0};
-    for (const struct mpi_span *span = caller_span_from(caller, call->span.start_ns);
+    for (const struct mpi_span *span = player_span_from(partner, call->span.start_ns);
          span && span < caller->spans.items + caller->spans.count &&
          span->span.start_ns < deadline_ns;
          span++) {
@@ -157,6 +157,10 @@ static struct arrival find_arrival(const struct inquiry *inquiry, const struct p
 static const struct player *first_player_of(const struct latecomers *latecomers, int rank)
 {
     size_t low = 0, high = latecomers->players.count;
+    /* Mostly each rank has one. */
+    const struct player *guess = (size_t)rank < high ? &latecomers->players.items[rank] : NULL;
+    if (guess && guess->process->rank == rank && (!rank || guess[-1].process->rank < rank))
+        return guess;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (latecomers->players.items[middle].process->rank < rank)
@@ -202,6 +206,18 @@ static bool is_alike(const struct shared_verdict *shared, const struct mpi_span 
            (shared->start_ns <= call->span.start_ns || shared->verdict.player != NO_PLAYER);
 }
 
+/* Ranks may leave a brief call at times too different to share a verdict. The last to arrive is
+ * still one that the others found. */
+static struct verdict judge_suspects(struct inquiry inquiry, const struct shared_verdict *shared)
+{
+    inquiry.verdict.is_known = shared->verdict.is_known;
+    for (int i = 0; i < SEARCHES_OF_LARGE_GROUP; i++)
+        if (shared->found[i] != NO_PLAYER)
+            consider(&inquiry, inquiry.latecomers->players.items[shared->found[i]].process->rank,
+                     WAIT_LATE_ARRIVAL);
+    return inquiry.verdict;
+}
+
 /* Looking at all members for each member would take the square of their number. */
 static struct verdict judge_members(struct inquiry inquiry)
 {
@@ -215,10 +231,20 @@ static struct verdict judge_members(struct inquiry inquiry)
         return shared->verdict;
     uint32_t group = pair_number(&latecomers->groups, call->target, 0);
     ARRAY_EXTEND(&latecomers->members, (size_t)group + 1);
+    bool is_searched = shared->search_count == SEARCHES_OF_LARGE_GROUP;
+    /* A call that is much longer than any searched so far may have seen more. */
+    if (is_searched && latecomers->members.items[group].ranks.count > LARGE_GROUP &&
+        length_of(call) / 2 <= shared->end_ns - shared->start_ns)
+        return judge_suspects(inquiry, shared);
     ARRAY_EACH (rank, &latecomers->members.items[group].ranks)
         consider(&inquiry, *rank, WAIT_LATE_ARRIVAL);
-    if (length_of(call) >= shared->end_ns - shared->start_ns)
-        *shared = (struct shared_verdict){inquiry.verdict, call->span.start_ns, call->span.end_ns};
+    shared->search_count += !is_searched;
+    shared->found[shared->search_count - 1] = inquiry.verdict.player;
+    if (length_of(call) >= shared->end_ns - shared->start_ns) {
+        shared->verdict = inquiry.verdict;
+        shared->start_ns = call->span.start_ns;
+        shared->end_ns = call->span.end_ns;
+    }
     return inquiry.verdict;
 }
 

@@ -10,6 +10,7 @@
 struct player {
     struct mpi_process *process;
     const struct mpi_caller *caller;
+    size_t near_span; /* where searches in its timeline begin */
 };
 
 struct verdict {
@@ -23,10 +24,14 @@ struct group_members {
     ARRAY(int) ranks;
 };
 
+enum { LARGE_GROUP = 1024, SEARCHES_OF_LARGE_GROUP = 4 };
+
 /* On one collective call, as the member that was in it longest saw it. */
 struct shared_verdict {
     struct verdict verdict;
     uint64_t start_ns, end_ns;
+    unsigned search_count;
+    uint32_t found[SEARCHES_OF_LARGE_GROUP]; /* the first searches' latecomers */
 };
 
 struct latecomers {
@@ -42,9 +47,16 @@ void latecomers_close(struct latecomers *latecomers);
 struct verdict latecomers_judge(struct latecomers *latecomers, uint32_t waiter,
                                 const struct mpi_span *call);
 
-static inline const struct mpi_span *caller_span_from(const struct mpi_caller *caller, uint64_t ns)
+/* The first that ends at or after the time, or NULL. */
+static inline const struct mpi_span *player_span_from(const struct player *player, uint64_t ns)
 {
-    return spans_from(caller->spans.items, caller->spans.count, sizeof *caller->spans.items, ns);
+    const struct mpi_span *spans = player->caller->spans.items;
+    size_t at = player->near_span, count = player->caller->spans.count;
+    while (at > 0 && spans[at - 1].span.end_ns >= ns)
+        at--;
+    while (at < count && spans[at].span.end_ns < ns)
+        at++;
+    return at < count ? &spans[at] : NULL;
 }
 
 /* Whether a call of `caller` is its side of the waiter's call. */

@@ -38,9 +38,9 @@ struct search {
     ARRAY(uint32_t) chain;
 };
 
-static const struct mpi_span *span_at(const struct mpi_caller *caller, uint64_t ns)
+static const struct mpi_span *span_at(const struct player *player, uint64_t ns)
 {
-    const struct mpi_span *span = caller_span_from(caller, ns);
+    const struct mpi_span *span = player_span_from(player, ns);
     return span && span->span.start_ns < ns ? span : NULL;
 }
 
@@ -79,7 +79,7 @@ static struct finding examine(struct search *search, uint32_t player, const stru
         return (struct finding){verdict.is_known && !is_open ? STATE_BUSY : STATE_UNKNOWN,
                                 NO_PLAYER, 0};
     const struct mpi_caller *late = search->latecomers.players.items[verdict.player].caller;
-    const struct mpi_span *theirs = span_at(late, ns);
+    const struct mpi_span *theirs = span_at(&search->latecomers.players.items[verdict.player], ns);
     if (theirs && span_faces(late, theirs, waiter, call))
         return (struct finding){STATE_BUSY, NO_PLAYER, 0};
     *onward = theirs && theirs->span.detail != SPAN_OUTSIDE ? theirs : NULL;
@@ -150,12 +150,14 @@ static void count_instant(struct search *search, uint32_t player, const struct m
 static void visit_instant(struct search *search, unsigned level)
 {
     for (uint32_t player = 0; player < search->latecomers.players.count; player++) {
-        const struct player *waiter = &search->latecomers.players.items[player];
+        struct player *waiter = &search->latecomers.players.items[player];
         uint64_t offset_ns = (uint64_t)waiter->process->clock_offset_ns;
         uint64_t own_ns =
             span_next_instant((search->instant << level) + offset_ns - (1ULL << level) / 2, level);
-        const struct mpi_span *call = span_at(waiter->caller, own_ns - offset_ns);
-        if (call && call->span.detail != SPAN_OUTSIDE)
+        const struct mpi_span *call = player_span_from(waiter, own_ns - offset_ns);
+        waiter->near_span =
+            call ? (size_t)(call - waiter->caller->spans.items) : waiter->caller->spans.count;
+        if (call && call->span.start_ns < own_ns - offset_ns && call->span.detail != SPAN_OUTSIDE)
             count_instant(search, player, call, own_ns - offset_ns);
     }
 }

@@ -16,9 +16,11 @@ struct label {
     uint64_t bytes, checksum;
 };
 
-/* Another version lays its structures out differently. */
-static uint64_t checksum_of(const struct parcel *parcel)
+/* Of a file. Another version lays its structures out differently. */
+static uint64_t checksum_of(const struct channel *channel, const struct parcel *parcel)
 {
+    if (!channel->crew)
+        return 0;
     return hash_bytes(hash_bytes(0, HOOKLINE_VERSION, sizeof HOOKLINE_VERSION), parcel->bytes.items,
                       parcel->bytes.count);
 }
@@ -38,7 +40,8 @@ static bool read_all(int descriptor, void *target, size_t bytes, uint64_t patien
     return true;
 }
 
-static bool read_parcel(int descriptor, struct parcel *parcel, uint64_t patience_ns)
+static bool read_parcel(const struct channel *channel, int descriptor, struct parcel *parcel,
+                        uint64_t patience_ns)
 {
     struct label label;
     if (!read_all(descriptor, &label, sizeof label, patience_ns) || label.bytes > UINT32_MAX)
@@ -46,7 +49,7 @@ static bool read_parcel(int descriptor, struct parcel *parcel, uint64_t patience
     ARRAY_EXTEND(&parcel->bytes, label.bytes);
     parcel_rewind(parcel);
     return read_all(descriptor, parcel->bytes.items, label.bytes, patience_ns) &&
-           checksum_of(parcel) == label.checksum;
+           checksum_of(channel, parcel) == label.checksum;
 }
 
 static bool send_all(int socket, const void *data, size_t bytes)
@@ -69,7 +72,7 @@ static char *path_of(const struct channel *channel, bool is_order, unsigned numb
 
 bool channel_send(struct channel *channel, const struct parcel *parcel)
 {
-    struct label label = {parcel->bytes.count, checksum_of(parcel)};
+    struct label label = {parcel->bytes.count, checksum_of(channel, parcel)};
     if (!channel->crew)
         return send_all(channel->socket, &label, sizeof label) &&
                send_all(channel->socket, parcel->bytes.items, parcel->bytes.count);
@@ -89,14 +92,14 @@ bool channel_send(struct channel *channel, const struct parcel *parcel)
 bool channel_receive(struct channel *channel, struct parcel *parcel, uint64_t patience_ns)
 {
     if (!channel->crew)
-        return read_parcel(channel->socket, parcel, patience_ns);
+        return read_parcel(channel, channel->socket, parcel, patience_ns);
     char *path = path_of(channel, !channel->crew->leads, channel->received++);
     uint64_t started_ns = clock_ns(CLOCK_MONOTONIC);
     int descriptor;
     while ((descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0 && errno == ENOENT &&
            crew_pause(channel->crew, started_ns, patience_ns))
         continue;
-    bool is_whole = descriptor >= 0 && read_parcel(descriptor, parcel, patience_ns);
+    bool is_whole = descriptor >= 0 && read_parcel(channel, descriptor, parcel, patience_ns);
     if (descriptor >= 0)
         close(descriptor);
     unlink(path);

@@ -1,6 +1,6 @@
 #include "merge/mpi_costs.h"
 
-#include <fnmatch.h>
+#include <string.h>
 
 #include "analysis/mpi_job.h"
 
@@ -30,6 +30,13 @@ static uint64_t open_call_ticks(const struct translation *translation)
     return image_measured_since(translation->image, thread->mpi.since_ticks, thread->pauses.at_mpi);
 }
 
+static bool starts_or_ends_mpi(const char *name)
+{
+    static const char session[] = "MPI_Session_";
+    return !strcmp(name, "MPI_Init") || !strcmp(name, "MPI_Init_thread") ||
+           !strcmp(name, "MPI_Finalize") || !strncmp(name, session, sizeof session - 1);
+}
+
 static void add_sites(const struct translation *translation, const struct module_map *modules,
                       struct mpi_caller *caller)
 {
@@ -50,8 +57,7 @@ static void add_sites(const struct translation *translation, const struct module
         uint64_t span_ns = image_ns(image, site->span_ticks) + open_ns;
         add_site_costs(translation, context, site, open_ns);
         ARRAY_PUSH(&caller->sites, (struct site_time){context, span_ns});
-        if (fnmatch("MPI_@(Init|Init_thread|Finalize|Session_*)",
-                    image_mpi_name(translation->slot, i).text, FNM_EXTMATCH) != 0)
+        if (!starts_or_ends_mpi(image_mpi_name(translation->slot, i).text))
             caller->busy_ns += span_ns;
     }
 }

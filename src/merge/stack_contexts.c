@@ -57,8 +57,10 @@ uint32_t *stack_contexts_map(const struct translation *translation, enum stream_
         const struct sample_node *node = image_item(translation->slot, kind, i);
         struct step from = steps[node->parent < i ? node->parent : 0];
         steps[i] = take_step(translation, modules, from, node, false);
-        map[i] = node->samples ? take_step(translation, modules, from, node, true).context
-                               : steps[i].context;
+        /* Only in a detour does a leaf differ from a step on the way. */
+        map[i] = node->samples && steps[i].in_detour
+                     ? take_step(translation, modules, from, node, true).context
+                     : steps[i].context;
     }
     free(steps);
     return map;
