@@ -1,10 +1,11 @@
-foreach(topic counters messages number_list numbering settings statistics text)
+foreach(topic counters messages number_list numbering settings statistics text waits_at_scale)
   add_executable(unit_${topic} test_${topic}.c)
   hookline_tool_code(unit_${topic})
   target_link_libraries(unit_${topic} PRIVATE hookline_profile hookline_link external::cmocka)
   add_test(NAME unit.${topic} COMMAND unit_${topic})
 endforeach()
 target_link_libraries(unit_messages PRIVATE hookline_analysis)
+target_link_libraries(unit_waits_at_scale PRIVATE hookline_analysis)
 target_link_libraries(unit_statistics PRIVATE hookline_compare)
 
 add_executable(dump_trace dump_trace.c)
