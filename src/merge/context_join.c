@@ -23,11 +23,12 @@ static void join_locations(struct contexts *whole, const struct contexts *part,
             place.second = text_number(&whole->names, part->names.texts.items[place.second]);
         else if (place.first != LOCATION_MARKER)
             place.first = numbers->modules.items[place.first];
-        ARRAY_PUSH(&numbers->locations, pair_number(&whole->locations, place.first, place.second));
+        size_t own = numbers->locations.count;
+        uint32_t location = pair_number(&whole->locations, place.first, place.second);
+        ARRAY_PUSH(&numbers->locations, location);
+        if (own < part->is_callee.count && part->is_callee.items[own])
+            contexts_mark_callee(whole, location);
     }
-    for (size_t i = 0; i < part->is_callee.count; i++)
-        if (part->is_callee.items[i])
-            contexts_mark_callee(whole, numbers->locations.items[i]);
 }
 
 static void join_tree(struct contexts *whole, const struct contexts *part,

@@ -116,15 +116,18 @@ static void listen_for_beat(struct crew *crew, uint64_t now_ns)
 bool crew_pause(struct crew *crew, uint64_t started_ns, uint64_t patience_ns)
 {
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), waited_ns = now_ns - started_ns;
-    if (!crew->leads)
-        listen_for_beat(crew, now_ns);
     if (waited_ns > patience_ns || crew->is_deserted)
         return false;
     uint64_t pause_ns = NS_PER_MS + waited_ns / 16;
     usleep((useconds_t)((pause_ns < LONGEST_PAUSE_NS ? pause_ns : LONGEST_PAUSE_NS) / NS_PER_US));
     /* Opening the folder also makes NFS forget which names it did not find there. */
     int descriptor = open(crew->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return descriptor >= 0 && close(descriptor) == 0;
+    if (descriptor < 0)
+        return false;
+    close(descriptor);
+    if (!crew->leads)
+        listen_for_beat(crew, now_ns);
+    return true;
 }
 
 /* Under another name nobody adds to it. */
@@ -142,7 +145,9 @@ static void remove_folder(const char *folder)
 
 bool crew_leave(struct crew *crew)
 {
-    if (crew->folder && crew->leads) {
+    if (!crew->folder)
+        return true;
+    if (crew->leads) {
         /* A rank that came after the end would merge once more. */
         free(crew_call_roll(crew).items);
         if (crew->heart_pid > 0 && kill(crew->heart_pid, SIGKILL) == 0)
