@@ -21,7 +21,7 @@ static void join_locations(struct contexts *whole, const struct contexts *part,
         struct number_pair place = *key;
         if (place.first == LOCATION_REGION || place.first == LOCATION_CALL)
             place.second = text_number(&whole->names, part->names.texts.items[place.second]);
-        else if (place.first != LOCATION_MARKER)
+        else if (place.first < numbers->modules.count)
             place.first = numbers->modules.items[place.first];
         size_t own = numbers->locations.count;
         uint32_t location = pair_number(&whole->locations, place.first, place.second);
