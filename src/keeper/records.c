@@ -7,7 +7,6 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "keeper/keeper.h"
-#include "link/launch.h"
 #include "link/plumbing.h"
 #include "store/node_list.h"
 
@@ -74,7 +73,8 @@ static void claim_launch(struct keeper *keeper, const struct process_info *info)
         plumbing_includes(info->program))
         return;
     char *folder = run_claim_launch(keeper->claim.folder, info->launch);
-    if (folder && launch_detect().key == info->launch)
+    /* The keeper's variables are those of its first launch. */
+    if (folder && keeper->outputs.count == 1 && !keeper->outputs.items[0].launch)
         node_list_save_own(folder);
     if (folder && strcmp(folder, keeper->claim.folder) != 0) {
         ARRAY_PUSH(&keeper->outputs, (struct output){.launch = info->launch, .folder = folder});

@@ -50,7 +50,9 @@ static bool keeper_needs(const char *variable)
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
         if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
-    return false;
+    /* A very long list must not take the room of the settings. */
+    return strstr(variable, "SLURM_NODEID=") == variable ||
+           (strstr(variable, "SLURM_STEP_NODELIST=") == variable && strlen(variable) < 2048);
 }
 
 static void copy_environment(struct session *session)

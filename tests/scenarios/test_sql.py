@@ -16,7 +16,7 @@ import pytest
 import harness
 from call_graphs import imported, written
 from harness import LINKED, hookline, record, report, report_text, run
-from many_ranks import multiply_ranks
+from many_ranks import assert_digest_changes_nothing, multiply_ranks
 
 MANUAL = (harness.ROOT / "docs" / "sql.md").read_text()
 EXAMPLES = re.findall(r"^```(sh|python)\n(.*?)^```", MANUAL, re.MULTILINE | re.DOTALL)
@@ -235,3 +235,11 @@ def test_rows_by_rank_are_bounded_and_sums_stay_whole():
     assert {row["id"]: ranks for row in functions if row["by_rank"]} == {
         row["id"]: row["ranks"] for row in query(
             "many.db", "SELECT id, count(*) AS ranks FROM report_functions_by_rank GROUP BY id")}
+
+
+def test_the_stored_summary_of_a_hybrid_job_is_the_one_made_the_long_way(profile):
+    multiply_ranks(profile, "many.db", 130,
+                   ("endings", "mpi", "waits", "io", "resident", "call_arcs"))
+    remove_views("many.db")
+    assert hookline("merge", "many.db").returncode == 0
+    assert_digest_changes_nothing("many.db", (), ("--format", "json"))
