@@ -1,4 +1,4 @@
 add_library(hookline_base STATIC
-  alloc.c array.c components.c errand.c file.c json.c numbering.c progress.c source_text.c text.c)
+  alloc.c array.c components.c cores.c errand.c file.c json.c numbering.c progress.c source_text.c text.c)
 hookline_tool_code(hookline_base)
 target_link_libraries(hookline_base PUBLIC external::jansson)

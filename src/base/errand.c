@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/cores.h"
 
 static char *do_work(const struct errand *errand, size_t *bytes)
 {
@@ -36,7 +37,7 @@ struct errand errand_start(errand_work *work, const void *subject)
 {
     struct errand errand = {.work = work, .subject = subject};
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (cores_usable() < 2 || pipe2(ends, O_CLOEXEC) != 0)
         return errand;
     errand.pid = fork();
     if (errand.pid == 0)

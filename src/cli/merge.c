@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/cores.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/run_lookup.h"
@@ -159,6 +160,7 @@ static int merge_main(char **words, const char *const *values)
                               {.turnout = &(struct merge_turnout){0}}};
     if (!read_jobs(values[OPTION_JOBS], &request.help.jobs))
         return STATUS_ERROR;
+    cores_set_limit(request.help.jobs);
     char *run = run_lookup(words, merge_command.name);
     bool merged = run && merge_with_crew(run, request);
     free(run);

@@ -1,6 +1,5 @@
 #include "merge/posts.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -9,6 +8,7 @@
 
 #include "arch/clock.h"
 #include "base/alloc.h"
+#include "base/cores.h"
 
 /* Each worker reads debug information for itself, so it must be worth that. */
 enum { BYTES_PER_WORKER = 64 << 20, MOST_UNASKED_WORKERS = 16, MOST_WORKERS = 64 };
@@ -27,11 +27,7 @@ static size_t workers_worth_having(const struct cast *cast)
     uint64_t bytes = 0;
     ARRAY_EACH (member, &cast->members)
         bytes += cast_member_bytes(member);
-    cpu_set_t allowed[16];
-    size_t cores = sched_getaffinity(0, sizeof allowed, allowed) == 0
-                       ? (size_t)CPU_COUNT_S(sizeof allowed, allowed)
-                       : 1;
-    return smaller(smaller(cores, MOST_UNASKED_WORKERS), bytes / BYTES_PER_WORKER);
+    return smaller(smaller(cores_usable(), MOST_UNASKED_WORKERS), bytes / BYTES_PER_WORKER);
 }
 
 /* A trace has no bound, so its events must go to the file as they are read. */

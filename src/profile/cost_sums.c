@@ -1,8 +1,8 @@
 /* Sums of costs over ranks. Each core adds up a stretch of the ranks, and sums of sums follow. */
-#include <sched.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/cores.h"
 #include "base/errand.h"
 #include "profile/tally.h"
 
@@ -63,8 +63,7 @@ static void write_sums(FILE *out, const void *part)
 
 static size_t count_parts(size_t rank_count)
 {
-    cpu_set_t cores;
-    size_t most = sched_getaffinity(0, sizeof cores, &cores) ? MOST_PARTS : CPU_COUNT(&cores);
+    size_t most = cores_usable();
     return MAX(1, MIN(rank_count / LEAST_RANKS_IN_A_PART, MIN(most, MOST_PARTS)));
 }
 

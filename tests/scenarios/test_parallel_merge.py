@@ -69,7 +69,7 @@ def unlike_ranks(build, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
-    run = generated(tmp_path_factory.mktemp("large") / "run", 120)
+    run = generated(tmp_path_factory.mktemp("large") / "run", 160)
     said, alone = merged(run, "--jobs", "1")
     assert "workers" not in said
     return run, alone
