@@ -1,12 +1,8 @@
 /* Sums of costs over ranks. Each core adds up a stretch of the ranks, and sums of sums follow. */
-#include <sys/param.h>
 
 #include "base/alloc.h"
-#include "base/cores.h"
 #include "base/errand.h"
 #include "profile/tally.h"
-
-enum { LEAST_RANKS_IN_A_PART = 128, MOST_PARTS = 32 };
 
 struct summing {
     size_t context_count;
@@ -61,25 +57,13 @@ static void write_sums(FILE *out, const void *part)
     free(sums.items);
 }
 
-static size_t count_parts(size_t rank_count)
-{
-    size_t most = cores_usable();
-    return MAX(1, MIN(rank_count / LEAST_RANKS_IN_A_PART, MIN(most, MOST_PARTS)));
-}
-
 cost_list tally_sum_costs(const struct selection *selection)
 {
-    size_t rank_count = selection->processes.count, part_count = count_parts(rank_count);
-    struct selection parts[MOST_PARTS] = {*selection};
-    struct errand errands[MOST_PARTS];
-    parts[0].processes.count = rank_count / part_count;
-    for (size_t i = 1; i < part_count; i++) {
-        size_t first = rank_count * i / part_count;
-        parts[i] = *selection;
-        parts[i].processes.items += first;
-        parts[i].processes.count = rank_count * (i + 1) / part_count - first;
+    struct selection parts[SELECTION_PART_LIMIT];
+    struct errand errands[SELECTION_PART_LIMIT];
+    size_t part_count = selection_split(selection, parts);
+    for (size_t i = 1; i < part_count; i++)
         errands[i] = errand_start(write_sums, &parts[i]);
-    }
     struct summing summing = begin_with(&parts[0]);
     for (size_t i = 1; i < part_count; i++) {
         size_t bytes;

@@ -1,6 +1,11 @@
 #include "profile/selection.h"
 
+#include <sys/param.h>
+
 #include "base/alloc.h"
+#include "base/cores.h"
+
+enum { LEAST_RANKS_IN_A_PART = 128 };
 
 static bool is_chosen(const struct selection_request *request,
                       const struct profile_process *process)
@@ -90,6 +95,21 @@ struct selection selection_of_metrics(const struct selection *selection, unsigne
     if (!selection_may_have_any(selection, first, last))
         narrowed.summed_costs = &none;
     return narrowed;
+}
+
+size_t selection_split(const struct selection *selection,
+                       struct selection parts[SELECTION_PART_LIMIT])
+{
+    size_t ranks = selection->processes.count, cores = (size_t)cores_usable();
+    size_t count = MAX(1, MIN(ranks / LEAST_RANKS_IN_A_PART, MIN(cores, SELECTION_PART_LIMIT)));
+    for (size_t i = 0; i < count; i++) {
+        size_t first = ranks * i / count;
+        parts[i] = *selection;
+        if (first)
+            parts[i].processes.items += first;
+        parts[i].processes.count = ranks * (i + 1) / count - first;
+    }
+    return count;
 }
 
 struct cost *selection_costs(const struct selection *selection,

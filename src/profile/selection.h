@@ -61,6 +61,12 @@ struct selection selection_summed(const struct selection *selection);
 struct selection selection_of_metrics(const struct selection *selection, unsigned first,
                                       unsigned last);
 
+enum { SELECTION_PART_LIMIT = 16 };
+
+/* Divides many ranks into a stretch for each core, in order. Returns the number of parts. */
+size_t selection_split(const struct selection *selection,
+                       struct selection parts[SELECTION_PART_LIMIT]);
+
 bool selection_has_thread(const struct selection *selection, uint32_t thread);
 
 /* Idle helper threads sleep all the time, which would bury the waits that matter. So their time off

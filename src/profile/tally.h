@@ -27,7 +27,12 @@ typedef void tally_visitor(struct tally *tally, const struct cost *cost, const v
 void tally_run(struct tally *tally, const struct selection *selection, size_t key_count,
                size_t column_count, tally_visitor *visit, const void *view);
 
-/* The same, and calls `rank_done` after each rank, while tally_of_rank gives that rank's values. */
+/* The same on all cores, for a visitor that leaves nothing behind but what it adds to the tally. */
+void tally_run_shared(struct tally *tally, const struct selection *selection, size_t key_count,
+                      size_t column_count, tally_visitor *visit, const void *view);
+
+/* As tally_run, and calls `rank_done` after each rank, while tally_of_rank gives that rank's
+ * values. */
 typedef void tally_rank_visitor(const struct tally *tally, const struct profile_process *process,
                                 const void *view);
 void tally_run_by_rank(struct tally *tally, const struct selection *selection, size_t key_count,

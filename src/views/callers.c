@@ -163,7 +163,8 @@ static json_t *make_rows(const struct report *report)
     number_edges(&edges);
     count_edges(&edges);
     struct tally tally;
-    tally_run(&tally, &report->selection, edges.keys.keys.count, COLUMN_COUNT, add_cost, &edges);
+    tally_run_shared(&tally, &report->selection, edges.keys.keys.count, COLUMN_COUNT, add_cost,
+                     &edges);
     key_list ranking = rank_edges(&edges, &tally);
     json_t *rows = json_array();
     ARRAY_EACH (key, &ranking)

@@ -62,8 +62,8 @@ static void add_unsampled(key_list *ranking, const struct tally *tally, uint64_t
 static json_t *make_rows(const struct report *report)
 {
     struct tally tally;
-    tally_run(&tally, &report->selection, report->profile->functions.count, COLUMN_COUNT, add_cost,
-              report);
+    tally_run_shared(&tally, &report->selection, report->profile->functions.count, COLUMN_COUNT,
+                     add_cost, report);
     key_list ranking = TALLY_RANKING(&tally, SELF, OFF_CPU, TOTAL, TOTAL_OFF_CPU);
     struct call_counts counts = call_counts_of(report);
     add_unsampled(&ranking, &tally, counts.calls);

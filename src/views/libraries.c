@@ -41,8 +41,8 @@ static const char *describe_symbols(enum symbols_state state)
 static json_t *make_rows(const struct report *report)
 {
     struct tally tally;
-    tally_run(&tally, &report->selection, report->profile->modules.count + 1, COLUMN_COUNT,
-              add_cost, report);
+    tally_run_shared(&tally, &report->selection, report->profile->modules.count + 1, COLUMN_COUNT,
+                     add_cost, report);
     key_list ranking = TALLY_RANKING(&tally, SELF, TOTAL);
     json_t *rows = json_array();
     ARRAY_EACH (key, &ranking) {

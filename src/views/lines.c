@@ -65,7 +65,8 @@ static json_t *make_rows(const struct report *report)
     struct lines lines = {.profile = report->profile};
     number_lines(&lines);
     struct tally tally;
-    tally_run(&tally, &report->selection, lines.frame_of_key.count, COLUMN_COUNT, add_cost, &lines);
+    tally_run_shared(&tally, &report->selection, lines.frame_of_key.count, COLUMN_COUNT, add_cost,
+                     &lines);
     key_list ranking = TALLY_RANKING(&tally, SELF, TOTAL, OFF_CPU);
     json_t *rows = json_array();
     ARRAY_EACH (key, &ranking) {

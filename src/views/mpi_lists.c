@@ -74,8 +74,8 @@ static struct call_table table_make(const struct report *report, enum grouping g
     }
     pair_numbering_free(&keys);
     if (table.contexts.count)
-        tally_run(&table.tally, &report->selection, table.contexts.count, COLUMN_COUNT, add_cost,
-                  &table);
+        tally_run_shared(&table.tally, &report->selection, table.contexts.count, COLUMN_COUNT,
+                         add_cost, &table);
     return table;
 }
 

@@ -141,7 +141,7 @@ static json_t *make_rows(const struct report *report)
     struct tree tree = {.report = report};
     size_t count = report->profile->calls.count;
     struct adding adding = {report, alloc_zeroed(count, sizeof *adding.opened_by)};
-    tally_run(&tree.tally, &report->selection, count, COLUMN_COUNT, add_cost, &adding);
+    tally_run_shared(&tree.tally, &report->selection, count, COLUMN_COUNT, add_cost, &adding);
     free(adding.opened_by);
     link_children(&tree);
     json_t *rows = json_array();

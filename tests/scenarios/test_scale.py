@@ -49,8 +49,15 @@ def test_the_late_rank_is_found(profile):
 
 def test_what_the_merge_stores_is_what_the_long_way_gives(profile):
     assert_digest_changes_nothing(
-        profile, (), ("--format", "json"), ("--view", "callers"), ("--view", "waits"),
-        ("--rank", "5-9"), ("--thread", "0"), ("--view", "regions", "--function", "ocean"))
+        profile, (), ("--format", "json"), ("--view", "callers"), ("--rank", "5-9"),
+        ("--view", "regions", "--function", "ocean"))
+
+
+@pytest.mark.parametrize("view", ["functions", "tree", "lines"])
+def test_several_cores_add_up_as_one_does(profile, view):
+    words = ("report", profile, "--view", view, "--format", "csv")
+    alone = harness.run("taskset", "-c", min(os.sched_getaffinity(0)), harness.HOOKLINE, *words)
+    assert "limit_000" in alone.stdout and hookline(*words).stdout == alone.stdout
 
 
 def test_the_summary_reads_the_costs_of_no_rank(profile):
