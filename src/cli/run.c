@@ -9,6 +9,7 @@
 
 #include "arch/clock.h"
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/report.h"
@@ -218,13 +219,30 @@ static void conclude_in_time(struct findings *findings)
     free(name);
 }
 
-static int supervise(void)
+/* Without a child, this process becomes the command. */
+static struct findings *run_as_child(void)
 {
     struct findings *findings =
         mmap(NULL, sizeof *findings, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
     if (findings == MAP_FAILED ||
         !supervisor_run(execute_recorded, have_keeper_save, &findings->failed, &run.outcome))
+        exit(execute_recorded(NULL));
+    return findings;
+}
+
+/* Slurm kills the keeper as soon as a node's last task is dead. A task that is killed outright, as
+ * for want of memory, cannot wait for its record, so one that is alone has a parent that does. */
+static int become_rank(void)
+{
+    if (!launch_is_lone_slurm_task())
         return execute_recorded(NULL);
+    run_as_child();
+    supervisor_end_like(&run.outcome);
+}
+
+static int supervise(void)
+{
+    struct findings *findings = run_as_child();
     if (!findings->failed)
         conclude_in_time(findings);
     else if (run.opening.status == OPENING_RECORDING)
@@ -249,7 +267,9 @@ static void assume_named_folder(void)
 
 static int record(void)
 {
-    bool launched = run.launch.key, speaks = run.launch.rank <= 0;
+    /* A job that is only submitted has no summary yet, and its status is not that of sbatch. */
+    bool submits = strcmp(file_base_name(run.command[0]), "sbatch") == 0;
+    bool launched = run.launch.key || submits, speaks = run.launch.rank <= 0;
     struct keeper_opening *opening = &run.opening;
     if (!ask_keeper(launched ? REQUEST_OPEN : REQUEST_SUPERVISE, opening)) {
         if (speaks)
@@ -274,7 +294,7 @@ static int record(void)
         complain("%s", notice);
         free(notice);
     }
-    return launched ? execute_recorded(NULL) : supervise();
+    return launched ? become_rank() : supervise();
 }
 
 static int run_main(char **words, const char *const *values)

@@ -15,6 +15,7 @@ struct saving {
     struct record_header header;
     uint64_t orders_to_answer;
     bool durably;
+    char *signpost; /* to be removed, or NULL */
     const char *failed_path;
     int cause;
 };
@@ -98,6 +99,8 @@ static void save(struct errand *errand)
     if (saving->orders_to_answer)
         orders_answer(saving->outputs.items[0].folder, saving->header.node,
                       saving->orders_to_answer);
+    if (saving->signpost)
+        unlink(saving->signpost);
 }
 
 void saving_free_outputs(output_list *outputs)
@@ -124,23 +127,29 @@ static void finish(struct keeper *keeper, struct errand *errand)
         keeper->saved_ns = errand->sent_ns;
     }
     records_free(&saving->images);
+    free(saving->signpost);
     free(saving);
     tracebacks_tell_queued(keeper);
     requests_answer_waiting(keeper, true);
 }
 
-static bool has_news(const struct keeper *keeper)
+static bool any_process_runs(const struct keeper *keeper)
 {
     ARRAY_EACH (watched, &keeper->watched)
         if (!(*watched)->done)
             return true;
-    return keeper->unsaved || keeper->save_problem;
+    return false;
 }
 
 static void fill(struct saving *saving, struct keeper *keeper)
 {
-    if (has_news(keeper))
+    if (any_process_runs(keeper) || keeper->unsaved || keeper->save_problem)
         saving->images = records_gather(keeper);
+    /* A batch system may kill us right after the last process. */
+    if (keeper->finished.count && !any_process_runs(keeper)) {
+        saving->signpost = keeper->claim.signpost;
+        keeper->claim.signpost = NULL;
+    }
     ARRAY_EACH (output, &keeper->outputs)
         ARRAY_PUSH(&saving->outputs,
                    (struct output){output->launch, alloc_text(output->folder),
