@@ -22,6 +22,8 @@ function(hookline_source_settings target)
     HOOKLINE_COMMAND_FROM_LIBRARY="../bin/hookline"
     HOOKLINE_LIBRARY_FROM_COMMAND="../lib")
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${HOOKLINE_WERROR}>:-Werror>)
+  # Valgrind 3.19 gives up on a program if any of its libraries has Clang's DWARF 5.
+  target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:Clang>:-fdebug-default-version=4>)
 endfunction()
 
 # Code that runs inside the measured program, often in a signal handler.
@@ -37,6 +39,8 @@ function(hookline_tool_code target)
   hookline_source_settings(${target})
   if(HOOKLINE_SANITIZE)
     target_compile_options(${target} PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
+    # Clang's pointer check also objects to NULL + 0, which is where an empty array ends.
+    target_compile_options(${target} PUBLIC $<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
 endfunction()

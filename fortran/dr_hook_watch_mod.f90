@@ -38,6 +38,12 @@ contains
     if (present(option)) flag = merge(1, 0, option)
   end function flag
 
+  ! Flang warns of c_loc on a default logical.
+  type(c_ptr) function address(item)
+    type(*), intent(in), target :: item
+    address = c_loc(item)
+  end function address
+
   subroutine watch(cdname, first, last, key, count, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     type(c_ptr), intent(in) :: first, last
@@ -65,15 +71,15 @@ contains
     character(len=*), intent(in) :: cdname
     logical, intent(in), target :: ptr
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    call watch(cdname, c_loc(ptr), c_loc(ptr), keylog, 1, ldabort, ldactive, ldprint, ldtrbk)
+    call watch(cdname, address(ptr), address(ptr), keylog, 1, ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_logical_scalar
 
   subroutine dr_hook_watch_logical_vec(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)
     character(len=*), intent(in) :: cdname
     logical, intent(in), target :: ptr(:)
     logical, intent(in), optional :: ldabort, ldactive, ldprint, ldtrbk
-    if (size(ptr) > 0) call watch(cdname, c_loc(ptr(1)), c_loc(ptr(size(ptr))), keylog, size(ptr), &
-      ldabort, ldactive, ldprint, ldtrbk)
+    if (size(ptr) > 0) call watch(cdname, address(ptr(1)), address(ptr(size(ptr))), keylog, &
+      size(ptr), ldabort, ldactive, ldprint, ldtrbk)
   end subroutine dr_hook_watch_logical_vec
 
   subroutine dr_hook_watch_i4_scalar(cdname, ptr, ldabort, ldactive, ldprint, ldtrbk)

@@ -12,6 +12,11 @@
 #include "arch/aarch64.h"
 #endif
 
+/* Calls that are newer than the headers of Linux 4.18. Both architectures number them alike. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
 /* RAW_CALL(SYS_close, fd) returns the kernel's result, which is -errno on failure. It leaves errno
  * alone, is no cancellation point, and passes by the tools that wrap libc. */
 #define RAW_CALL(...) RAW_CALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "base/file.h"

@@ -24,8 +24,8 @@ static void print_text(const struct recording *recording, const struct stack_tre
 {
     static const char *const causes[] = {
         [METHOD_PERF] = "hardly got the CPU",
-        [METHOD_PERF_WITHOUT_KERNEL] = "hardly got the CPU, or stayed in the kernel, where "
-                                       "sampling takes kernel.perf_event_paranoid=1",
+        [METHOD_PERF_WITHOUT_KERNEL] = ("hardly got the CPU, or stayed in the kernel, where "
+                                        "sampling takes kernel.perf_event_paranoid=1"),
         [METHOD_PTRACE] = "hardly got the CPU, or a stop could have cut a large transfer short"};
     const struct process_info *info = recording_info(recording);
     struct page page = page_open(stdout);

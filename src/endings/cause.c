@@ -30,10 +30,29 @@ static struct verdict of_exception(const struct ending_item *ending)
     return (struct verdict){"exception", text, NULL};
 }
 
+/* Flang has one function for STOP and ERROR STOP, so only the statement's text tells them apart. */
+bool cause_needs_source(const json_t *frames)
+{
+    return passes_through(frames, "_FortranAStopStatement*");
+}
+
+static bool is_error_stop(const json_t *frames)
+{
+    if (!cause_needs_source(frames))
+        return passes_through(frames, "_gfortran_?(caf_)error_stop*");
+    JSON_EACH (frame, frames)
+        if (row_text_is(frame, "role", "user"))
+            return row_text(frame, "source") &&
+                   !json_is_true(json_object_get(frame, "source_changed")) &&
+                   fnmatch("*([^!])error*( )stop*", row_text(frame, "source"),
+                           FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return false;
+}
+
 static struct verdict of_exit(const struct facts *facts, const json_t *frames)
 {
     int code = facts->ending.exit_code;
-    if (passes_through(frames, "_gfortran_?(caf_)error_stop*"))
+    if (is_error_stop(frames))
         return (struct verdict){"error-stop", alloc_format("ERROR STOP, with exit status %d", code),
                                 NULL};
     bool stopped = passes_through(frames, "@(_gfortran_stop_*|_gfortran_exit_*)");
@@ -105,6 +124,11 @@ static struct verdict judge(const struct facts *facts, const json_t *frames)
     if (ending->flags & ENDING_EXCEPTION ||
         (ending->signal == SIGABRT && passes_through(frames, "@(__cxa_throw|__cxa_rethrow)")))
         return of_exception(ending);
+    if (ending->signal == SIGABRT && passes_through(frames, "Fortran::runtime::Terminator::Crash*"))
+        return (struct verdict){
+            "runtime-error",
+            alloc_text("Fortran runtime error (SIGABRT); look for its message in the job's log"),
+            NULL};
     switch (ending->kind) {
     case ENDING_EXIT:
         return of_exit(facts, frames);

@@ -9,6 +9,9 @@
  * runtimes that tell an ERROR STOP from an exit. */
 void cause_explain(json_t *ending, const struct facts *facts, const json_t *frames);
 
+/* Whether `cause_explain` reads the `source` of the user's innermost frame. */
+bool cause_needs_source(const json_t *frames);
+
 /* The caller frees `text` and `advice`; the latter may be NULL. */
 struct verdict {
     const char *cause;

@@ -226,6 +226,8 @@ static void describe_leading_thread(json_t *ending, const struct describing *des
     struct whereabouts where;
     locate(&where, describing, slot);
     json_t *frames = stack_name(describing->reader, describing->image, where.modules, &where.stack);
+    if (describing->blame != BLAME_NONE && cause_needs_source(frames))
+        stack_add_source(describing->reader, frames);
     cause_explain(ending, &describing->facts, frames);
     bool fault = ending_is_crash(item) && item->signal_code > 0;
     json_t *stack = stack_trim(frames, fault);

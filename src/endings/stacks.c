@@ -12,7 +12,8 @@
 static enum module_role role_of(const char *path, const char *function)
 {
     static const char runtimes[] =
-        "@(_gfortran_*|__cxa_*|__cxxabiv1::*|__gnu_cxx::__verbose*|std::terminate|_start)";
+        "@(_gfortran_*|_FortranA*|Fortran::@(runtime|common|decimal)::*|__cxa_*|__cxxabiv1::*|"
+        "__gnu_cxx::__verbose*|std::terminate|_start)";
     enum module_role role = module_role_of(path);
     return role == ROLE_USER && fnmatch(runtimes, function, FNM_EXTMATCH) == 0 ? ROLE_SYSTEM : role;
 }
@@ -21,6 +22,10 @@ static void add_frame(json_t *frames, const struct source_frame *source, const c
                       uint64_t repeats)
 {
     enum module_role role = path ? role_of(path, source->function) : ROLE_NONE;
+    /* Flang makes a `main` of its own, and gives it the program's last line. */
+    const json_t *inner = json_array_get(frames, json_array_size(frames) - 1);
+    if (strcmp(source->function, "main") == 0 && row_text_is(inner, "function", "MAIN__"))
+        role = ROLE_SYSTEM;
     bool placed = source->file && role != ROLE_HOOKLINE;
     json_t *frame = table_add_row(frames);
     row_set_text(frame, "function", source->function);

@@ -1,6 +1,7 @@
 #include "instrument/wrapper.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <signal.h>
 #include <spawn.h>
@@ -81,6 +82,32 @@ static void remove_copy(struct copy *copy)
     free(copy->complaint);
 }
 
+/* It is asked, since a name such as mpif90 does not tell. */
+static bool is_flang(char **words, size_t count)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    char **question = alloc_zeroed(count + 2, sizeof *question), answer[256] = "";
+    memcpy(question, words, count * sizeof *words);
+    question[count] = "--version";
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child;
+    bool started = posix_spawnp(&child, *question, &actions, NULL, question, environ) == 0;
+    close(ends[1]);
+    bool answered = started && read(ends[0], answer, sizeof answer - 1) > 0;
+    close(ends[0]);
+    if (started)
+        waitpid(child, NULL, 0);
+    posix_spawn_file_actions_destroy(&actions);
+    free(question);
+    return answered && strstr(answer, "flang");
+}
+
 static word_list build_command(char **words, const struct compiler_line *line,
                                const copy_list *copies, const char *prefix)
 {
@@ -89,6 +116,7 @@ static word_list build_command(char **words, const struct compiler_line *line,
     while (words[first_option] && *words[first_option] != '-' &&
            (!line->inputs.count || first_option < line->inputs.items->word))
         first_option++;
+    bool maps_folders = line->generates_code && copies->count && !is_flang(words, first_option);
     for (size_t i = 0, input = 0; words[i]; i++) {
         for (size_t k = 0; i == first_option && k < copies->count; k++) {
             const struct copy *copy = &copies->items[k];
@@ -97,8 +125,9 @@ static word_list build_command(char **words, const struct compiler_line *line,
                 continue;
             ARRAY_PUSH(&command, alloc_format("-I%.*s", length > 1 ? length - 1 : 1,
                                               length ? copy->original : "."));
-            ARRAY_PUSH(&command, alloc_format("-fdebug-prefix-map=%s/=%.*s", copy->folder, length,
-                                              copy->original));
+            if (maps_folders)
+                ARRAY_PUSH(&command, alloc_format("-fdebug-prefix-map=%s/=%.*s", copy->folder,
+                                                  length, copy->original));
         }
         bool is_input = input < copies->count && line->inputs.items[input].word == i;
         const char *copy = is_input ? copies->items[input++].path : NULL;

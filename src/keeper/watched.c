@@ -4,15 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "arch/clock.h"
 #include "base/alloc.h"
 #include "endings/call_sites.h"
 #include "keeper/resident.h"
 #include "link/proc.h"
-
-#ifndef SYS_pidfd_open
-#define SYS_pidfd_open 434
-#endif
 
 struct watched *watched_find(const struct keeper *keeper, int pid)
 {

@@ -15,7 +15,8 @@ static const char givers[] =
 static const char keepers[] =
     "@(_gfortran_@(st_*|transfer_*|set_*|random_*|*rand|flush*|stop*|error_stop*"
     "|caf_*)|"
-    "for_@(open|read|write|rtl)*|_FortranAio*|__cxa_@(thread_atexit*|get_globals*|allocate_*)|"
+    "for_@(open|read|write|rtl)*|_FortranAio*|Fortran::runtime::io::*|"
+    "__cxa_@(thread_atexit*|get_globals*|allocate_*)|"
     "std::?(__1::)@(locale|ios_base|basic_ios|basic_filebuf|?(basic_)[io]stream|__ostream)*)";
 
 static bool matches(const char *pattern, const char *text)

@@ -35,8 +35,8 @@ static char *unqualified_name(Dwarf_Die *die)
     if (tag == DW_TAG_module) /* gfortran writes module.submodule */
         return alloc_format("%.*s", (int)strcspn(name, "."), name);
     /* Only the names that compilers make up, such as f.constprop.0, need tidying. */
-    return strchr(name, '.') && !strchr(name, '<') ? symbol_name_readable(name, FORTRAN_UNKNOWN)
-                                                   : alloc_text(name);
+    bool made_up = (strchr(name, '.') && !strchr(name, '<')) || strcmp(name, "_QQmain") == 0;
+    return made_up ? symbol_name_readable(name, FORTRAN_UNKNOWN) : alloc_text(name);
 }
 
 static char *qualified_name(struct debug_functions *functions, Dwarf_Die die)

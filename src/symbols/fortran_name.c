@@ -26,11 +26,14 @@ static char *demangle_gnu(const char *symbol)
 /* _Q, then names that are tagged M (module), S (submodule), F (host) and, last, P (procedure). */
 static char *demangle_flang(const char *symbol)
 {
+    static const char main_program[] = "MAIN__";
     if (strcmp(symbol, "_QQmain") == 0)
-        return alloc_text("MAIN__");
+        return alloc_text(main_program);
     if (strncmp(symbol, "_Q", 2) != 0)
         return NULL;
-    char *name = alloc_zeroed(strlen(symbol), 2), *out = name;
+    char *name = alloc_zeroed(strlen(symbol) + sizeof main_program, 2), *out = name;
+    if (strncmp(symbol, "_QFP", 4) == 0) /* a host without a name */
+        out = stpcpy(out, main_program);
     for (const char *tag = symbol + 2; *tag && strchr("MSFP", *tag);) {
         size_t length = identifier_length(tag + 1);
         if (*tag != 'S' && length)

@@ -36,12 +36,16 @@ static const char *keep_name(struct symbols *symbols, char *name)
     return symbols->names.texts.items[number];
 }
 
-static enum fortran_hint fortran_hint_of(Elf *binary)
+static enum fortran_hint fortran_hint_of(Elf *binary, const struct symbol_table *table)
 {
     static const char *const runtimes[] = {"libifcore",         "libifport", "libflang",
                                            "libFortranRuntime", "libnvf.",   "libpgf90"};
     for (size_t i = 0; i < COUNT_OF(runtimes); i++)
         if (elf_file_needs(binary, runtimes[i]))
+            return FORTRAN_OTHER;
+    /* Flang links its runtime statically. */
+    ARRAY_EACH (symbol, &table->symbols)
+        if (strncmp(symbol->name, "_FortranA", 9) == 0)
             return FORTRAN_OTHER;
     return elf_file_needs(binary, "libgfortran") ? FORTRAN_GNU : FORTRAN_UNKNOWN;
 }
@@ -67,11 +71,11 @@ static void read_module(struct symbols *symbols, Elf *dwarf_file, const char *dw
 {
     Elf *binary = symbols->binary;
     symbols->only_name = NULL;
-    symbols->fortran_hint = fortran_hint_of(binary);
     symbols->code = elf_file_code(binary ? binary : symbols->debug_file);
     symbols->unwind_ranges = unwind_ranges_read(binary);
     symbols->table =
         symbol_table_read(binary, symbols->debug_file, &symbols->code, &symbols->unwind_ranges);
+    symbols->fortran_hint = fortran_hint_of(binary, &symbols->table);
     ARRAY_EXTEND(&symbols->readable_names, symbols->table.symbols.count + 1);
     symbols->debug_info = debug_info_open(dwarf_file, dwarf_path, &symbols->code, &symbols->table);
     symbols->state = symbols->debug_info   ? SYMBOLS_WITH_LINES

@@ -36,6 +36,8 @@ def pytest_configure(config):
                             "did, which a busy machine can upset")
     config.addinivalue_line("markers", "runtime: about the runtime's conduct inside a program, "
                             "which no sanitizer of ours sees")
+    config.addinivalue_line("markers", "each_compiler: a test of the runtime that depends on the "
+                            "compiler's code, by a tail call, registers or assembly")
     config.addinivalue_line("markers", "slow: real workloads and long loops")
     config.addinivalue_line("markers", "unsanitized: AddressSanitizer in `hookline` itself would "
                             "break it, by its address space, allocator, core limit or "

@@ -67,6 +67,7 @@ static void fortran_modules_are_recognised(void **state)
     check("_QMsolverSdetailsFsmoothPinner", "solver::smooth::inner");
     check("_QPlegacy", "legacy");
     check("_QQmain", "MAIN__");
+    check("_QFPinner", "MAIN__::inner");
 }
 
 static void underscores_go_only_from_fortran(void **state)

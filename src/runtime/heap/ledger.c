@@ -24,7 +24,7 @@ bool ledger_open(void)
 void ledger_forget(void)
 {
     if (ledger)
-        *ledger = (struct ledger){0};
+        *ledger = (struct ledger){.abandoned = false};
 }
 
 /* A signal handler may have left the holder by a jump, or never return to it. Naps are counted and

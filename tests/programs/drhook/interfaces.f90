@@ -95,6 +95,13 @@ contains
   subroutine beneath()
     character(len=8) :: text
     integer :: level
+    interface
+      subroutine c_drhook_watch(active, name, array, bytes, aborts, key, count, traces)
+        character(len=*) :: name
+        integer :: active, bytes, aborts, key, count, traces
+        integer, volatile :: array(*)
+      end subroutine c_drhook_watch
+    end interface
     call c_drhook_init('interfaces', 1)
     call c_drhook_getenv('DR_HOOK_OPT  ', text)
     print '(3a)', '[', text, ']'
