@@ -34,7 +34,7 @@ def emulate(*command, options=(), **how):
     """`env` starts the keeper, and then the emulator without this machine's runtime."""
     return hookline("run", "-o", "run", *options, "env", "-u", "LD_PRELOAD", "qemu-aarch64",
                     "-E", f"LD_LIBRARY_PATH={LIBC}:{CROSS}/lib",
-                    "-E", f"LD_PRELOAD={CROSS}/lib/libhookline-preload.so", *command, **how)
+                    "-E", "LD_PRELOAD=libhookline-preload.so:libhookline.so", *command, **how)
 
 
 @pytest.fixture(scope="module")

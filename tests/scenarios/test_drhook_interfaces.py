@@ -45,6 +45,7 @@ def test_an_old_style_routine_has_its_known_time_and_its_jump(old_style, request
                                        ("E", "#PROGRAM END")]
 
 
+@pytest.mark.each_compiler
 def test_an_old_style_routine_is_in_the_call_tree_of_a_crash(old_style):
     result = hooked(old_style, "crash", status=-signal.SIGSEGV)
     assert call_tree(result.stderr) == ["MODEL", " SETUP"]

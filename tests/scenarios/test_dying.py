@@ -19,6 +19,7 @@ def handlers(build):
 
 
 @pytest.mark.parametrize("scenario", ["go_on", "jump_out", "survive_requests", "big_handler"])
+@pytest.mark.each_compiler
 def test_caught_signal_is_no_crash(build, scenario):
     assert_unharmed(handlers(build), scenario)
     [ending] = harness.report("run")["endings"]
@@ -34,6 +35,7 @@ def test_caught_fault_is_not_blamed_for_a_later_ending(build, cause):
 
 @pytest.mark.parametrize("way", ["raise", "raise_at_once", "exit", "abort", "fault",
                                  "fault_at_once", "one_shot"])
+@pytest.mark.each_compiler
 def test_own_handler_ends_the_process(build, way):
     death = as_bare(handlers(build), "ending_handler", way)
     assert death.output == "handling 11\n"
@@ -100,6 +102,7 @@ def test_faults_amid_fast_sampling(build, spin_ms):
 @pytest.mark.parametrize("words", [["smashed_stack"], ["garbage_stack_pointer", "0"],
                                    ["garbage_stack_pointer", "0x123456789000"],
                                    ["garbage_stack_pointer", "0x4141414141414140"]], ids="-".join)
+@pytest.mark.each_compiler
 def test_ruined_stack(build, words):
     death = as_bare(faults(build), *words)
     assert death.ending["cause"] in ("segfault", "bus-error"), death.log

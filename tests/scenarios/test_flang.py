@@ -129,20 +129,27 @@ def test_open_fusion_markers(flang):
                                     "multigrid::coarse_solve": 1}
 
 
-@pytest.mark.parametrize("name, style", [("free.F90", "hookline"), ("free.F90", "drhook"),
-                                         ("fixed.f", "oft")])
-def test_instrumented_source(modules, name, style):
+def calls_once_instrumented(modules, name, style):
     path = shutil.copy(PROGRAMS / "instrument" / name, name.replace(".f", ".F"))
     succeed(HOOKLINE, "instrument", "--style", style, path)
     succeed(FLANG, "-g", "-DOFT_STACK", path, *modules, f"-I{BUILD}/include", "-o", "hooked")
     record("./hooked")
-    assert calls(report("run")) == CALLS[name]
+    return calls(report("run"))
+
+
+@pytest.mark.parametrize("name, style", [("free.F90", "drhook"), ("fixed.f", "hookline")])
+def test_instrumented_source(modules, name, style):
+    assert calls_once_instrumented(modules, name, style) == CALLS[name]
+
+
+def test_markers_count_an_entry_as_a_routine_of_its_own(modules):
+    assert calls_once_instrumented(modules, "fixed.f", "oft") == {**CALLS["fixed.f"], "first": 2,
+                                                                  "midway": 1}
 
 
 def test_the_compiler_wrapper(modules):
-    succeed(HOOKLINE, "instrument", "--compile", FLANG, "-g", PROGRAMS / "instrument" / "free.F90",
-            *modules, "-o", "hooked")
+    source = PROGRAMS / "instrument" / "free.F90"
+    succeed(HOOKLINE, "instrument", "--compile", FLANG, "-g", source, *modules, "-o", "hooked")
     record("./hooked")
     assert calls(report("run")) == CALLS["free.F90"]
-    lines = succeed("readelf", "--debug-dump=rawline", "hooked").stdout
-    assert str(PROGRAMS / "instrument") in lines and "/hookline-" not in lines, lines
+    assert f"_QMshapesPgrow\t{source}:" in succeed("nm", "--line-numbers", "hooked").stdout

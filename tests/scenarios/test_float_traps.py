@@ -70,6 +70,7 @@ def stand_in(build, name="start_up"):
 
 
 @pytest.mark.parametrize("library", ["HDF5", "netCDF", "MPI"])
+@pytest.mark.each_compiler
 def test_start_up_that_raises_is_excused(build, library):
     assert_excused_then_armed(arithmetic(build, stand_in(build)), library)
 

@@ -118,11 +118,13 @@ def test_unknown_mode():
 
 
 @pytest.mark.runtime
+@pytest.mark.each_compiler
 def test_forks_and_handlers_during_recording(planted):
     assert_unharmed(planted, "interruptions")
 
 
 @pytest.mark.runtime
+@pytest.mark.each_compiler
 def test_lookups_find_no_stand_in(build):
     assert_unharmed(build("heap/lookups.c", "-ldl"))
 

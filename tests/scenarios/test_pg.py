@@ -121,6 +121,7 @@ def test_calls_before_hooklines_start_are_counted(build):
 
 @pytest.mark.runtime
 @pytest.mark.parametrize(("compiler", "flags"), BUILDS)
+@pytest.mark.each_compiler
 def test_arguments_pass_unharmed(build, compiler, flags):
     record(build("counted/arguments.c", *flags, *widest_vectors(), compiler=compiler))
     assert callers("vectors") == {"all_arrive": 3}

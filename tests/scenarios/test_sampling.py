@@ -54,6 +54,7 @@ def test_user_system_and_off_cpu_time_stay_apart(build, clock):
     assert "off the CPU" in result.stderr and "in the kernel" in result.stderr
 
 
+@pytest.mark.each_compiler
 def test_stacks_pass_through_a_signal_handler(build):
     record(build("measured/odd_stacks.c"), "handler")
     assert cpu_along(tree_paths("run"), "main", "signal_self", "raise", "on_signal") > 0.27

@@ -24,6 +24,7 @@ def program(build):
     "blocked", "wait_for_any", "suspend", "own_urgent", "awaited_urgent", "read_back",
     "restore_by_jump", "handler_works", "small_alternate_stack", "urgent_interrupts",
     "mask_restored_unseen"])
+@pytest.mark.each_compiler
 def test_program_sees_only_its_own_signals(program, scenario):
     assert_unharmed(program, scenario)
     assert_holds_work()

@@ -95,18 +95,12 @@ contains
   subroutine beneath()
     character(len=8) :: text
     integer :: level
-    interface
-      subroutine c_drhook_watch(active, name, array, bytes, aborts, key, count, traces)
-        character(len=*) :: name
-        integer :: active, bytes, aborts, key, count, traces
-        integer, volatile :: array(*)
-      end subroutine c_drhook_watch
-    end interface
+    integer, target, save :: raw(3) = 0
     call c_drhook_init('interfaces', 1)
     call c_drhook_getenv('DR_HOOK_OPT  ', text)
     print '(3a)', '[', text, ']'
-    call c_drhook_watch(1, 'RAW', numbers, 8, 0, key_i4, 2, 0)
-    numbers(2:3) = 6
+    call c_drhook_watch(1, 'RAW', raw, 8, 0, key_i4, 2, 0)
+    raw(2:3) = 6
     call c_drhook_check_watch('HERE', 0)
     call c_drhook_start('LOW', 1, key, 'low.F90', 0)
     call c_drhook_memcounter(1, 100_int64, 0_int64)
