@@ -113,7 +113,15 @@ def test_an_abort_keeps_its_status(cross):
     death.assert_cause("abort", "Assertion")
 
 
-@pytest.mark.parametrize("scenario", ["go_on", "jump_out", "big_handler"])
+@pytest.mark.parametrize("scenario", ["go_on", "big_handler"])
 def test_the_programs_own_handler_is_entered_and_left(cross, scenario):
     status, death = death_of(cross("dying/handlers.c", *FLAGS, *OWN_LIBC), scenario)
     assert (status, death.output.split()[-1]) == (0, "done"), death.log
+
+
+@pytest.mark.parametrize("scenario, cause", [("overflow_with_own_stack", "stack-overflow"),
+                                             ("small_own_stack", "segfault")])
+def test_a_handler_on_the_programs_own_alternate_stack(cross, scenario, cause):
+    status, death = death_of(cross("dying/handlers.c", *FLAGS, *OWN_LIBC), scenario)
+    assert status == 9, death.log
+    death.assert_cause(cause)

@@ -174,7 +174,11 @@ static void big_handler(void)
 /* The traditional SIGSTKSZ, above a page that shows any overrun. */
 static void small_own_stack(void)
 {
+#ifdef __aarch64__
+    size_t bytes = 16384;
+#else
     size_t bytes = 8192;
+#endif
     char *memory =
         mmap(NULL, 2 * bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(memory, bytes, PROT_NONE);
