@@ -3,7 +3,7 @@
 #include "merge/sql_views.h"
 
 #include "base/alloc.h"
-#include "base/errand.h"
+#include "base/forked.h"
 #include "merge/sql_by_rank.h"
 #include "merge/sql_schema.h"
 #include "profile/packed.h"
@@ -125,14 +125,14 @@ static void store_costs_and_digest(struct database *database, struct profile *pr
     struct report each_rank = *report;
     each_rank.storage = NULL;
     each_rank.selection.summed_costs = NULL;
-    struct errand errand = errand_start(write_digest, &each_rank);
+    struct forked forked = forked_start(write_digest, &each_rank);
     json_t *digest = json_pack("{so so}", DIGEST_TOP_FUNCTIONS, summary_view.rows(report),
                                DIGEST_REGIONS, regions_with_strays(report));
     store_costs(database, report, digest);
     forget_ids(json_object_get(digest, DIGEST_TOP_FUNCTIONS));
     forget_ids(json_object_get(digest, DIGEST_REGIONS));
     size_t bytes;
-    char *text = errand_finish(&errand, &bytes);
+    char *text = forked_finish(&forked, &bytes);
     json_object_update_new(digest, json_loadb(text, bytes, 0, NULL));
     free(text);
     text = alloc_checked(json_dumps(digest, JSON_COMPACT));

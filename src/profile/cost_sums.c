@@ -1,7 +1,7 @@
 /* Sums of costs over ranks. Each core adds up a stretch of the ranks, and sums of sums follow. */
 
 #include "base/alloc.h"
-#include "base/errand.h"
+#include "base/forked.h"
 #include "profile/tally.h"
 
 struct summing {
@@ -60,14 +60,14 @@ static void write_sums(FILE *out, const void *part)
 cost_list tally_sum_costs(const struct selection *selection)
 {
     struct selection parts[SELECTION_PART_LIMIT];
-    struct errand errands[SELECTION_PART_LIMIT];
+    struct forked copies[SELECTION_PART_LIMIT];
     size_t part_count = selection_split(selection, parts);
     for (size_t i = 1; i < part_count; i++)
-        errands[i] = errand_start(write_sums, &parts[i]);
+        copies[i] = forked_start(write_sums, &parts[i]);
     struct summing summing = begin_with(&parts[0]);
     for (size_t i = 1; i < part_count; i++) {
         size_t bytes;
-        struct cost *sums = errand_finish(&errands[i], &bytes);
+        struct cost *sums = forked_finish(&copies[i], &bytes);
         for (size_t at = 0; at < bytes / sizeof *sums; at++)
             add_cost(&summing, &sums[at]);
         free(sums);

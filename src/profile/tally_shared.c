@@ -1,5 +1,5 @@
 /* A tally of which forked copies of this process each make a part. */
-#include "base/errand.h"
+#include "base/forked.h"
 #include "profile/tally.h"
 
 /* Each part has a table of its own. */
@@ -45,19 +45,19 @@ void tally_run_shared(struct tally *tally, const struct selection *selection, si
 {
     struct selection stretches[SELECTION_PART_LIMIT] = {*selection};
     struct part parts[SELECTION_PART_LIMIT];
-    struct errand errands[SELECTION_PART_LIMIT];
+    struct forked copies[SELECTION_PART_LIMIT];
     size_t cells = key_count * column_count;
     size_t count =
         selection->summed_costs || cells > MOST_CELLS ? 1 : selection_split(selection, stretches);
     for (size_t i = 1; i < count; i++) {
         parts[i] = (struct part){&stretches[i], key_count, column_count, visit, view};
-        errands[i] = errand_start(write_part, &parts[i]);
+        copies[i] = forked_start(write_part, &parts[i]);
     }
     tally_run(tally, &stretches[0], key_count, column_count, visit, view);
     tally->rank_count = selection->processes.count;
     for (size_t i = 1; i < count; i++) {
         size_t bytes;
-        struct spread *spreads = errand_finish(&errands[i], &bytes);
+        struct spread *spreads = forked_finish(&copies[i], &bytes);
         for (size_t cell = 0; cell < cells; cell++)
             join(&tally->spreads[cell], &spreads[cell]);
         selection->profile->costs_damaged |= ((const char *)spreads)[bytes - 1] != 0;
