@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "keeper/keeper.h"
 #include "link/plumbing.h"
+#include "store/node_list.h"
 #include "store/orders.h"
 
 struct saving {
@@ -34,6 +35,9 @@ static void claim_launch(output_list *outputs, const struct process_info *info)
         plumbing_includes(info->program))
         return;
     char *folder = run_claim_launch(outputs->items[0].folder, info->launch);
+    /* The keeper's variables are those of its first launch. */
+    if (folder && outputs->count == 1 && !outputs->items[0].launch)
+        node_list_save_own(folder);
     if (folder && strcmp(folder, outputs->items[0].folder) != 0) {
         ARRAY_PUSH(outputs, (struct output){.launch = info->launch, .folder = folder});
     } else if (folder) {

@@ -115,8 +115,8 @@ static bool *choose_hottest(const struct report *report)
 {
     bool *chosen = alloc_zeroed(report->profile->functions.count, sizeof *chosen);
     struct tally tally;
-    tally_run(&tally, &report->selection, report->profile->functions.count, 1, add_self_time,
-              report);
+    struct selection summed = selection_summed(&report->selection);
+    tally_run(&tally, &summed, report->profile->functions.count, 1, add_self_time, report);
     key_list ranking = TALLY_RANKING(&tally, 0);
     if (ranking.count)
         chosen[ranking.items[0]] = true;
@@ -163,7 +163,8 @@ static json_t *make_rows(const struct report *report)
     number_edges(&edges);
     count_edges(&edges);
     struct tally tally;
-    tally_run(&tally, &report->selection, edges.keys.keys.count, COLUMN_COUNT, add_cost, &edges);
+    tally_run_shared(&tally, &report->selection, edges.keys.keys.count, COLUMN_COUNT, add_cost,
+                     &edges);
     key_list ranking = rank_edges(&edges, &tally);
     json_t *rows = json_array();
     ARRAY_EACH (key, &ranking)

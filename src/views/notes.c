@@ -8,6 +8,7 @@
 #include "views/attached.h"
 #include "views/call_counts.h"
 #include "views/counters.h"
+#include "views/digest.h"
 #include "views/heap.h"
 #include "views/heap_rows.h"
 #include "views/hooks.h"
@@ -18,7 +19,7 @@
 
 /* A few stacks are cut while libraries load, which is a fifth of all in a very brief run. */
 enum { TELLING_CUT_STACKS = 12 };
-enum { NAMED_LIMIT = 3, FEW_SAMPLES = 50, NOTABLE_HEAP_BYTES = 4000000 };
+enum { NAMED_LIMIT = 3, NAMED_NODE_LIMIT = 8, FEW_SAMPLES = 50, NOTABLE_HEAP_BYTES = 4000000 };
 
 void notes_add(json_t *notes, const char *kind, bool loud, const char *format, ...)
 {
@@ -59,6 +60,21 @@ static void note_records(json_t *notes, const struct report *report)
             "write here, or ran only static or setuid programs.");
 }
 
+/* A sentence, or an empty text. */
+static char *describe_absent_nodes(const struct profile *profile)
+{
+    char *text;
+    size_t length, count = profile->absent_nodes.count;
+    FILE *out = alloc_checked(open_memstream(&text, &length));
+    for (size_t i = 0; i < count && i < NAMED_NODE_LIMIT; i++)
+        fprintf(out, "%s %s", i ? "," : " No record has come from", profile->absent_nodes.items[i]);
+    if (count > NAMED_NODE_LIMIT)
+        fprintf(out, " and %zu more", count - NAMED_NODE_LIMIT);
+    fputs(count ? "; the next report takes in any that is only late." : "", out);
+    fclose(out);
+    return text;
+}
+
 static void note_missing_ranks(json_t *notes, const struct profile *profile)
 {
     number_list missing = {0};
@@ -70,11 +86,12 @@ static void note_missing_ranks(json_t *notes, const struct profile *profile)
     }
     if (next < profile->run.expected_ranks)
         number_list_add(&missing, next, profile->run.expected_ranks - 1);
-    char *ranks = number_list_describe(&missing, "rank");
+    char *ranks = number_list_describe(&missing, "rank"), *nodes = describe_absent_nodes(profile);
     if (missing.count)
         notes_add(notes, "missing-ranks", NOTE_LOUD,
-                  "No data from %s of %d; all figures are of the others.", ranks,
-                  profile->run.expected_ranks);
+                  "No data from %s of %d; all figures are of the others.%s", ranks,
+                  profile->run.expected_ranks, nodes);
+    free(nodes);
     free(ranks);
     free(missing.items);
 }
@@ -257,7 +274,8 @@ static void note_replaced_heap(json_t *notes, const struct report *report)
 
 static void note_symbols(json_t *notes, const struct report *report)
 {
-    json_t *libraries = libraries_view.rows(report);
+    struct report summed = report_summed(report);
+    json_t *libraries = libraries_view.rows(&summed);
     bool told_of_lines = false;
     for (size_t i = 0, lost = 0; i < json_array_size(libraries); i++) {
         const json_t *library = json_array_get(libraries, i);
@@ -316,6 +334,22 @@ static void note_unbalanced(json_t *notes, const struct report *report)
     json_decref(regions);
 }
 
+json_t *notes_from_costs(const struct report *report)
+{
+    json_t *notes = digest_part(report, DIGEST_NOTES);
+    if (notes)
+        return notes;
+    notes = json_array();
+    notes_add_counters(notes, report);
+    call_counts_add_notes(notes, report);
+    notes_add_io(notes, report);
+    notes_add_hooks(notes, report);
+    note_minority(notes, report);
+    heap_add_notes(notes, report);
+    note_replaced_heap(notes, report);
+    return notes;
+}
+
 json_t *notes_gather(const struct report *filtered)
 {
     struct report report = *filtered;
@@ -335,13 +369,9 @@ json_t *notes_gather(const struct report *filtered)
     note_sampling(notes, &report);
     notes_add_mpi(notes, &report);
     notes_add_trace(notes, &report);
-    notes_add_counters(notes, &report);
-    call_counts_add_notes(notes, &report);
-    notes_add_io(notes, &report);
-    notes_add_hooks(notes, &report);
-    note_minority(notes, &report);
-    heap_add_notes(notes, &report);
-    note_replaced_heap(notes, &report);
+    json_t *from_costs = notes_from_costs(&report);
+    json_array_extend(notes, from_costs);
+    json_decref(from_costs);
     note_symbols(notes, &report);
     note_unbalanced(notes, &report);
     int later = report.profile->run.later_launches;

@@ -23,6 +23,13 @@ def under_srun(user):
     assert user.ranks("hookline-mpich-1") == on_both("mpich")
 
 
+def a_merge_under_srun(user):
+    user.type("srun -N2 hookline run -o run mpich 0.001")
+    alone = user.report("run")
+    assert "Merged 2 records" in user.type("srun -N2 hookline merge run").stdout
+    assert user.report("run") == alone
+
+
 def around_srun_with_pmix(user):
     result = user.type("hookline run -o run srun --mpi=pmix -N2 openmpi 0.001")
     assert "openmpi: exit 0, 2 ranks x 1 thread" in result.stderr
@@ -191,7 +198,8 @@ def test_jobs_under_slurm(build, scratch):
         slurm.start(nodes, build)
         nodes.play(under_srun, around_srun_with_pmix, around_srun_that_passes_nothing_on,
                    steps_of_a_batch_job, around_a_batch_script, around_sbatch, a_job_array,
-                   two_jobs_with_one_folder, several_programs, a_heterogeneous_job)
+                   two_jobs_with_one_folder, several_programs, a_heterogeneous_job,
+                   a_merge_under_srun)
         nodes.play(a_crash_under_srun, a_crash_around_srun, a_lone_task_that_is_killed_outright,
                    a_node_whose_keeper_dies_with_its_task, scancel_under_srun, scancel_around_srun)
         nodes.play(a_time_limit)
