@@ -10,7 +10,8 @@ enum { STEPS = 400, WORLD = 7, WORK = 11, BARRIER = 12 };
  * They leave the barrier up to 0.9 ms apart, which is too much to share one verdict. */
 static struct mpi_process make_rank(int rank, int rank_count, int late_rank)
 {
-    struct mpi_process process = {.rank = rank, .item = {rank, rank_count}, .is_present = true};
+    struct mpi_process process = {
+        .rank = rank, .item = {.world_rank = rank, .world_size = rank_count}, .is_present = true};
     ARRAY_PUSH(&process.groups, WORLD);
     struct mpi_caller *caller = ARRAY_ADD(&process.callers);
     caller->level = SPAN_FIRST_LEVEL;
