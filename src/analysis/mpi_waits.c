@@ -8,6 +8,10 @@
 
 enum { JOB_INSTANTS = 1 << 25, MOST_INSTANTS = 1 << 16, FEWEST_INSTANTS = 128 };
 
+/* Each instant visits all players, which no cache holds. So their memory is asked for some players
+ * ahead, and a player's sums are searched for several instants at once. */
+enum { PLAYERS_AHEAD = 8, PENDING_LIMIT = 8 };
+
 enum state { STATE_BUSY, STATE_UNKNOWN, STATE_WAITING, STATE_BEING_TRACED };
 
 /* Of one call at one instant. */
@@ -29,6 +33,8 @@ struct trace {
     struct finding finding;
     struct site_instants *sites;
     struct wait_sums instants; /* with a site for the context, and a count for the time */
+    size_t pending_count;
+    struct wait pending[PENDING_LIMIT]; /* not yet in `instants` */
 };
 
 struct search {
@@ -121,6 +127,13 @@ static struct finding trace_chain(struct search *search, uint32_t first,
     return search->traces[first].finding;
 }
 
+static void add_pending(struct trace *trace)
+{
+    for (size_t i = 0; i < trace->pending_count; i++)
+        wait_sums_add(&trace->instants, trace->pending[i]);
+    trace->pending_count = 0;
+}
+
 static void count_instant(struct search *search, uint32_t player, const struct mpi_span *call,
                           uint64_t ns)
 {
@@ -135,21 +148,48 @@ static void count_instant(struct search *search, uint32_t player, const struct m
     struct verdict verdict = verdict_on(search, player, call);
     int for_rank = players[finding.culprit].process->rank,
         partner = players[verdict.player].process->rank;
-    wait_sums_add(&trace->instants,
-                  (struct wait){.context = call->span.what,
-                                .meanwhile = finding.meanwhile,
-                                .for_rank = for_rank,
-                                .through_rank = partner == for_rank ? NO_RANK : partner,
-                                .thread = players[player].caller->thread,
-                                .for_thread = players[finding.culprit].caller->thread,
-                                .reason = verdict.reason,
-                                .ns = weight});
+    trace->pending[trace->pending_count++] =
+        (struct wait){.context = call->span.what,
+                      .meanwhile = finding.meanwhile,
+                      .for_rank = for_rank,
+                      .through_rank = partner == for_rank ? NO_RANK : partner,
+                      .thread = players[player].caller->thread,
+                      .for_thread = players[finding.culprit].caller->thread,
+                      .reason = verdict.reason,
+                      .ns = weight};
+    if (trace->pending_count == PENDING_LIMIT)
+        add_pending(trace);
+}
+
+/* Inlined, or the compiler takes it for a function without effect. */
+__attribute__((always_inline)) static inline void fetch_ahead(const struct search *search,
+                                                              size_t player)
+{
+    size_t near = player + PLAYERS_AHEAD, far = near + PLAYERS_AHEAD;
+    if (far >= search->latecomers.players.count)
+        return;
+    const struct player *players = search->latecomers.players.items;
+    __builtin_prefetch(&players[far].caller->spans);
+    __builtin_prefetch(&players[far].caller->sites);
+    __builtin_prefetch(&players[far].process->rank);
+    __builtin_prefetch(&players[far].process->clock_offset_ns);
+    __builtin_prefetch(&search->traces[far]);
+    __builtin_prefetch(&search->traces[far].sites);
+    __builtin_prefetch(&search->traces[far].pending_count);
+    const struct mpi_caller *caller = players[near].caller;
+    size_t at = players[near].near_span;
+    for (size_t i = at ? at - 1 : 0; i < at + 3 && i < caller->spans.count; i++)
+        __builtin_prefetch(&caller->spans.items[i]);
+    __builtin_prefetch(caller->partners.items);
+    const struct trace *trace = &search->traces[near];
+    __builtin_prefetch(&trace->pending[trace->pending_count]);
 }
 
 /* A rank has kept what it did at the instants of its own clock. These are the nearest to ours. */
 static void visit_instant(struct search *search, unsigned level)
 {
     for (uint32_t player = 0; player < search->latecomers.players.count; player++) {
+        fetch_ahead(search, player);
         struct player *waiter = &search->latecomers.players.items[player];
         uint64_t offset_ns = (uint64_t)waiter->process->clock_offset_ns;
         uint64_t own_ns =
@@ -170,6 +210,7 @@ static uint64_t share_of(uint64_t ns, uint64_t part, uint64_t whole)
 static void divide_time(const struct player *player, struct trace *trace)
 {
     const struct site_time *sites = player->caller->sites.items;
+    add_pending(trace);
     ARRAY_EACH (counted, &trace->instants.waits) {
         struct wait wait = *counted;
         wait.ns = share_of(sites[wait.context].span_ns, wait.ns, trace->sites[wait.context].all);

@@ -9,7 +9,12 @@ static int by_end(const void *first, const void *second)
 
 void sightings_sort(sightings *seen)
 {
-    ARRAY_SORT(seen, by_end);
+    size_t in_order = 1; /* mostly all are */
+    while (in_order < seen->count &&
+           seen->items[in_order - 1].end_ns <= seen->items[in_order].end_ns)
+        in_order++;
+    if (in_order < seen->count)
+        ARRAY_SORT(seen, by_end);
 }
 
 const void *spans_from(const void *items, size_t count, size_t item_bytes, uint64_t ns)

@@ -137,7 +137,7 @@ static char *write_profile(const struct builder *builder, const struct import_fo
     for (size_t id = 0; id < builder->processes.count; id++)
         write_process(&database, &builder->processes.items[id], id, builder->holds);
     char *problem = database_finish(&database);
-    return problem ? problem : sql_views_add(path);
+    return problem ? problem : sql_views_add(path, NULL);
 }
 
 char *import_write(const struct builder *builder, const struct import_format *format,

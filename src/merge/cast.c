@@ -57,6 +57,8 @@ static int compare_claims(const struct process_info *a, uint64_t a_cpu_ns,
         return a->flags & PROCESS_MPI_STARTED ? 1 : -1;
     if (!process_did_work(a) && !process_did_work(b) && (a->flags ^ b->flags) & PROCESS_FORKED)
         return a->flags & PROCESS_FORKED ? -1 : 1;
+    if (strcmp(a->program, b->program) == 0) /* as all ranks are; matching names is slow */
+        return COMPARE(a_cpu_ns & INT64_MAX, b_cpu_ns & INT64_MAX);
     return COMPARE(weight_of(a, a_cpu_ns), weight_of(b, b_cpu_ns));
 }
 

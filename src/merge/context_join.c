@@ -12,6 +12,7 @@ void context_join_pass(struct contexts *part, struct parcel *parcel)
     PARCEL_ARRAY(parcel, &part->is_callee);
     PARCEL_ARRAY(parcel, &part->tree.keys);
     PARCEL_ARRAY(parcel, &part->cpu_ns);
+    PARCEL_ARRAY(parcel, &part->rank_costs.sums);
 }
 
 static void join_locations(struct contexts *whole, const struct contexts *part,
@@ -43,6 +44,10 @@ static void join_tree(struct contexts *whole, const struct contexts *part,
     ARRAY_EXTEND(&whole->cpu_ns, whole->tree.keys.count + 1);
     for (size_t i = 0; i < part->cpu_ns.count; i++)
         whole->cpu_ns.items[numbers->contexts.items[i]] += part->cpu_ns.items[i];
+    ARRAY_EACH (sum, &part->rank_costs.sums) {
+        sum->context = numbers->contexts.items[sum->context];
+        cost_summing_add(&whole->rank_costs, sum);
+    }
 }
 
 struct renumbering context_join(struct contexts *whole, struct parcel *packed_part)

@@ -8,6 +8,7 @@
 #include "format/frame.h"
 #include "format/module.h"
 #include "merge/database.h"
+#include "profile/cost_sums.h"
 #include "profile/module_role.h"
 
 #define ROOT_CONTEXT 0
@@ -22,6 +23,12 @@ struct merged_module {
     bool is_loader;
 };
 
+struct recent_context {
+    uint64_t address;
+    uint32_t parent, module;
+    uint32_t context; /* ROOT_CONTEXT if there is none */
+};
+
 struct contexts {
     struct text_numbering paths, names;
     struct pair_numbering module_keys;
@@ -30,6 +37,8 @@ struct contexts {
     ARRAY(bool) is_callee;           /* of counted calls; by location, as far as any is */
     struct pair_numbering tree;      /* parent and location; a context is its number plus one */
     ARRAY(uint64_t) cpu_ns;          /* of all processes; by context, as far as any has some */
+    struct cost_summing rank_costs;  /* what tally_sum_costs would read back for all ranks */
+    struct recent_context *recent;   /* by hash; saves the two searches for most nodes */
 };
 
 uint32_t contexts_module(struct contexts *contexts, const char *path,

@@ -1,6 +1,7 @@
 #include "merge/merge.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,6 +17,15 @@
 #include "merge/worker.h"
 #include "store/outcome.h"
 #include "store/run_folder.h"
+
+/* Every batch frees what the next one needs, and fresh pages cost more than the work on them. Fast
+ * bins would only put off the joining of millions of freed rows until they are out of the cache. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MXFAST, 0);
+}
 
 static int count_later_launches(const char *folder)
 {
@@ -77,8 +87,9 @@ static void write_names(const struct contexts *contexts, struct ending_reader *r
     listing_rows_end(&listing);
 }
 
-static void merge_records(struct database *database, const char *folder, record_files *files,
-                          bool without_source, struct merge_help help)
+/* Returns the costs summed over ranks. */
+static cost_list merge_records(struct database *database, const char *folder, record_files *files,
+                               bool without_source, struct merge_help help)
 {
     record_places places = {0};
     ARRAY_EACH (file, files) {
@@ -106,9 +117,11 @@ static void merge_records(struct database *database, const char *folder, record_
     write_run(database, folder, files, &cast, supervised ? &outcome : NULL);
     free(outcome.problem);
     progress_end();
+    cost_list sums = cost_summing_finish(&contexts.rank_costs);
     contexts_free(&contexts);
     free(cast.members.items);
     free(places.items);
+    return sums;
 }
 
 static char *publish(char *draft_path, const char *path, char *problem)
@@ -121,15 +134,16 @@ static char *publish(char *draft_path, const char *path, char *problem)
 }
 
 static char *write_draft(const char *folder, const char *draft_path, enum merge_extent extent,
-                         struct merge_help help)
+                         struct merge_help help, cost_list *sums)
 {
+    keep_freed_memory();
     unlink(draft_path);
     struct database database;
     database_create(&database, draft_path);
     if (!database.problem) {
         record_files files = record_list(folder);
-        merge_records(&database, folder, &files,
-                      extent == MERGE_WITHOUT_SOURCE || run_forbids_source(folder), help);
+        *sums = merge_records(&database, folder, &files,
+                              extent == MERGE_WITHOUT_SOURCE || run_forbids_source(folder), help);
         record_list_free(&files);
     }
     return database_finish(&database);
@@ -144,15 +158,20 @@ char *merge_run_with(const char *folder, const char *path, enum merge_extent ext
                      struct merge_help help)
 {
     char *draft_path = file_draft_path(path);
-    char *problem = write_draft(folder, draft_path, extent, help);
-    return publish(draft_path, path, problem ? problem : sql_views_add(draft_path));
+    cost_list sums = {0};
+    char *problem = write_draft(folder, draft_path, extent, help, &sums);
+    problem = problem ? problem : sql_views_add(draft_path, &sums);
+    free(sums.items);
+    return publish(draft_path, path, problem);
 }
 
 char *merge_run_without_views(const char *folder, const char *path, enum merge_extent extent)
 {
     char *draft_path = file_draft_path(path);
-    return publish(draft_path, path,
-                   write_draft(folder, draft_path, extent, (struct merge_help){0}));
+    cost_list sums = {0};
+    char *problem = write_draft(folder, draft_path, extent, (struct merge_help){0}, &sums);
+    free(sums.items);
+    return publish(draft_path, path, problem);
 }
 
 char *merge_add_views(const struct profile *profile)
@@ -162,7 +181,7 @@ char *merge_add_views(const struct profile *profile)
     char *draft_path = file_draft_path(path);
     unlink(draft_path);
     char *problem = database_copy(profile->database, draft_path);
-    problem = problem ? problem : sql_views_add(draft_path);
+    problem = problem ? problem : sql_views_add(draft_path, NULL);
     struct stat status;
     if (!problem && (stat(path, &status) != 0 || chmod(draft_path, status.st_mode & 0777) != 0))
         problem = alloc_text(strerror(errno));
@@ -171,6 +190,7 @@ char *merge_add_views(const struct profile *profile)
 
 void merge_help_leader(struct crew *crew)
 {
+    keep_freed_memory();
     if (crew_may_work(crew))
         worker_serve(&(struct channel){.crew = crew, .rank = crew->rank});
 }

@@ -8,7 +8,10 @@ void parcel_put(struct parcel *parcel, const void *data, size_t bytes)
 {
     if (!bytes)
         return;
-    ARRAY_EXTEND(&parcel->bytes, parcel->bytes.count + bytes);
+    if (parcel->bytes.items && bytes <= parcel->bytes.capacity - parcel->bytes.count)
+        parcel->bytes.count += bytes; /* without zeroing them first */
+    else
+        ARRAY_EXTEND(&parcel->bytes, parcel->bytes.count + bytes);
     memcpy(parcel->bytes.items + parcel->bytes.count - bytes, data, bytes);
 }
 
@@ -39,7 +42,7 @@ void *parcel_items(struct parcel *parcel, void *items, size_t *count, size_t *ca
     PARCEL_VALUE(parcel, *count);
     if (parcel->has_arrived) {
         *capacity = *count;
-        items = *count ? alloc_zeroed(*count, item_bytes) : NULL;
+        items = *count ? alloc_checked(reallocarray(NULL, *count, item_bytes)) : NULL;
     }
     if (*count)
         parcel_pass(parcel, items, *count * item_bytes);

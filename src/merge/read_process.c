@@ -30,6 +30,16 @@ static void add_cpu_time(struct contexts *contexts, const struct process_costs *
             contexts->cpu_ns.items[cost->context] += cost->value;
 }
 
+/* As in a report, idle helper threads' time off the CPU is left out. */
+static void add_rank_costs(struct contexts *contexts, const struct read_process *process)
+{
+    ARRAY_EACH (cost, &process->costs.costs) {
+        const struct numbered_thread *thread = &process->threads.items[cost->thread];
+        if (cost->metric != METRIC_BLOCKED_NS || thread->number == 0 || thread->working)
+            cost_summing_add(&contexts->rank_costs, cost);
+    }
+}
+
 bool read_process(struct read_process *process, const struct cast_member *member,
                   const struct reading *reading)
 {
@@ -44,6 +54,8 @@ bool read_process(struct read_process *process, const struct cast_member *member
     if (!process->command)
         return false;
     add_cpu_time(reading->contexts, &process->costs);
+    if (member->rank >= 0)
+        add_rank_costs(reading->contexts, process);
     ARRAY_EACH (caller, &mpi->callers)
         caller->thread = process->threads.items[caller->thread].number;
     mpi_process_thin(mpi, reading->span_limit);

@@ -145,7 +145,8 @@ static void store_costs_and_digest(struct database *database, struct profile *pr
     profile->digest = digest;
 }
 
-static void store_all(struct database *database, struct profile *profile)
+static void store_all(struct database *database, struct profile *profile,
+                      const cost_list *rank_sums)
 {
     const struct selection_request all_ranks = {0};
     struct row_storage storage = {.limit = ROW_LIMIT};
@@ -158,7 +159,8 @@ static void store_all(struct database *database, struct profile *profile)
     free(selection_make(&report.selection, profile, &all_ranks));
     report.totals = selection_sum(&report.selection);
     by_event_begin(&report);
-    cost_list sums = tally_sum_costs(&report.selection);
+    bool is_summed = rank_sums && !report.selection.event; /* an event stands in for time */
+    cost_list sums = is_summed ? *rank_sums : tally_sum_costs(&report.selection);
     report.selection.summed_costs = &sums;
     if (profile->rank_count >= LEAST_DIGESTED_RANKS && !profile_is_imported(profile)) {
         profile->cost_sums = sums;
@@ -169,11 +171,12 @@ static void store_all(struct database *database, struct profile *profile)
     }
     store(database, &report, "run", run_rows(&report));
     store(database, &report, "notes", notes_gather(&report));
-    free(sums.items);
+    if (!is_summed)
+        free(sums.items);
     free(report.selection.processes.items);
 }
 
-char *sql_views_add(const char *draft_path)
+char *sql_views_add(const char *draft_path, const cost_list *rank_sums)
 {
     struct profile profile;
     if (profile_open(&profile, draft_path) != PROFILE_OPENED) {
@@ -183,7 +186,7 @@ char *sql_views_add(const char *draft_path)
     struct database database;
     database_reopen(&database, draft_path);
     sql_schema_create(&database);
-    store_all(&database, &profile);
+    store_all(&database, &profile, rank_sums);
     /* The reader takes the file for immutable. Until the commit, no page that it reads changes. */
     profile_close(&profile);
     return database_finish(&database);

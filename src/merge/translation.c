@@ -44,9 +44,12 @@ bool translation_is_loader(const struct module_map *modules, uint64_t frame)
 void translation_add_cost(const struct translation *translation, uint32_t context,
                           enum metric metric, uint64_t value)
 {
-    if (value && context != ROOT_CONTEXT)
-        ARRAY_PUSH(&translation->costs->costs,
-                   (struct cost){context, translation->slot_number, (uint16_t)metric, value});
+    if (!value || context == ROOT_CONTEXT)
+        return;
+    __auto_type costs = &translation->costs->costs;
+    struct cost *added = /* a call for each would take longer than all the rest */
+        costs->count < costs->capacity ? &costs->items[costs->count++] : ARRAY_ADD(costs);
+    *added = (struct cost){context, translation->slot_number, (uint16_t)metric, value};
 }
 
 uint32_t translation_context(const struct translation *translation,

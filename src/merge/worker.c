@@ -31,7 +31,8 @@ static void read_batch(struct worker *worker, const struct order_head *head, str
 static void write_batch(struct worker *worker, const struct renumbering *numbers, size_t first_id,
                         struct parcel *results)
 {
-    struct parcel rows = {0};
+    static struct parcel rows;
+    rows.bytes.count = 0;
     struct database spool = {.spool = &rows};
     struct trace_rows trace = {.database = &spool, .id = first_id};
     for (size_t i = 0; i < worker->batch.members.count; i++) {
@@ -47,7 +48,6 @@ static void write_batch(struct worker *worker, const struct renumbering *numbers
         digest_pass(&held->read.digest, results);
     }
     parcel_put(results, rows.bytes.items, rows.bytes.count);
-    parcel_free(&rows);
     free(trace.events.items);
 }
 
@@ -70,7 +70,8 @@ bool worker_answer(struct worker *worker, struct parcel *order, struct parcel *a
     struct renumbering numbers = {0};
     PARCEL_VALUE(order, head);
     renumbering_pass(&numbers, order);
-    struct parcel results = {0};
+    static struct parcel results; /* kept, since growing it again means copying it */
+    results.bytes.count = 0;
     bool fits = !worker->batch.members.count || renumbering_fits(&numbers, &worker->contexts);
     if (fits)
         write_batch(worker, &numbers, head.first_id, &results);
@@ -79,7 +80,6 @@ bool worker_answer(struct worker *worker, struct parcel *order, struct parcel *a
     worker->batch = batch_unpack(order, worker->has_descriptors);
     read_batch(worker, &head, answer);
     parcel_put(answer, results.bytes.items, results.bytes.count);
-    parcel_free(&results);
     return fits;
 }
 

@@ -87,6 +87,10 @@ static void add_chunk(struct image *image, const struct chunk *chunk, const char
     stream->items = array_extend(stream->items, &stream->count, &stream->capacity,
                                  stream->count + chunk->count + 1, size);
     stream->count--;
+    if (chunk->item_bytes == size) {
+        memcpy((char *)stream->items + chunk->first_index * size, items, chunk->count * size);
+        return;
+    }
     for (size_t i = 0; i < chunk->count; i++)
         memcpy((char *)stream->items + (chunk->first_index + i) * size,
                items + i * chunk->item_bytes, size < chunk->item_bytes ? size : chunk->item_bytes);
@@ -110,7 +114,10 @@ static void tidy_timeline(const struct image *image, struct image_stream *stream
             continue;
         last_end_ns = span->end_ns;
         level = span->level > level ? span->level : level;
-        memmove((char *)stream->items + stream->count++ * item_bytes[kind], span, item_bytes[kind]);
+        if (stream->count != i)
+            memcpy((char *)stream->items + stream->count * item_bytes[kind], span,
+                   item_bytes[kind]);
+        stream->count++;
     }
     stream->level = level;
 }

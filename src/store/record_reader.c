@@ -148,7 +148,7 @@ static bool unpack(const struct record_place *place, const void *stored, struct 
     }
     static ZSTD_DCtx *unpacker; /* costly to make for each image */
     unpacker = unpacker ? unpacker : alloc_checked(ZSTD_createDCtx());
-    void *body = alloc_zeroed(entry->body_bytes, 1);
+    void *body = alloc_checked(malloc(entry->body_bytes + 1));
     bool whole =
         entry->codec == CODEC_ZSTD && ZSTD_decompressDCtx(unpacker, body, entry->body_bytes, stored,
                                                           entry->stored_bytes) == entry->body_bytes;
@@ -163,7 +163,7 @@ bool record_load(const struct record_place *place, struct image *image)
     int descriptor = place->file->held ? place->file->descriptor : open_record(place->file);
     if (descriptor < 0)
         return false;
-    void *stored = alloc_zeroed(place->entry.stored_bytes, 1);
+    void *stored = alloc_checked(malloc(place->entry.stored_bytes + 1));
     bool loaded = read_at(descriptor, place->body_offset, stored, place->entry.stored_bytes) &&
                   unpack(place, stored, image);
     if (!loaded)
