@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "merge/sql_schema.h"
+#include "profile/tally_shared.h"
 #include "views/by_event.h"
 #include "views/call_counts.h"
 #include "views/digest.h"
@@ -22,6 +23,9 @@ enum {
     MPI_BYTES,
     COLUMN_COUNT
 };
+
+/* A rank's notes: its time and calls in MPI, then each kept row's columns, from the spread's on. */
+enum { NOTED_MPI_TIME, NOTED_MPI_CALLS, NOTED_ROWS, ROW_COLUMNS = 3 };
 
 static const struct {
     const char *name;
@@ -121,14 +125,40 @@ static void add_cost(struct tally *tally, const struct cost *cost, const void *v
         tally_add(tally, calls[call].function, TOTAL, cost->value);
 }
 
+static void note_rank(const struct tally *tally, uint64_t *numbers, const void *view)
+{
+    const struct pass *pass = view;
+    numbers[NOTED_MPI_TIME] = numbers[NOTED_MPI_CALLS] = 0;
+    JSON_EACH (row, pass->mpi_calls) {
+        uint32_t function = function_of(row);
+        numbers[NOTED_MPI_TIME] += tally_of_rank(tally, function, MPI_TIME);
+        numbers[NOTED_MPI_CALLS] += tally_of_rank(tally, function, MPI_CALLS);
+    }
+    numbers += NOTED_ROWS;
+    for (enum rank_subject subject = 0; subject < SUBJECT_COUNT; subject++)
+        ARRAY_EACH (kept, &pass->kept[subject])
+            for (size_t i = 0; i < ROW_COLUMNS; i++)
+                *numbers++ =
+                    tally_of_rank(tally, kept->function, subjects[subject].spread_column + i);
+}
+
+/* Sets the row's columns, and returns the next row's notes. */
+static const uint64_t *read_row(uint64_t *columns, enum rank_subject subject, const uint64_t *noted)
+{
+    for (size_t i = 0; i < ROW_COLUMNS; i++)
+        columns[subjects[subject].spread_column + i] = noted[i];
+    return noted + ROW_COLUMNS;
+}
+
 #define SECONDS_IF(present, column)                                                                \
     ((struct value){(present) ? VALUE_REAL : VALUE_NULL, 0,                                        \
-                    &(double){(double)tally_of_rank(tally, kept->function, column) / 1e9}})
-#define COUNT_IF(present, column) NUMBER_IF(present, tally_of_rank(tally, kept->function, column))
+                    &(double){(double)columns[column] / 1e9}})
+#define COUNT_IF(present, column) NUMBER_IF(present, columns[column])
 
-static void write_functions(const struct pass *pass, const struct tally *tally,
-                            const struct profile_process *process)
+static const uint64_t *write_functions(const struct pass *pass, const uint64_t *noted,
+                                       const struct profile_process *process)
 {
+    uint64_t columns[COLUMN_COUNT] = {0};
     struct report of_rank = *pass->report;
     of_rank.selection.processes.items = &process;
     of_rank.selection.processes.count = 1;
@@ -136,7 +166,8 @@ static void write_functions(const struct pass *pass, const struct tally *tally,
         pass->counts_calls ? call_counts_of(&of_rank) : (struct call_counts){0};
     bool by_event = by_event_name(pass->report);
     ARRAY_EACH (kept, &pass->kept[SUBJECT_FUNCTIONS]) {
-        size_t total = tally_of_rank(tally, kept->function, STATED_TOTAL) ? STATED_TOTAL : TOTAL;
+        noted = read_row(columns, SUBJECT_FUNCTIONS, noted);
+        size_t total = columns[STATED_TOTAL] ? STATED_TOTAL : TOTAL;
         DATABASE_INSERT(pass->database, "rows_functions_by_rank", NUMBER(kept->function),
                         NUMBER(process->rank), SECONDS_IF(kept->has_self && !by_event, SELF),
                         SECONDS_IF(kept->has_total && !by_event, total),
@@ -144,37 +175,32 @@ static void write_functions(const struct pass *pass, const struct tally *tally,
                         COUNT_IF(by_event, SELF), COUNT_IF(by_event, total));
     }
     call_counts_free(&counts);
+    return noted;
 }
 
-static void set_mpi_time(const struct pass *pass, const struct tally *tally, json_t *rank)
-{
-    uint64_t ns = 0, calls = 0;
-    JSON_EACH (row, pass->mpi_calls) {
-        uint32_t function = function_of(row);
-        ns += tally_of_rank(tally, function, MPI_TIME);
-        calls += tally_of_rank(tally, function, MPI_CALLS);
-    }
-    if (calls)
-        row_set_seconds(rank, "mpi_s", ns);
-}
-
-static void write_rank(const struct tally *tally, const struct profile_process *process,
+static void write_rank(const struct profile_process *process, const uint64_t *numbers,
                        const void *view)
 {
     const struct pass *pass = view;
     json_t *rank = json_array_get(pass->ranks, (*pass->ranks_done)++);
-    set_mpi_time(pass, tally, rank);
+    if (numbers[NOTED_MPI_CALLS])
+        row_set_seconds(rank, "mpi_s", numbers[NOTED_MPI_TIME]);
     bool has_mpi = has(rank, "mpi_s");
-    write_functions(pass, tally, process);
-    ARRAY_EACH (kept, &pass->kept[SUBJECT_REGIONS])
+    const uint64_t *noted = write_functions(pass, numbers + NOTED_ROWS, process);
+    uint64_t columns[COLUMN_COUNT] = {0};
+    ARRAY_EACH (kept, &pass->kept[SUBJECT_REGIONS]) {
+        noted = read_row(columns, SUBJECT_REGIONS, noted);
         DATABASE_INSERT(pass->database, "rows_regions_by_rank", NUMBER(kept->function),
                         NUMBER(process->rank), SECONDS_IF(kept->has_self, REGION_SELF),
                         SECONDS_IF(kept->has_total, REGION_TOTAL),
                         COUNT_IF(kept->has_calls, REGION_CALLS));
-    ARRAY_EACH (kept, &pass->kept[SUBJECT_MPI_CALLS])
+    }
+    ARRAY_EACH (kept, &pass->kept[SUBJECT_MPI_CALLS]) {
+        noted = read_row(columns, SUBJECT_MPI_CALLS, noted);
         DATABASE_INSERT(pass->database, "rows_mpi_calls_by_rank", NUMBER(kept->function),
                         NUMBER(process->rank), COUNT_IF(has_mpi, MPI_CALLS),
                         COUNT_IF(has_mpi, MPI_BYTES), SECONDS_IF(has_mpi, MPI_TIME));
+    }
 }
 
 static void set_spreads(const struct tally *tally, size_t column, json_t *sums)
@@ -199,14 +225,17 @@ void sql_by_rank_write(struct database *database, const struct report *report,
                         .mpi_calls = sums[SUBJECT_MPI_CALLS],
                         .ranks = ranks,
                         .ranks_done = &(size_t){0}};
-    for (enum rank_subject subject = 0; subject < SUBJECT_COUNT; subject++)
+    struct rank_notes notes = {NOTED_ROWS, note_rank, write_rank};
+    for (enum rank_subject subject = 0; subject < SUBJECT_COUNT; subject++) {
         choose(&pass, subject, sums[subject]);
+        notes.count += ROW_COLUMNS * pass.kept[subject].count;
+    }
     link_kept_calls(&pass);
     struct selection each_rank = report->selection;
     each_rank.summed_costs = NULL;
     struct tally tally;
-    tally_run_by_rank(&tally, &each_rank, report->profile->functions.count, COLUMN_COUNT, add_cost,
-                      write_rank, &pass);
+    tally_run_shared_by_rank(&tally, &each_rank, report->profile->functions.count, COLUMN_COUNT,
+                             add_cost, notes, &pass);
     for (enum rank_subject subject = 0; subject < SUBJECT_COUNT; subject++) {
         set_spreads(&tally, subjects[subject].spread_column, sums[subject]);
         free(pass.kept[subject].items);

@@ -117,14 +117,16 @@ static int longest_first(const void *first, const void *second)
     return a->ns != b->ns ? COMPARE(b->ns, a->ns) : COMPARE(a->process->id, b->process->id);
 }
 
-static void describe_call(json_t *row, const struct profile *profile, uint32_t context)
+static void describe_call(json_t *row, const struct profile *profile, uint32_t context,
+                          struct user_place place)
 {
     row_set_text(row, "call",
                  profile_function_of(profile, profile->contexts.items[context].call)->name);
-    user_place_describe(row, profile, user_place_of(profile, context, false));
+    user_place_describe(row, profile, place);
 }
 
-void wait_line_describe(json_t *row, const struct profile *profile, const struct wait_line *line)
+static void describe_line(json_t *row, const struct profile *profile, const struct wait_line *line,
+                          struct user_place place)
 {
     const struct wait *wait = &line->largest;
     int rank = line->process->rank, for_rank = wait->for_rank == NO_RANK ? rank : wait->for_rank;
@@ -135,7 +137,7 @@ void wait_line_describe(json_t *row, const struct profile *profile, const struct
     row_set_count_if(row, "for_rank", for_rank >= 0, (uint64_t)for_rank);
     row_set_count_if(row, "for_thread", wait->for_thread != NO_THREAD, wait->for_thread);
     row_set_count_if(row, "through_rank", wait->through_rank >= 0, (uint64_t)wait->through_rank);
-    describe_call(row, profile, wait->context);
+    describe_call(row, profile, wait->context, place);
     row_set_seconds(row, "wait_s", line->ns);
     row_set_share(row, "share", line->ns, line->process->wall_ns);
     row_set_text(row, "meanwhile",
@@ -149,6 +151,11 @@ void wait_line_describe(json_t *row, const struct profile *profile, const struct
                      ? profile->functions.items[line->meanwhile_call].name
                      : NULL);
     row_set_share(row, "meanwhile_share", line->meanwhile_ns, line->seen_ns);
+}
+
+void wait_line_describe(json_t *row, const struct profile *profile, const struct wait_line *line)
+{
+    describe_line(row, profile, line, user_place_of(profile, line->largest.context, false));
 }
 
 const char *wait_line_kind(const struct wait_line *line)
@@ -195,8 +202,16 @@ json_t *wait_rows_make(const struct report *report)
     wait_lines lines = wait_lines_of(report);
     lines.count = report_limit_rows(report, lines.count);
     json_t *rows = json_array();
-    ARRAY_EACH (line, &lines)
-        wait_line_describe(table_add_row(rows), report->profile, line);
+    struct pair_numbering sites = {0};
+    ARRAY(struct user_place) places = {0}; /* all ranks wait at the same few sites */
+    ARRAY_EACH (line, &lines) {
+        uint32_t site = pair_number(&sites, line->largest.context, 0);
+        if (site == places.count)
+            ARRAY_PUSH(&places, user_place_of(report->profile, line->largest.context, false));
+        describe_line(table_add_row(rows), report->profile, line, places.items[site]);
+    }
+    pair_numbering_free(&sites);
+    free(places.items);
     free(lines.items);
     return rows;
 }
@@ -220,7 +235,9 @@ json_t *wait_rows_by_context(const struct report *report)
         json_t *row = table_add_row(rows);
         row_set_text(row, "kind", reasons[keys.keys.items[key].second].kind);
         row_set_text(row, "reason", reasons[keys.keys.items[key].second].name);
-        describe_call(row, report->profile, (uint32_t)keys.keys.items[key].first);
+        uint32_t context = (uint32_t)keys.keys.items[key].first;
+        describe_call(row, report->profile, context,
+                      user_place_of(report->profile, context, false));
         row_set_seconds(row, "wait_s", sums_ns.items[key]);
     }
     pair_numbering_free(&keys);
