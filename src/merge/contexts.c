@@ -1,9 +1,6 @@
 #include "merge/contexts.h"
 
-#include "base/alloc.h"
 #include "format/hash.h"
-
-enum { RECENT_COUNT = 1 << 14 };
 
 uint32_t contexts_module(struct contexts *contexts, const char *path,
                          const struct module_identity *identity)
@@ -24,17 +21,9 @@ uint32_t contexts_module(struct contexts *contexts, const char *path,
 uint32_t contexts_code(struct contexts *contexts, uint32_t parent, uint32_t module,
                        uint64_t address)
 {
-    if (!contexts->recent)
-        contexts->recent = alloc_zeroed(RECENT_COUNT, sizeof *contexts->recent);
-    struct recent_context *recent =
-        &contexts->recent[hash_pair((uint64_t)module << 32 | parent, address) % RECENT_COUNT];
-    if (recent->context == ROOT_CONTEXT || recent->address != address || recent->parent != parent ||
-        recent->module != module) {
-        uint32_t location = pair_number(&contexts->locations, module, address);
-        *recent = (struct recent_context){address, parent, module,
-                                          pair_number(&contexts->tree, parent, location) + 1};
-    }
-    return recent->context;
+    return pair_number(&contexts->tree, parent,
+                       pair_number(&contexts->locations, module, address)) +
+           1;
 }
 
 uint32_t contexts_region(struct contexts *contexts, uint32_t parent, const char *name)
@@ -77,7 +66,6 @@ void contexts_free(struct contexts *contexts)
     pair_numbering_free(&contexts->tree);
     free(contexts->modules.items);
     free(cost_summing_finish(&contexts->rank_costs).items);
-    free(contexts->recent);
     free(contexts->cpu_ns.items);
     free(contexts->is_callee.items);
 }

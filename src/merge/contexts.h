@@ -23,12 +23,6 @@ struct merged_module {
     bool is_loader;
 };
 
-struct recent_context {
-    uint64_t address;
-    uint32_t parent, module;
-    uint32_t context; /* ROOT_CONTEXT if there is none */
-};
-
 struct contexts {
     struct text_numbering paths, names;
     struct pair_numbering module_keys;
@@ -38,7 +32,6 @@ struct contexts {
     struct pair_numbering tree;      /* parent and location; a context is its number plus one */
     ARRAY(uint64_t) cpu_ns;          /* of all processes; by context, as far as any has some */
     struct cost_summing rank_costs;  /* what tally_sum_costs would read back for all ranks */
-    struct recent_context *recent;   /* by hash; saves the two searches for most nodes */
 };
 
 uint32_t contexts_module(struct contexts *contexts, const char *path,

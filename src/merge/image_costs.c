@@ -111,15 +111,20 @@ static void add_timeline(const struct translation *translation, enum stream_kind
     const struct image *image = translation->image;
     uint64_t started_epoch_ns = process_epoch_ns(&image->info, translation->costs->started_ns);
     unsigned level = translation->slot->streams[kind].level;
+    __auto_type timeline = &translation->costs->timeline;
+    size_t count = translation->slot->streams[kind].count;
+    size_t seen_count = totals->seen.count, timed_count = timeline->count;
+    ARRAY_EXTEND(&totals->seen, seen_count + count);
+    ARRAY_EXTEND(timeline, timed_count + (kind == STREAM_TIMELINE ? count : 0));
     const struct span *span;
     for (size_t i = 0; (span = image_item(translation->slot, kind, i)); i++) {
         if (span->what >= translation->slot->streams[tree].count)
             continue;
-        ARRAY_PUSH(&totals->seen,
-                   (struct span){span->start_ns, span->end_ns, map[span->what], span->detail, 0});
+        totals->seen.items[seen_count++] =
+            (struct span){span->start_ns, span->end_ns, map[span->what], span->detail, 0};
         if (kind != STREAM_TIMELINE)
             continue;
-        *ARRAY_ADD(&translation->costs->timeline) = (struct timed_sample){
+        timeline->items[timed_count++] = (struct timed_sample){
             .since_start_ns = saturating_difference(span->end_ns, started_epoch_ns),
             .context = map[span->what],
             .thread = translation->slot_number,
@@ -127,6 +132,8 @@ static void add_timeline(const struct translation *translation, enum stream_kind
         };
         totals->timed_samples++;
     }
+    totals->seen.count = seen_count;
+    timeline->count = timed_count;
 }
 
 static void add_samples(const struct translation *translation, const struct module_map *modules,
