@@ -52,8 +52,13 @@ static int examine(struct doctor *doctor, const char *program_path, bool as_json
     doctor_check_clock(doctor);
     doctor_check_mpi(doctor);
     doctor_check_fortran(doctor);
+    /* The program's findings come first: they are the ones that its user can mend. */
+    json_t *of_machine = doctor->findings;
+    doctor->findings = json_array();
     if (program_path)
         doctor_check_program(doctor, program_path);
+    json_array_extend(doctor->findings, of_machine);
+    json_decref(of_machine);
     trials_close(doctor);
     doctor_print(doctor, as_json);
     int status = doctor_count(doctor, VERDICT_FAILED) ? STATUS_CANNOT_RECORD : 0;
@@ -94,7 +99,7 @@ const struct command doctor_command = {
         "the\n"
         "first on the PATH). PROGRAM is read, not run. Exits 1 if nothing could be recorded.",
     .examples = "  hookline doctor\n"
-                "  srun hookline doctor ./solver\n",
+                "  srun -n 1 hookline doctor ./solver\n",
     .option = option_at,
     .error_status = STATUS_ERROR,
     .main = doctor_main,

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "doctor/doctor.h"
+#include "link/launch.h"
 #include "views/page.h"
 
 static const char *const verdict_names[VERDICT_COUNT] = {"failed", "limited", "ok", "absent"};
@@ -48,13 +49,16 @@ size_t doctor_count(const struct doctor *doctor, enum verdict verdict)
     return count;
 }
 
-static char *make_answer(const struct doctor *doctor, enum verdict worst)
+static char *make_answer(const struct doctor *doctor, enum verdict worst, bool is_launched)
 {
     char *text;
     size_t length;
     FILE *out = alloc_checked(open_memstream(&text, &length));
-    fprintf(out, "Hookline %s record %s%shere", worst == VERDICT_FAILED ? "cannot" : "can",
+    fprintf(out, "Hookline %s record %s%s", worst == VERDICT_FAILED ? "cannot" : "can",
             doctor->program ? doctor->program : "", doctor->program ? " " : "");
+    char node[NODE_NAME_BYTES];
+    launch_node_name(node);
+    fprintf(out, is_launched ? "on %s" : "here", node);
     json_t *faults = worst == VERDICT_OK ? json_array() : findings_with(doctor, worst);
     const char *separator = worst == VERDICT_FAILED ? "; see " : ", with limits in ";
     JSON_EACH (fault, faults) {
@@ -89,7 +93,8 @@ void doctor_print(const struct doctor *doctor, bool as_json)
     enum verdict worst = VERDICT_FAILED;
     while (worst < VERDICT_OK && !doctor_count(doctor, worst))
         worst++;
-    char *answer = make_answer(doctor, worst);
+    bool is_launched = launch_detect().rank != NO_RANK;
+    char *answer = make_answer(doctor, worst, is_launched);
     json_t *ordered = json_array();
     for (enum verdict verdict = VERDICT_FAILED; verdict < VERDICT_COUNT; verdict++) {
         json_t *found = findings_with(doctor, verdict);
@@ -109,8 +114,9 @@ void doctor_print(const struct doctor *doctor, bool as_json)
         JSON_EACH (finding, ordered)
             print_finding(&page, finding);
         page_gap(&page);
-        page_say(&page, STYLE_FAINT,
-                 "Compute nodes may differ from this one: srun hookline doctor");
+        if (!is_launched)
+            page_say(&page, STYLE_FAINT,
+                     "Compute nodes may differ from this one: srun -n 1 hookline doctor");
     }
     json_decref(ordered);
     free(answer);

@@ -107,8 +107,9 @@ static void check_library(struct doctor *doctor, const char *check, const char *
         finding_advise(
             finding_add(
                 doctor, check, VERDICT_LIMITED,
-                "%s links %s, which Hookline knows, but the launcher on the PATH is another MPI's.",
-                user, version),
+                "%s links %s (%s), which Hookline knows, but the launcher on the PATH is %s.", user,
+                file_base_name(path), version,
+                is_open_mpi(doctor->launcher) ? "Open MPI's" : "MPICH's"),
             "the job itself, if that launcher starts it: each process may take itself for rank 0.",
             "load the module of the MPI that it was built with, or use that MPI's launcher.", NULL);
     else

@@ -120,9 +120,43 @@ static const char *script_of(char **command)
     return *command && access(*command, R_OK) == 0 ? *command : NULL;
 }
 
+/* How many words after a launcher's option are its values, if these may also name a program, as
+ * in `srun -J test`. */
+static int count_values(const char *launcher, const char *option)
+{
+    static const struct {
+        const char *launchers, *options;
+        int count;
+    } known[] = {
+        {"@(srun|sbatch|salloc)", "-[ACJMeiopqw]", 1},
+        {"@(srun|sbatch|salloc)",
+         "--@(account|clusters|comment|constraint|error|input|job-name|nodelist|output|partition|"
+         "qos|reservation|?(task-)@(pro|epi)log)",
+         1},
+        {"@(mpirun|mpiexec|orterun|prterun)*", "-?(-)@(?(g|prte|pmix)mca|?(g)env)", 2},
+        {"@(mpirun|mpiexec|orterun|prterun)*",
+         "-?(-)@(@(launcher|bootstrap)?(-exec)|launch-agent|@(host|machine|rank)file|host?(s)|f|H)",
+         1},
+    };
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (fnmatch(known[i].launchers, launcher, FNM_EXTMATCH) == 0 &&
+            fnmatch(known[i].options, option, FNM_EXTMATCH) == 0)
+            return known[i].count;
+    return 0;
+}
+
 struct command_target command_find_target(char **command)
 {
+    const char *launcher = "";
+    int values_left = 0;
     for (char **word = command; *word; word++) {
+        if (values_left) {
+            values_left--;
+            continue;
+        }
+        values_left = count_values(launcher, *word);
+        if (plumbing_includes(file_base_name(*word)))
+            launcher = file_base_name(*word);
         const char *script = script_of(word);
         char *path = **word == '-' || (!script && plumbing_includes(file_base_name(*word)))
                          ? NULL

@@ -57,6 +57,14 @@ def test_text_gives_the_answer_and_then_the_worst(build, bare_path):
     assert "statically linked" in lines[2] and "Lost:" in lines[3] and "-static" in lines[4]
 
 
+def test_under_a_launcher_the_node_is_named_and_the_program_comes_first(build, bare_path):
+    shutil.copy(build("awkward/work.c", *FLAGS, "-g0"), "solver")
+    step = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_PROCID": "0", "SLURMD_NODENAME": "n42"}
+    text = harness.hookline("doctor", "solver", env={"PATH": str(bare_path), **step}).stdout
+    assert text.startswith("Hookline can record solver on n42, with limits in debug-info")
+    assert "Compute nodes may differ" not in text
+
+
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("call, check, lost", [
     ("perf", "perf", "--counters"), ("ptrace", "ptrace", "hookline debug"),

@@ -132,3 +132,12 @@ def test_two_executables_in_one_launch_are_one_run(build, form, mpi, program):
     succeed(*around, *mpi.launch(1), *under, program, ":", "-np", "1", *under, other)
     assert len([name for name in os.listdir() if not name.startswith(".")]) == 1
     assert programs_of(report()) == ["imbalance", "other"]
+
+
+@pytest.mark.parametrize("launch", ["srun -J id -p id --task-prolog id --exclusive",
+                                    "mpirun --mca plm_rsh_agent id --oversubscribe",
+                                    "mpiexec.hydra -launcher-exec id -genv TOOL id"])
+def test_a_launchers_option_does_not_name_the_run(launch):
+    launcher, *options = launch.split()
+    succeed(HOOKLINE, "run", "-q", script(launcher, "exit 0"), *options, script("solver", "exit 0"))
+    assert [name for name in os.listdir() if name.startswith("hookline-")] == ["hookline-solver-1"]
