@@ -43,7 +43,17 @@ void doctor_check_recording(struct doctor *doctor)
                     "unset HOOKLINE_WAIT_FOR_DEBUGGER; exec \"$0\" run --quiet -o run /bin/sh -c :",
                     doctor->executable, NULL});
     bool is_refused = strstr(run.output, "ld.so") || strstr(run.output, "shared librar");
-    if (run.status == 0 && !is_refused && record_appears(doctor))
+    bool is_recorded = run.status == 0 && !is_refused && record_appears(doctor);
+    if (is_recorded && strchr(doctor->library_folder, ' '))
+        finding_advise(finding_add(doctor, CHECK, VERDICT_LIMITED,
+                                   "A trial run was recorded, but %s has a space, so its libraries "
+                                   "are found through LD_LIBRARY_PATH.",
+                                   doctor->library_folder),
+                       "all of a program whose script or launcher replaces LD_LIBRARY_PATH.",
+                       "add to that variable and keep what it holds, or move the installation to "
+                       "a path without spaces.",
+                       NULL);
+    else if (is_recorded)
         finding_add(doctor, CHECK, VERDICT_OK,
                     "A trial run was recorded, with the libraries in %s.", doctor->library_folder);
     else

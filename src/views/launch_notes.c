@@ -85,7 +85,8 @@ static void note_launcher_alone(json_t *notes, const struct profile *profile)
     if (first && first->rank == 0 && plumbing_is_launcher(first->program))
         notes_add(notes, "only-launcher", NOTE_LOUD,
                   "These figures are of %s itself: it has started no program, or has not passed on "
-                  "Hookline's variables. In that case, put hookline run after it.",
+                  "Hookline's variables. In that case, put hookline run after it. Or its nodes do "
+                  "not share the run folder, as with /tmp: name a shared one with -o.",
                   first->program);
 }
 

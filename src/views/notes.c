@@ -70,7 +70,10 @@ static char *describe_absent_nodes(const struct profile *profile)
         fprintf(out, "%s %s", i ? "," : " No record has come from", profile->absent_nodes.items[i]);
     if (count > NAMED_NODE_LIMIT)
         fprintf(out, " and %zu more", count - NAMED_NODE_LIMIT);
-    fputs(count ? "; the next report takes in any that is only late." : "", out);
+    fputs(count ? "; the next report takes in any that is only late. If the nodes do not share the "
+                  "run folder, copy their .rec files into it."
+                : "",
+          out);
     fclose(out);
     return text;
 }

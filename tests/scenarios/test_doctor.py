@@ -65,6 +65,15 @@ def test_under_a_launcher_the_node_is_named_and_the_program_comes_first(build, b
     assert "Compute nodes may differ" not in text
 
 
+def test_installation_in_a_path_with_a_space(doctor, scratch):
+    prefix = scratch / "my tools"
+    for file in (harness.HOOKLINE, *harness.BUILD.glob("lib/libhookline*.so*")):
+        (prefix / file.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, prefix / file.parent.name)
+    check = doctor(command=prefix / "bin/hookline")["recording"]
+    assert check["status"] == "limited" and "replaces LD_LIBRARY_PATH" in check["lost"]
+
+
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("call, check, lost", [
     ("perf", "perf", "--counters"), ("ptrace", "ptrace", "hookline debug"),

@@ -111,3 +111,4 @@ def test_a_keeper_saves_the_nodes_of_its_slurm_step():
     assert harness.wait_until(lambda: not harness.keepers(pathlib.Path.cwd()))
     (note,) = note_on_missing_ranks("run")
     assert "rank 1 of 2" in note and "No record has come from cn2;" in note
+    assert "do not share the run folder" in note
