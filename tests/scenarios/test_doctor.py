@@ -59,7 +59,8 @@ def test_text_gives_the_answer_and_then_the_worst(build, bare_path):
 
 def test_under_a_launcher_the_node_is_named_and_the_program_comes_first(build, bare_path):
     shutil.copy(build("awkward/work.c", *FLAGS, "-g0"), "solver")
-    step = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_PROCID": "0", "SLURMD_NODENAME": "n42"}
+    step = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_PROCID": "0",
+            "SLURMD_NODENAME": "n42"}
     text = harness.hookline("doctor", "solver", env={"PATH": str(bare_path), **step}).stdout
     assert text.startswith("Hookline can record solver on n42, with limits in debug-info")
     assert "Compute nodes may differ" not in text
