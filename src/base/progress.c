@@ -11,8 +11,8 @@ static bool drawn;
 void progress_show(const char *activity, size_t done, size_t total)
 {
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-    if (!next_ns)
-        next_ns = now_ns + NS_PER_S;
+    if (!next_ns) /* a log keeps each line, so a brief wait is not worth one */
+        next_ns = now_ns + (isatty(STDERR_FILENO) ? 1 : 10) * NS_PER_S;
     if (now_ns < next_ns)
         return;
     drawn = isatty(STDERR_FILENO);

@@ -8,15 +8,15 @@ from answers import succeed
 from harness import BUILD
 
 OLDEST = (2, 28)
-# glibc 2.28 has these too, and gave them a new version later. Most then moved out of libdl or
-# libpthread, so whatever calls one must link that library.
+# glibc 2.28 has these too, and gave them a new version later. Most then moved out of libdl,
+# libpthread or librt, so whatever calls one must link that library.
 VERSIONED_AGAIN = set("""
     __libc_start_main fstat fstatat lstat stat exp exp2 fmod log log2 log10 pow
     dladdr dladdr1 dlclose dlerror dlinfo dlopen dlsym dlvsym
     pthread_attr_getstack pthread_attr_getstacksize pthread_attr_setstacksize pthread_create
     pthread_detach pthread_getattr_np pthread_join pthread_key_create pthread_mutex_trylock
     pthread_once pthread_rwlock_tryrdlock pthread_rwlock_trywrlock pthread_setspecific
-    pthread_sigmask""".split())
+    pthread_sigmask pthread_condattr_setclock timer_create timer_settime""".split())
 
 
 def too_new(binary):
