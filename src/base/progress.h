@@ -1,4 +1,4 @@
-/* Progress of long work, on standard error. Nothing shows in the first second. A terminal gets one
+/* Progress of long work, on standard error. Nothing shows at first. A terminal gets one
  * line that is redrawn and then erased; a log gets a line now and then. */
 #ifndef HOOKLINE_BASE_PROGRESS_H
 #define HOOKLINE_BASE_PROGRESS_H
