@@ -17,6 +17,9 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    # Long files start first, so that no worker is left alone with one.
+    long_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in long_files)
     if not config.getoption("few_variants"):
         return
     variants = collections.defaultdict(list)

@@ -11,6 +11,7 @@ from harness import hookline, unwrapped
 GATE = ("--fail-above", "5")
 
 
+@pytest.mark.slow
 def test_noise_passes_and_a_slowdown_fails():
     chance = random.Random(1)
 

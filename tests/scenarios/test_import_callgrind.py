@@ -103,6 +103,7 @@ def test_callers_have_their_true_costs_and_lines_theirs(plain_run):
     assert lines[0]["file"].endswith(SOURCE)
 
 
+@pytest.mark.slow
 def test_the_page_goes_by_instructions(plain_run, browser):
     browser.open(write_page(plain_run))
     assert f"{report(plain_run)['run']['events']:,}" in browser.text()
@@ -208,6 +209,7 @@ def test_mpi_functions_have_the_names_that_programs_call():
     assert "MPI_Send" in functions(imported(written("in", SMALL.replace("work", "PMPI_Send"))))
 
 
+@pytest.mark.slow
 def test_a_dense_graph_gives_a_small_tree_with_exact_totals():
     """Each function calls both of the next level, so there are 2 to the 50th paths."""
     levels, lines = 50, ["events: Ir"]
