@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import re
 import signal
 import subprocess
@@ -23,6 +24,8 @@ COUNTS = {
 
 @functools.cache
 def tracing_refusal():
+    if os.readlink("/proc/self/ns/pid") != "pid:[4026531836]":
+        return "bpftrace does not see the PIDs of a container"
     result = harness.run("bpftrace", "-e", "BEGIN { exit(); }")
     return result.stderr.strip() if result.returncode else None
 
