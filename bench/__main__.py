@@ -9,8 +9,8 @@ from pathlib import Path
 from bench.machine import describe_machine
 from bench.table import Table
 from bench.topics import (accuracy, drhook, faults, gate, heap, hooks, instrument, io, live,
-                          memory, merge, mpi, pg, ranks, regions, sampling, scale, startup,
-                          threads, trace)
+                          memory, merge, mpi, overhead, pg, ranks, regions, sampling, scale,
+                          startup, threads, trace)
 from bench.workbench import BenchError, Workbench
 
 TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
@@ -33,6 +33,7 @@ TOPICS: dict[str, Callable[[Workbench], Iterator[Table]]] = {
     "live": live.measure,
     "instrument": instrument.measure,
     "gate": gate.measure,
+    "overhead": overhead.measure,
     "accuracy": accuracy.measure,
 }
 

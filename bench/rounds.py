@@ -1,7 +1,8 @@
 """Repeated measurement on a machine whose speed drifts."""
 
 from collections.abc import Callable, Mapping
-from statistics import median
+from math import sqrt
+from statistics import median, quantiles
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -15,6 +16,12 @@ def interleave(cases: Mapping[Key, Callable[[], Result]], rounds: int) -> dict[K
         for key, case in cases.items():
             results[key].append(case())
     return results
+
+
+def error_of_median(values: list[float]) -> float:
+    """Half of the 95% interval, as in the notches of a box plot."""
+    lower, _, upper = quantiles(values)
+    return 1.57 * (upper - lower) / sqrt(len(values))
 
 
 def medians(cases: Mapping[Key, Callable[[], float]], rounds: int) -> dict[Key, float]:

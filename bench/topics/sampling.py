@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from math import sqrt
-from statistics import median, quantiles
+from statistics import median
 
 from bench import perf
 from bench.default_rate import default_rate_hz
-from bench.rounds import interleave
+from bench.rounds import error_of_median, interleave
 from bench.table import Table, ratio
 from bench.workbench import BenchError, Command, Workbench
 
@@ -42,12 +41,6 @@ def spin_recorded(bench: Workbench, *options: str) -> Spin:
     if samples == 0:
         raise BenchError(f"{run} holds no samples")
     return Spin(stolen_share, samples / ran_s)
-
-
-def error_of_median(values: list[float]) -> float:
-    """Half of the 95% interval, as in the notches of a box plot."""
-    lower, _, upper = quantiles(values)
-    return 1.57 * (upper - lower) / sqrt(len(values))
 
 
 def measure(bench: Workbench) -> Iterator[Table]:

@@ -42,6 +42,11 @@ static inline bool arch_counter_is_invariant(void)
     return true;
 }
 
+/* A program has no instruction that is sure to reach it. */
+static inline void arch_visit_hypervisor(void)
+{
+}
+
 static inline uint64_t arch_context_sp(const ucontext_t *context)
 {
     return context->uc_mcontext.sp;

@@ -39,6 +39,13 @@ static inline bool arch_counter_is_invariant(void)
     return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & (1U << 8));
 }
 
+/* A virtual machine's hypervisor has to answer this instruction. */
+static inline void arch_visit_hypervisor(void)
+{
+    unsigned leaf = 0;
+    __asm__ volatile("cpuid" : "+a"(leaf) : : "rbx", "rcx", "rdx");
+}
+
 static inline uint64_t arch_context_sp(const ucontext_t *context)
 {
     return (uint64_t)context->uc_mcontext.gregs[REG_RSP];

@@ -97,6 +97,15 @@ static struct sample_slot find_leaf(struct sample_tree *tree, uint32_t region,
     return fits ? at : (struct sample_slot){.index = SAMPLE_NODE_DROPPED};
 }
 
+uint32_t sample_tree_child(struct sample_tree *tree, uint32_t parent, uint64_t frame, bool is_leaf)
+{
+    struct sample_slot at = {.index = parent};
+    if (!descend(tree, &at, frame))
+        return SAMPLE_NODE_DROPPED;
+    node_in(tree, at)->samples += is_leaf;
+    return at.index;
+}
+
 uint32_t sample_tree_place(struct sample_tree *tree, uint32_t region,
                            const struct call_stack *stack)
 {

@@ -29,4 +29,7 @@ uint32_t sample_tree_place(struct sample_tree *tree, uint32_t region,
 /* For a tree that serves as a table of sums instead. Without room, it gives that of the dropped. */
 struct event_sum *sample_tree_sum(struct sample_tree *tree, uint32_t place, uint64_t what);
 
+/* One step of sample_tree_add, from node 0 on, for a sample without weight. */
+uint32_t sample_tree_child(struct sample_tree *tree, uint32_t parent, uint64_t frame, bool is_leaf);
+
 #endif

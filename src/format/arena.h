@@ -137,6 +137,7 @@ struct thread_item {
     struct wait_position wait;
     struct thread_pauses pauses;
     struct hooks_position hooks;
+    struct own_work own_work;
 };
 
 /* Node 0 is the root and node 1 is MARKER_DROPPED. A parent precedes its children. The root's other

@@ -68,6 +68,7 @@ struct mpi_site {
     uint32_t object; /* the kind that it makes, besides requests */
     uint64_t live_objects, live_requests;
     char name[40];
+    uint64_t idle_polls; /* in its loops of polls, those made while the thread only waited */
 };
 
 struct mpi_peer {

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "format/hash.h"
+#include "format/overhead.h"
 #include "format/trace.h"
 
 /* One instant on two clocks. Two of them give the length of a tick. */
@@ -100,6 +101,7 @@ struct process_info {
     uint32_t pause_state;    /* 0 while measuring */
     uint32_t held;           /* an enum process_hold; the keeper clears it to let the process go */
     struct trace_status trace;
+    struct unit_costs unit_costs;
 };
 
 static inline uint64_t cpu_time_ns(struct cpu_time time)

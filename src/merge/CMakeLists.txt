@@ -5,7 +5,7 @@ add_library(hookline_merge STATIC
   sync_costs.c trace_rows.c traced_events.c translation.c wait_blame.c)
 target_sources(hookline_merge PRIVATE
   batch.c channel.c context_join.c crew.c digest.c dispatch.c parcel.c posts.c read_process.c
-  worker.c)
+  overhead_rows.c worker.c)
 hookline_tool_code(hookline_merge)
 target_link_libraries(hookline_merge PUBLIC hookline_analysis hookline_hangs external::sqlite)
 target_link_libraries(hookline_merge PUBLIC hookline_profile)

@@ -9,6 +9,7 @@
 #include "merge/hooked_costs.h"
 #include "merge/io_rows.h"
 #include "merge/mpi_costs.h"
+#include "merge/overhead_rows.h"
 #include "merge/region_contexts.h"
 #include "merge/stack_contexts.h"
 #include "merge/sync_costs.h"
@@ -203,6 +204,7 @@ static void add_slot(const struct translation *translation, const struct module_
     call_rows_add_thread(translation, own_modules);
     io_rows_add_thread(translation, own_modules);
     mpi_costs_add_thread(translation, own_modules);
+    overhead_rows_add_thread(translation, &totals->overhead);
 }
 
 void image_costs_add(struct process_costs *costs, struct contexts *contexts,

@@ -13,6 +13,7 @@
 struct slot_totals {
     uint64_t wall_ns, cpu_ns, sampled_ns;
     uint64_t samples, whole_samples, timed_samples;
+    struct overhead overhead;
     sightings seen;
 };
 

@@ -3,6 +3,7 @@
 #include "merge/call_rows.h"
 #include "merge/io_rows.h"
 #include "merge/mpi_rows.h"
+#include "merge/overhead_rows.h"
 
 static void write_threads(struct database *database, const struct process_costs *costs,
                           const thread_numbers *threads, size_t id)
@@ -114,6 +115,7 @@ void process_rows_write(struct read_process *process, struct trace_rows *trace)
     whole.flags |= process->noticed_flags;
     write_process(database, process->member, &whole, process->command, costs->paused_ns, id);
     write_threads(database, costs, threads, id);
+    overhead_rows_write(database, costs, id);
     call_rows_write(database, costs, threads, id);
     io_rows_write(database, costs, threads, id);
     write_costs(database, costs, threads, id);

@@ -202,6 +202,14 @@ static bool read_mpi(struct profile *profile, struct row *row)
     return true;
 }
 
+static bool read_overhead(struct profile *profile, struct row *row)
+{
+    uint64_t id = number(row);
+    for (int part = 0; id < profile->processes.count && part < OVERHEAD_PART_COUNT; part++)
+        profile->processes.items[id].overhead.ns[part] = number(row);
+    return id < profile->processes.count;
+}
+
 static bool read_pause(struct profile *profile, struct row *row)
 {
     uint64_t id = number(row), paused_ns = number(row);
@@ -297,6 +305,7 @@ static const struct later_query {
     struct query query;
 } later_queries[] = {
     {"pauses", {"SELECT process, paused_ns FROM pauses", read_pause}},
+    {"overhead", {"SELECT * FROM overhead", read_overhead}},
     {"origin", {"SELECT format, tool FROM origin", read_origin}},
     {"origin_holds", {"SELECT name FROM origin_holds", read_holding}},
     {"origin_notes", {"SELECT note, loud FROM origin_notes", read_origin_note}},

@@ -114,6 +114,7 @@ struct profile_process {
     uint64_t peak_resident_bytes, recording_bytes, sample_period_ns;
     struct profile_ending ending;
     struct profile_mpi mpi;
+    struct overhead overhead; /* all 0 if there is no estimate */
     ARRAY(struct profile_thread) threads;
 };
 

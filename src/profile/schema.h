@@ -96,6 +96,31 @@ enum metric {
     METRIC_HEAP_LAST = METRIC_HEAP_REPLACED_BYTES,
 };
 
+/* In the order of the columns of the table `overhead`. */
+enum overhead_part {
+    OVERHEAD_SAMPLES,
+    OVERHEAD_REGIONS,
+    OVERHEAD_MPI,
+    OVERHEAD_OPENMP,
+    OVERHEAD_HEAP,
+    OVERHEAD_IO,
+    OVERHEAD_COUNTED_CALLS,
+    OVERHEAD_START,
+    OVERHEAD_PART_COUNT
+};
+
+struct overhead {
+    uint64_t ns[OVERHEAD_PART_COUNT];
+};
+
+static inline uint64_t overhead_total_ns(const struct overhead *overhead)
+{
+    uint64_t ns = 0;
+    for (int part = 0; part < OVERHEAD_PART_COUNT; part++)
+        ns += overhead->ns[part];
+    return ns;
+}
+
 /* In this order the endings of a job are listed; time decides only after that. */
 enum blame {
     BLAME_OWN = 0,        /* the process failed by itself */

@@ -33,7 +33,8 @@ set_target_properties(hookline_mpi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_S
 
 hookline_runtime_library(hookline
   core/bytes.c core/keeper_requests.c core/memory_lock.c core/pause.c core/process.c core/text.c
-  core/thread.c core/thread_hooks.c core/tick_scale.c debugger/holds.c debugger/tracer.c
+  core/thread.c core/thread_hooks.c core/tick_scale.c core/unit_costs.c
+  debugger/holds.c debugger/tracer.c
   drhook/entry_points.c drhook/hook.c drhook/lines.c drhook/memory.c drhook/memory_profile.c
   drhook/options.c drhook/signals.c drhook/start.c drhook/timeline.c drhook/watch.c
   endings/endings.c endings/exits.c endings/fatal_signals.c endings/float_traps.c endings/hung.c

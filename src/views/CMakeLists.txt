@@ -7,7 +7,7 @@ add_library(hookline_views STATIC
   memory.c memory_growth.c mpi.c mpi_lists.c mpi_notes.c mpi_totals.c notes.c openmp.c openmp_sums.c
   overall.c page.c pause_notes.c ranks.c regions.c resident.c resident_jumps.c shared_cores.c
   launch_notes.c source.c starvation.c summary.c table.c table_text.c thread_stacks.c timers.c trace_notes.c traceback.c tree.c
-  tree_outline.c view.c wait_findings.c wait_rows.c waits.c)
+  overhead.c tree_outline.c view.c wait_findings.c wait_rows.c waits.c)
 hookline_tool_code(hookline_views)
 target_link_libraries(hookline_views PUBLIC hookline_profile external::jansson)
 

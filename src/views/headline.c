@@ -11,6 +11,7 @@
 #include "views/imported.h"
 #include "views/launch_notes.h"
 #include "views/mpi_totals.h"
+#include "views/overhead.h"
 
 /* The first failure says more than the status that a launcher or a script makes of it. */
 static char *describe_ending(const struct report *report)
@@ -157,6 +158,7 @@ json_t *headline_data(const struct report *report)
     row_set_seconds(run, "clock_error_s", mpi_totals_of(selection).clock_error_ns);
     row_set_text(run, "event", by_event_name(report));
     row_set_count_if(run, "events", by_event_name(report), totals->sampled_ns);
+    json_object_set_new(run, "overhead", overhead_data(report));
     json_object_set_new(run, "imported", imported_origin(report->profile));
     imported_blank(report->profile, run);
     return run;

@@ -9,6 +9,7 @@
 #include "views/heap.h"
 #include "views/io.h"
 #include "views/openmp.h"
+#include "views/overhead.h"
 
 enum { LIBRARIES_SHOWN = 4 };
 
@@ -137,4 +138,5 @@ void overall_print(struct page *page, const struct report *report)
     print_memory(page, report);
     counters_print_brief(page, report);
     print_others(page, report);
+    overhead_print_brief(page, report);
 }

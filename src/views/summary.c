@@ -11,7 +11,7 @@
 #include "views/view.h"
 
 enum { FINDING_LINES = 7, FUNCTIONS_SHOWN = 8, REGIONS_SHOWN = 5, FEWEST_ROWS = 3 };
-enum { SUMMARY_LINES = 31, CLOSING_LINES = 10, TABLE_HEAD_LINES = 2 };
+enum { SUMMARY_LINES = 31, CLOSING_LINES = 11, TABLE_HEAD_LINES = 2 };
 enum { CPU, COLUMN_COUNT };
 
 struct summary {

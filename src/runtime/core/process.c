@@ -19,6 +19,7 @@
 #include "runtime/core/internal.h"
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
+#include "runtime/core/unit_costs.h"
 #include "runtime/debugger/holds.h"
 #include "runtime/endings/endings.h"
 #include "runtime/endings/float_traps.h"
@@ -218,6 +219,7 @@ static void describe_process(const struct launch *launch)
         process.settings.start_paused || info->start_after_ns || process.paused_before_start;
     epoch_offset_ns = measure_epoch_offset_ns();
     stamp_start(info);
+    info->unit_costs = unit_costs_measure();
     long length = proc_read(process.pid, "cmdline", command, sizeof command);
     command_bytes = length > 0 ? (size_t)length : 0;
     loader_anchors_find(&first_header.anchors);
@@ -285,9 +287,13 @@ bool process_open_for_tracebacks(void)
 static bool start(bool forked)
 {
     int saved_errno = errno;
+    uint64_t before_ticks = forked ? process_ticks() : 0;
     bool on = (forked || prepare()) && open_recording();
-    if (on)
+    if (on) {
         thread_adopt_first();
+        process.arena.header->info.unit_costs.start_ticks =
+            process_ticks() - (forked ? before_ticks : first_header.info.started.ticks);
+    }
     if (on && !forked && process.settings.trap_float_errors && process.purpose.signals)
         float_traps_set(TRAP_ALL);
     failed = !on;

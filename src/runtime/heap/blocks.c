@@ -1,5 +1,6 @@
 #include "runtime/heap/blocks.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #include "format/hash.h"
@@ -8,7 +9,16 @@
 
 enum { FIRST_SLOT_COUNT = 1024 };
 
-EXPORT uint8_t hookline_internal_heap_filter[1 << HEAP_FILTER_BITS];
+EXPORT uint64_t hookline_internal_heap_filter[(1 << HEAP_FILTER_BITS) / 64];
+
+/* How many blocks are behind each bit of the filter. */
+static uint8_t filter_counts[1 << HEAP_FILTER_BITS];
+
+void blocks_clear_filter(void)
+{
+    memset(hookline_internal_heap_filter, 0, sizeof hookline_internal_heap_filter);
+    memset(filter_counts, 0, sizeof filter_counts);
+}
 
 static size_t home_of(uint64_t address, size_t slot_count)
 {
@@ -64,9 +74,12 @@ static bool grow(struct blocks *blocks)
 /* A count that has reached its limit is no longer known, and so stays. */
 static void count_in_filter(uint64_t address, int change)
 {
-    uint8_t *count = heap_filter_place(address);
+    uint32_t at = heap_filter_place(address);
+    uint8_t *count = &filter_counts[at];
     if (*count != UINT8_MAX)
-        __atomic_store_n(count, (uint8_t)(*count + change), __ATOMIC_RELAXED);
+        *count = (uint8_t)(*count + change);
+    uint64_t *word = &hookline_internal_heap_filter[at / 64], bit = 1ULL << at % 64;
+    __atomic_store_n(word, *count ? *word | bit : *word & ~bit, __ATOMIC_RELAXED);
 }
 
 bool blocks_add(struct blocks *blocks, const struct heap_block *block)

@@ -21,4 +21,7 @@ void blocks_remove(struct blocks *blocks, struct heap_block *found);
 /* Whether the room that is left should be kept for samples. It needs no lock. */
 bool blocks_are_crowded(const struct blocks *blocks);
 
+/* For a forked child, which inherits the filter but no blocks. */
+void blocks_clear_filter(void);
+
 #endif

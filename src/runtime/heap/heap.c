@@ -1,8 +1,6 @@
 /* What happens when a stand-in does not pass over a call. */
 #include "runtime/heap/heap.h"
 
-#include <string.h>
-
 #include "runtime/core/export.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
@@ -39,7 +37,7 @@ void heap_open(void)
 {
     if (!hookline_internal_heap_on)
         return;
-    memset(hookline_internal_heap_filter, 0, sizeof hookline_internal_heap_filter);
+    blocks_clear_filter();
     ledger_open();
 }
 
@@ -194,15 +192,25 @@ static void record(struct heap_thread *own, uint64_t address, size_t bytes,
     ledger_unlock();
 }
 
+static void count_work(uint64_t before_ticks)
+{
+    struct own_work *work = &thread_current->item->own_work;
+    work->heap_records++;
+    work->heap_ticks += saturating_difference(process_ticks(), before_ticks);
+}
+
 EXPORT void hookline_internal_heap_allocated(const void *block, size_t bytes,
                                              const struct call_site *call)
 {
     start_if_forked(bytes);
     if (!block || !enter())
         return;
+    uint64_t before_ticks = process_ticks();
     struct heap_thread *own = own_state();
-    if (own)
+    if (own) {
         record(own, (uintptr_t)block, bytes, call);
+        count_work(before_ticks);
+    }
     leave(own ? (int64_t)bytes : 0);
 }
 
@@ -236,12 +244,14 @@ EXPORT void hookline_internal_heap_mapped(uint64_t start, uint64_t end,
     start_if_forked(end - start);
     if (!enter())
         return;
+    uint64_t before_ticks = process_ticks();
     struct heap_thread *own = own_state();
     uint32_t site = own ? heap_paths_site(&own->paths, thread_current, call, true) : 0;
     if (site && ledger_lock()) {
         ledger_count_allocation(site, (struct heap_amount){end - start, 1});
         mappings_add(&ledger->mappings, (struct mapping){start, end, site});
         ledger_unlock();
+        count_work(before_ticks);
     }
     leave(0);
 }

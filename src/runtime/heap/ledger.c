@@ -109,7 +109,7 @@ void ledger_change(uint32_t offset, int64_t bytes, int64_t blocks)
 void ledger_add_block(const struct heap_block *block)
 {
     /* One that is still there was freed in a way that no stand-in sees. */
-    if (*heap_filter_place(block->address))
+    if (heap_may_hold((const void *)block->address))
         ledger_remove_block(block->address);
     if (blocks_add(&ledger->blocks, block))
         ledger_change(block->site, (int64_t)block->bytes, block->blocks);

@@ -100,6 +100,30 @@ static uint32_t known_site(const struct heap_paths *paths, uint64_t key)
     return paths->table ? find_entry(paths, key)->site : 0;
 }
 
+static bool follow_branch(struct heap_paths *paths, uint32_t level, uint64_t frame, bool is_leaf)
+{
+    if (!is_leaf && level < paths->branch_length && paths->branch[level].frame == frame)
+        return true;
+    uint32_t parent = level ? paths->branch[level - 1].node : 0;
+    uint32_t node = sample_tree_child(&paths->tree, parent, frame, is_leaf);
+    bool fits = node != SAMPLE_NODE_DROPPED;
+    paths->branch[level] = (struct heap_branch_step){frame, node};
+    paths->branch_length = level + fits;
+    return fits;
+}
+
+/* A new path shares most of its outer frames with the last, and those need no search. */
+static uint32_t add_path(struct heap_paths *paths, uint32_t region, const struct call_stack *stack)
+{
+    uint32_t level = 0;
+    bool fits = follow_branch(paths, level, frame_make(FRAME_MODULE_REGION, region), false);
+    if (fits && !stack->whole)
+        fits = follow_branch(paths, ++level, frame_marker(MARKER_CUT_STACK), false);
+    for (uint32_t depth = stack->depth; fits && depth > 0; depth--)
+        fits = follow_branch(paths, ++level, stack->frames[depth - 1], depth == 1);
+    return paths->branch[level].node;
+}
+
 uint32_t heap_paths_site(struct heap_paths *paths, const struct thread *thread,
                          const struct call_site *call, bool maps)
 {
@@ -119,7 +143,7 @@ uint32_t heap_paths_site(struct heap_paths *paths, const struct thread *thread,
     }
     if (site || !make_room(paths))
         return site ? site : paths->dropped[maps];
-    uint32_t node = sample_tree_add(&paths->tree, region, &stack, (struct cpu_time){0});
+    uint32_t node = add_path(paths, region, &stack);
     site = node == SAMPLE_NODE_DROPPED ? 0 : add_site(paths, node, maps, NEED_DETAIL);
     *find_entry(paths, key) = (struct known_path){key, site};
     return site ? site : paths->dropped[maps];

@@ -17,6 +17,12 @@ struct heap_paths {
     struct unwinder *unwinder;
     uint32_t depth; /* of the last path */
     uint64_t frames[HEAP_PATH_DEPTH];
+    /* The path that was last added to the tree, from its region and any marker inwards. */
+    uint32_t branch_length;
+    struct heap_branch_step {
+        uint64_t frame;
+        uint32_t node;
+    } branch[HEAP_PATH_DEPTH + 2];
 };
 
 bool heap_paths_open(struct heap_paths *paths, uint32_t slot);

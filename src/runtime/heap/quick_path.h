@@ -37,8 +37,9 @@ extern bool hookline_internal_heap_on;
 /* NULL until the thread's first allocation. */
 extern _Thread_local struct heap_gauge *hookline_internal_heap_gauges;
 
-/* How many recorded blocks have an address that leads to each place. */
-extern uint8_t hookline_internal_heap_filter[1 << HEAP_FILTER_BITS];
+/* Whether the address of a recorded block leads to each place. Every free looks here, so a place is
+ * one bit, to stay in the caches. */
+extern uint64_t hookline_internal_heap_filter[(1 << HEAP_FILTER_BITS) / 64];
 
 /* Returns the first word in which a call's path differs from the route, or 0. */
 __attribute__((always_inline)) static inline uint64_t
@@ -85,16 +86,17 @@ __attribute__((always_inline)) static inline bool heap_passes_over(uint64_t retu
 }
 
 /* Neighbouring blocks share a cache line of the filter. */
-static inline uint8_t *heap_filter_place(uint64_t address)
+static inline uint32_t heap_filter_place(uint64_t address)
 {
     uint64_t far = (address >> (4 + HEAP_FILTER_BITS)) * 0x9e3779b1U;
-    return &hookline_internal_heap_filter[((address >> 4) + far) & ((1 << HEAP_FILTER_BITS) - 1)];
+    return ((address >> 4) + far) & ((1 << HEAP_FILTER_BITS) - 1);
 }
 
 static inline bool heap_may_hold(const void *block)
 {
-    return __builtin_expect(__atomic_load_n(heap_filter_place((uintptr_t)block), __ATOMIC_RELAXED),
-                            0);
+    uint32_t place = heap_filter_place((uintptr_t)block);
+    uint64_t word = __atomic_load_n(&hookline_internal_heap_filter[place / 64], __ATOMIC_RELAXED);
+    return __builtin_expect(word >> place % 64 & 1, 0);
 }
 
 /* Once, from the stand-ins. `hidden` says that the program's calls do not reach them. */

@@ -117,6 +117,7 @@ EXPORT void hookline_internal_lock_got(const void *lock)
     if (thread->waits.open.site || holder_of(lock) != thread->slot)
         take_over(thread, lock);
     thread->lock_request.kind = SYNC_NONE;
+    thread->item->own_work.openmp_locks++;
 }
 
 EXPORT void hookline_internal_lock_taken(const void *lock)
@@ -128,6 +129,7 @@ EXPORT void hookline_internal_lock_taken(const void *lock)
         wait_forget(thread);
     if (holder_of(lock) != thread->slot)
         hold(thread, lock, 0);
+    thread->item->own_work.openmp_locks++;
 }
 
 /* What MPI or the OpenMP runtime lock for themselves is part of the wait that they are in. */

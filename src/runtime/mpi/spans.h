@@ -59,6 +59,7 @@ static inline bool spans_gap_is_brief(const struct span_recorder *spans, uint64_
 static inline void spans_bridge_gap(struct span_recorder *spans, uint64_t entered_ticks)
 {
     spans->tight_polls = spans_gap_is_brief(spans, entered_ticks) ? spans->tight_polls + 1 : 0;
+    spans->run_site->idle_polls++;
     spans->run_site->span_ticks += entered_ticks - spans->left_ticks - spans->gap_paused_ticks;
 }
 

@@ -129,6 +129,16 @@ static void pass_to_program(siginfo_t *info, void *context)
     sample_signal_yield(info, context);
 }
 
+/* The item's CPU time is that at which the handler began. */
+static void count_signal(struct thread *thread, enum signal_source source)
+{
+    struct own_work *work = &thread->item->own_work;
+    work->signals++;
+    work->interrupts += source == SOURCE_TASK_CLOCK;
+    work->handler_ns += saturating_difference(
+        thread->sampler.cpu_offset_ns + read_clock(THREAD_CPU), thread->item->cpu_ns);
+}
+
 static void on_sample_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
@@ -154,6 +164,8 @@ static void on_sample_signal(int number, siginfo_t *info, void *context)
     } else if (process.state == RECORDING_FORKED) {
         process_ensure_started();
     }
+    if (thread && source != SOURCE_FOREIGN)
+        count_signal(thread, source);
 }
 
 /* Older kernels raise a timer's signal in the middle of a system call, which then fails with

@@ -49,6 +49,7 @@ void wait_begin(struct thread *thread, struct known_site site, uint64_t ticks)
         wait_forget(thread);
     if (!site.site)
         return;
+    thread->item->own_work.waits++;
     thread->waits.open = site;
     site_open(site.site, ticks);
     thread->item->wait.sync_ticks = ticks;
