@@ -32,7 +32,8 @@ def test_each_kind_of_work_is_charged_to_its_part(costly, what):
     overhead, parts = found["overhead"], found["overhead"]["parts"]
     assert overhead["estimated"] and parts["start_s"] > 0
     assert overhead["total_s"] == pytest.approx(sum(parts.values()), abs=1e-5)
-    assert overhead["share"] == pytest.approx(min(1, overhead["total_s"] / found["wall_s"]), abs=1e-3)
+    share = min(1, overhead["total_s"] / found["wall_s"])
+    assert overhead["share"] == pytest.approx(share, abs=1e-3)
     assert parts[f"{what}_s"] > 100_000 * 2e-9
     assert all(parts[key] < 1e-4 for key in COUNTED if key != f"{what}_s")
 
@@ -56,10 +57,10 @@ def test_the_summary_names_a_remedy_only_when_it_matters(costly):
     assert estimate()["parts"]["heap_s"] == 0
     assert re.search(r"^Overhead an estimated [\d.]+% of the run", report_text("run"), re.M)
     change_profile("UPDATE processes SET wall_ns = 10000000000")
-    for heap_ns, text in ((10**8, "1.0% of the run, most for the heap\n"),
-                          (2 * 10**9, "20% of the run, most for the heap; --heap off saves that\n")):
+    for heap_ns, percent, remedy in ((10**8, 1.0, ""), (2 * 10**9, 20, "; --heap off saves that")):
         change_profile(f"UPDATE overhead SET heap_ns = {heap_ns}, start_ns = 0, samples_ns = 0")
-        assert f"Overhead an estimated {text}" in report_text("run")
+        assert (f"Overhead an estimated {percent}% of the run, most for the heap{remedy}\n"
+                in report_text("run"))
 
 
 def test_a_profile_without_the_figures_has_no_estimate(costly):

@@ -12,7 +12,7 @@ int main(int count, char **words)
 {
     const char *what = words[count - 2];
     int sink = open("/dev/null", O_WRONLY);
-    for (long left = atol(words[count - 1]); left > 0; left--) {
+    for (long left = strtol(words[count - 1], NULL, 10); left > 0; left--) {
         if (strcmp(what, "regions") == 0) {
             hookline_begin("brief");
             hookline_end("brief");
