@@ -6,7 +6,7 @@ import sqlite3
 
 import pytest
 
-from harness import LINKED, record, report, report_text
+from harness import LINKED, Mpi, record, report, report_text, require
 
 COUNTED = ("regions_s", "mpi_s", "openmp_s", "io_s", "counted_calls_s")
 
@@ -43,7 +43,9 @@ def test_counted_calls_are_charged(build):
     assert estimate()["parts"]["counted_calls_s"] >= 100_000 * 4e-9
 
 
-def test_polls_of_a_waiting_rank_are_free(build, mpi):
+def test_polls_of_a_waiting_rank_are_free(build):
+    mpi = Mpi("openmpi")
+    require(mpi.launcher)
     program = build("mpi/idle_polls.c", mpi=mpi)
     record("--quiet", *mpi.launch(1), program, "idle", ":", "-np", 1, program, "busy")
     idle, busy = (estimate("--rank", rank) for rank in (0, 1))
