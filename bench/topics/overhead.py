@@ -40,7 +40,7 @@ def slowdown(times: list[float], bare: list[float]) -> tuple[float, float]:
 
 def measure(bench: Workbench) -> Iterator[Table]:
     timed = Table("Slowdown with all defaults, %",
-                  ["bare, s", "bare again", "recorded", "estimate"])
+                  ["bare, s", "bare again", "+-", "recorded", "+-", "estimate"])
     by_part = Table("The estimate by part, % of the run", list(PROGRAMS))
     parts: dict[str, list[str]] = {}
     for name, program in PROGRAMS.items():
@@ -53,8 +53,8 @@ def measure(bench: Workbench) -> Iterator[Table]:
         added, error = slowdown(times["recorded"], times["bare"])
         estimate = median(one["share"] for one in estimates)
         timed.row(name, f"{median(times['bare']):.2f}",
-                  f"{control * 100:+.1f} +- {noise * 100:.1f}",
-                  f"{added * 100:+.1f} +- {error * 100:.1f}", f"{estimate * 100:.2f}")
+                  f"{control * 100:+.1f}", f"{noise * 100:.1f}",
+                  f"{added * 100:+.1f}", f"{error * 100:.1f}", f"{estimate * 100:.2f}")
         timed.target(f"{name} slows by under {LARGEST_SHARE:.0%}, by the estimate",
                      f"{estimate:.2%}", estimate < LARGEST_SHARE)
         timed.target(f"{name} slows by no more than the noise, {abs(control) + noise:.1%}",
