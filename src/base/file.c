@@ -2,19 +2,25 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "arch/random.h"
 #include "base/alloc.h"
+#include "base/trust.h"
 
 char *file_draft_path(const char *path)
 {
     /* The folder may be shared with other nodes, where the same pid may be at work. */
     char host[64] = "";
     gethostname(host, sizeof host - 1);
-    return alloc_format("%s.%s.%d.part", path, host, (int)getpid());
+    static _Thread_local unsigned secret;
+    if (!secret)
+        secret = (unsigned)random_word();
+    return alloc_format("%s.%s.%x.%d.part", path, host, secret, (int)getpid());
 }
 
 void file_make_parents(char *path)
@@ -35,6 +41,19 @@ bool file_publish(FILE *draft, const char *draft_path, const char *path)
     unlink(draft_path);
     errno = cause;
     return false;
+}
+
+bool file_is_trusted(const char *path)
+{
+    char *name = alloc_text(path);
+    for (size_t length = strlen(name); length > 1 && name[length - 1] == '/';)
+        name[--length] = '\0';
+    struct stat entry, folder;
+    bool found = lstat(name, &entry) == 0 && stat(dirname(name), &folder) == 0;
+    int cause = found ? EPERM : errno;
+    free(name);
+    errno = cause;
+    return found && trust_owner(entry.st_uid, folder.st_uid, folder.st_mode);
 }
 
 const char *file_base_name(const char *path)

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* The name under which this process prepares `path`. The caller frees it. */
+/* The name under which this process prepares `path`, which others cannot foresee. The caller frees
+ * it. */
 char *file_draft_path(const char *path);
 
 /* Closes a draft and renames it into place. On failure it removes the draft and leaves errno. */
@@ -14,6 +15,10 @@ bool file_publish(FILE *draft, const char *draft_path, const char *path);
 /* Makes the folders above `path`, which is not empty. Making `path` itself then tells of a failure.
  */
 void file_make_parents(char *path);
+
+/* Whether the last part of a path exists and passes base/trust.h; a link is judged, not followed.
+ * Otherwise errno is EPERM for another user's, or as lstat left it. */
+bool file_is_trusted(const char *path);
 
 /* The part after the last slash. */
 const char *file_base_name(const char *path);

@@ -283,6 +283,9 @@ static int record(void)
             complain("the command runs unrecorded: %s with -o", opening->problem);
         return execute();
     }
+    if (speaks && run.session.salt)
+        complain("another process holds the keeper's name; the command is recorded, but cannot be "
+                 "looked into or checked for hangs while it runs");
     if (opening->status == OPENING_DELAYED) {
         assume_named_folder();
         if (!launched) /* otherwise the keeper speaks, for its node */

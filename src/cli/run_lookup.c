@@ -44,7 +44,7 @@ static char *newest_run(void)
         const char *name = entries[i]->d_name;
         uint64_t started_ns =
             entries[i]->d_type == DT_REG || !strcmp(name, "..") ? 0 : run_started_ns(name);
-        if (started_ns >= newest_ns) {
+        if (started_ns >= newest_ns && file_is_trusted(name)) {
             free(newest);
             newest = alloc_text(name);
             newest_ns = started_ns;
@@ -157,7 +157,7 @@ static bool explain(enum profile_status status, const char *path)
     return status == PROFILE_OPENED;
 }
 
-/* For a folder that is read-only or full. The file is gone as soon as it is open. */
+/* For a folder that is read-only, full or another's. The file is gone as soon as it is open. */
 static bool open_merged_elsewhere(struct profile *profile, const char *folder,
                                   const char *first_problem)
 {
@@ -193,7 +193,9 @@ static bool open_folder(struct profile *profile, const char *folder, const char 
     if (!outdated)
         return explain(status, path);
     profile_close(profile);
-    char *problem = merge_run(folder, path, MERGE_ALL);
+    /* Its owner chose which source files are read, and must not get to see ours. */
+    char *problem = run_is_anothers(folder) ? alloc_text("the run is another user's")
+                                            : merge_run(folder, path, MERGE_ALL);
     bool opened = problem ? open_merged_elsewhere(profile, folder, problem)
                           : explain(profile_open(profile, path), path);
     free(problem);

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "exchange/drhook.h"
 #include "exchange/exporter.h"
 
@@ -16,7 +17,7 @@ static void keep_chosen_threads(struct drhook_profile *profile, const struct sel
 
 static bool write_folder(const struct report *report, const char *folder)
 {
-    bool saved = mkdir(folder, 0777) == 0 || errno == EEXIST;
+    bool saved = mkdir(folder, 0777) == 0 || (errno == EEXIST && file_is_trusted(folder));
     ARRAY_EACH (process, &report->selection.processes) {
         struct drhook_profile profile;
         drhook_from_run(&profile, report->selection.profile, *process);

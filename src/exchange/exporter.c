@@ -31,7 +31,7 @@ static bool write_in_place(const char *path, export_printer *print, const void *
 static bool write_whole(const char *path, export_printer *print, const void *content)
 {
     char *draft_path = file_draft_path(path);
-    FILE *draft = fopen(draft_path, "we");
+    FILE *draft = fopen(draft_path, "wxe");
     if (draft)
         print(draft, content);
     bool written = draft && file_publish(draft, draft_path, path);
@@ -41,6 +41,12 @@ static bool write_whole(const char *path, export_printer *print, const void *con
 
 bool export_file(const char *path, export_printer *print, const void *content)
 {
+    if (strcmp(path, "-") != 0 && !file_is_trusted(path)) {
+        if (errno != EPERM)
+            return write_whole(path, print, content) || export_complain(path);
+        complain("%s belongs to another user; choose another place with -o", path);
+        return false;
+    }
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (strcmp(path, "-") == 0 || (exists && !S_ISREG(status.st_mode)))

@@ -11,9 +11,11 @@
 #include <unistd.h>
 
 #include "arch/clock.h"
+#include "base/alloc.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "link/launch.h"
+#include "link/session.h"
 
 #define FIRST_CLIENT_PATIENCE_NS (5 * NS_PER_S)
 #define FIRST_CHECKPOINT_NS (NS_PER_S / 2)
@@ -253,6 +255,16 @@ static void release(struct keeper *keeper)
     free(keeper->save_problem);
 }
 
+static bool is_renamed(uint64_t id)
+{
+    struct session *usual = alloc_zeroed(2, sizeof *usual), *own = usual + 1;
+    session_reach(usual, id);
+    bool differs =
+        session_reach_own(own) && memcmp(&own->address, &usual->address, own->address_bytes) != 0;
+    free(usual);
+    return differs;
+}
+
 int keeper_main(int argument_count, char **arguments)
 {
     if (argument_count != KEEPER_ARGUMENT_COUNT) {
@@ -272,6 +284,7 @@ int keeper_main(int argument_count, char **arguments)
     };
     settings_from_environment(&keeper.settings);
     launch_node_name(keeper.node);
+    keeper.is_renamed = is_renamed(keeper.claim.session);
     int signals = detach();
     keeper.deaths = epoll_create1(EPOLL_CLOEXEC);
     int errands = errands_start();

@@ -136,6 +136,7 @@ struct keeper {
     struct trace_file trace;
     uint64_t unlisted_count, unlisted_cpu_ns;
     int claim_failure; /* the errno of the last attempt, if another is to follow */
+    bool is_renamed;   /* it then may not be its session's only keeper on the node */
     bool claim_is_pending, is_claiming, unsaved, is_saving, is_reading_orders, is_telling;
     uint64_t started_ns, saved_ns, save_due_ns, tellings_due_ns;
     uint64_t orders_done, orders_answered, orders_due_ns;

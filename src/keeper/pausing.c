@@ -11,11 +11,11 @@ static void apply(struct watched *watched, bool paused)
         pause_set(info, paused, clock_moment(info->flags).ticks);
 }
 
-static void raise_flag(const struct keeper *keeper)
+static void raise_flag(void)
 {
     struct session *session = alloc_zeroed(1, sizeof *session);
-    session_reach(session, keeper->claim.session);
-    keeper_flag_raise(session);
+    if (session_reach_own(session))
+        keeper_flag_raise(session);
     free(session);
 }
 
@@ -23,7 +23,7 @@ void pausing_set(struct keeper *keeper, bool paused)
 {
     struct pausing *pausing = &keeper->pausing;
     if (!pausing->decided_ns)
-        raise_flag(keeper);
+        raise_flag();
     pausing->decided_ns = clock_ns(CLOCK_MONOTONIC);
     pausing->paused = paused;
     pausing->resume_due_ns = 0;

@@ -16,6 +16,10 @@
 /* No program waits behind a supervisor, and it has a summary to print. */
 #define SUPERVISOR_PATIENCE_NS (2 * FILES_PATIENCE_NS)
 
+/* More than can be queued. Strangers who keep connecting must not hold up the keeper's other work.
+ */
+enum { ACCEPT_LIMIT = 8192 };
+
 struct request {
     union {
         uint32_t kind;
@@ -26,8 +30,10 @@ struct request {
 
 void requests_accept(struct keeper *keeper, int listener)
 {
-    for (int descriptor;
-         (descriptor = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;) {
+    for (int descriptor, count = 0;
+         count < ACCEPT_LIMIT &&
+         (descriptor = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;
+         count++) {
         struct ucred peer;
         socklen_t bytes = sizeof peer;
         if (getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &bytes) == 0 &&

@@ -14,7 +14,7 @@ struct saving {
     packed_images images;
     struct record_header header;
     uint64_t orders_to_answer;
-    bool durably;
+    bool durably, shares_node;
     char *signpost; /* to be removed, or NULL */
     const char *failed_path;
     int cause;
@@ -59,10 +59,10 @@ const char *records_folder(const struct keeper *keeper, const struct process_inf
 }
 
 /* A keeper that ran here before us may have left a record under the node's name. */
-static char *choose_path(const char *folder, const char *node)
+static char *choose_path(const char *folder, const char *node, bool shares_node)
 {
     char *path = alloc_format("%s/%s" RECORD_SUFFIX, folder, node);
-    if (access(path, F_OK) != 0)
+    if (!shares_node && access(path, F_OK) != 0)
         return path;
     free(path);
     return alloc_format("%s/%s.keeper%d" RECORD_SUFFIX, folder, node, (int)getpid());
@@ -80,7 +80,7 @@ static void write_record(struct saving *saving, struct output *output)
     if (output != saving->outputs.items)
         header.unlisted_count = header.unlisted_cpu_ns = 0;
     if (!output->path)
-        output->path = choose_path(output->folder, header.node);
+        output->path = choose_path(output->folder, header.node, saving->shares_node);
     if (!records_publish(output->path, header, &own, saving->durably)) {
         saving->cause = errno;
         saving->failed_path = output->path;
@@ -165,7 +165,9 @@ static void fill(struct saving *saving, struct keeper *keeper)
 void saving_begin(struct keeper *keeper, bool durably)
 {
     struct saving *saving = alloc_zeroed(1, sizeof *saving);
-    *saving = (struct saving){.errand = {.work = save, .finish = finish}, .durably = durably};
+    *saving = (struct saving){.errand = {.work = save, .finish = finish},
+                              .durably = durably,
+                              .shares_node = keeper->is_renamed};
     claiming_retry_if_due(keeper);
     if (keeper->claim.folder)
         fill(saving, keeper);

@@ -55,7 +55,8 @@ static bool start_unless_another_does(const struct session *session, int *starts
     return hopeful;
 }
 
-struct keeper_link keeper_connect_or_start(const struct session *session)
+/* The socket is -ETIMEDOUT if the name stays bound and nobody accepts there. */
+static struct keeper_link connect_or_start(const struct session *session)
 {
     uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + START_PATIENCE_NS;
     for (int starts = 0;;) {
@@ -64,9 +65,21 @@ struct keeper_link keeper_connect_or_start(const struct session *session)
             clock_sleep(NS_PER_MS);
         else if (link.socket != -ECONNREFUSED || !start_unless_another_does(session, &starts))
             return link;
-        if (clock_ns(CLOCK_MONOTONIC) > deadline_ns)
-            return keeper_connect(session);
+        if (clock_ns(CLOCK_MONOTONIC) > deadline_ns) {
+            link = keeper_connect(session);
+            bool is_held = link.socket == -EAGAIN || link.socket == -ECONNREFUSED;
+            return is_held && !starts ? (struct keeper_link){.socket = -ETIMEDOUT} : link;
+        }
     }
+}
+
+struct keeper_link keeper_connect_or_start(struct session *session)
+{
+    struct keeper_link link = connect_or_start(session);
+    if (link.socket != -EPERM && link.socket != -ETIMEDOUT)
+        return link;
+    session_rename_keeper(session);
+    return connect_or_start(session);
 }
 
 bool keeper_send(struct keeper_link link, enum keeper_request request, const int *descriptors,

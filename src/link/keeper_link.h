@@ -12,8 +12,8 @@ struct keeper_link {
 
 struct keeper_link keeper_connect(const struct session *session);
 
-/* Starts the keeper if there is none. */
-struct keeper_link keeper_connect_or_start(const struct session *session);
+/* Starts the keeper if there is none, under a new name if its own is held by something else. */
+struct keeper_link keeper_connect_or_start(struct session *session);
 
 /* At most two descriptors. */
 bool keeper_send(struct keeper_link link, enum keeper_request request, const int *descriptors,

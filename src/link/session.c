@@ -7,7 +7,10 @@
 #include <unistd.h>
 
 #include "arch/clock.h"
+#include "arch/random.h"
 #include "link/proc.h"
+
+enum { NAME_DIGITS = 16 };
 
 static bool inherit(struct session *session)
 {
@@ -19,6 +22,8 @@ static bool inherit(struct session *session)
     if (end[0] != ':' || (end[1] && end[1] != '/'))
         return false;
     snprintf(session->output, sizeof session->output, "%s", end + 1);
+    const char *salt = getenv(SALT_VARIABLE);
+    session->salt = salt ? strtoull(salt, NULL, 16) : 0;
     return true;
 }
 
@@ -71,19 +76,35 @@ static void copy_environment(struct session *session)
     session->environment[count] = NULL;
 }
 
+static void write_name_digits(struct session *session)
+{
+    uint64_t number = hash_bytes(session->id ^ session->salt, session->node, NODE_NAME_BYTES);
+    char *end = (char *)&session->address + session->address_bytes;
+    for (int digit = 1; digit <= NAME_DIGITS; digit++, number /= 16)
+        end[-digit] = "0123456789abcdef"[number % 16];
+}
+
 /* An abstract name: it needs no file system and vanishes with the keeper. */
 static void name_socket(struct session *session)
 {
     session->address.sun_family = AF_UNIX;
-    int length = snprintf(session->address.sun_path + 1, sizeof session->address.sun_path - 1,
-                          "hookline-%d-%u-%016" PRIx64, KEEPER_PROTOCOL, (unsigned)geteuid(),
-                          hash_bytes(session->id, session->node, NODE_NAME_BYTES));
+    int length =
+        snprintf(session->address.sun_path + 1, sizeof session->address.sun_path - 1,
+                 "hookline-%d-%u-%0*d", KEEPER_PROTOCOL, (unsigned)geteuid(), NAME_DIGITS, 0);
     session->address_bytes = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+    write_name_digits(session);
+}
+
+void session_rename_keeper(struct session *session)
+{
+    session->salt = random_word();
+    write_name_digits(session);
 }
 
 void session_prepare(struct session *session, const struct session_request *request)
 {
     launch_node_name(session->node);
+    session->salt = 0;
     session->inherited = request->inherit && inherit(session);
     session->without_files = request->without_files;
     if (!session->inherited)
@@ -104,4 +125,11 @@ void session_reach(struct session *session, uint64_t id)
     launch_node_name(session->node);
     session->id = id;
     name_socket(session);
+}
+
+bool session_reach_own(struct session *session)
+{
+    session->address_bytes = sizeof session->address;
+    return RAW_CALL(SYS_getsockname, KEEPER_LISTENER_DESCRIPTOR, &session->address,
+                    &session->address_bytes) == 0;
 }

@@ -13,11 +13,15 @@
 /* `hookline run` passes its session on as ID:FOLDER, with no folder if none is chosen yet. */
 #define SESSION_VARIABLE "HOOKLINE_SESSION"
 
+/* With it goes the salt of the keeper's name, if there is one. */
+#define SALT_VARIABLE "HOOKLINE_SESSION_SALT"
+
 enum { KEEPER_VARIABLE_LIMIT = 32 };
 
 /* All that is needed to reach the keeper or start it, prepared so that a handler can use it. */
 struct session {
     uint64_t id;
+    uint64_t salt; /* 0 unless the keeper's usual name was taken */
     bool inherited, without_files;
     char node[NODE_NAME_BYTES];
     struct sockaddr_un address;
@@ -40,7 +44,13 @@ struct session_request {
 
 void session_prepare(struct session *session, const struct session_request *request);
 
+/* Gives the keeper a name that nobody can foresee. This one is safe in a signal handler. */
+void session_rename_keeper(struct session *session);
+
 /* Enough to connect to the keeper that a session has on this node. */
 void session_reach(struct session *session, uint64_t id);
+
+/* For a keeper: the name on which it listens. */
+bool session_reach_own(struct session *session);
 
 #endif

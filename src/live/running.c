@@ -12,13 +12,6 @@
 
 #define ANSWER_INTERVAL_NS (50 * NS_PER_MS)
 
-static bool keeper_is_here(const struct session *session)
-{
-    struct keeper_link link = keeper_connect(session);
-    keeper_disconnect(link);
-    return link.socket >= 0 || link.socket == -EAGAIN;
-}
-
 static void forget_silent_nodes(struct running *running)
 {
     ARRAY_EACH (node, &running->silent_nodes)
@@ -104,7 +97,13 @@ char *running_open(struct running *running, const char *folder)
     if (owner.user != geteuid())
         return refuse_foreign(folder, owner.user);
     session_reach(running->session, owner.session);
-    running->has_keeper_here = keeper_is_here(running->session);
+    struct keeper_link link = keeper_connect(running->session);
+    keeper_disconnect(link);
+    running->has_keeper_here = link.socket >= 0 || link.socket == -EAGAIN;
+    if (link.socket == -EPERM)
+        return alloc_format("another user holds the name of the keeper of %s; hookline report %s "
+                            "shows what has been saved",
+                            folder, folder);
     bool runs = running->has_keeper_here || running_has_other_nodes(running);
     return runs ? NULL : alloc_format("%s has ended; hookline report %s shows how", folder, folder);
 }

@@ -1,5 +1,7 @@
 #include "run/environment.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -68,6 +70,12 @@ void environment_start_recording(const char *library_folder, const struct sessio
 
     char *value = alloc_format("%s:%s", session->id_text, run_folder);
     setenv(SESSION_VARIABLE, value, true);
+    char salt[24];
+    snprintf(salt, sizeof salt, "%" PRIx64, session->salt);
+    if (session->salt)
+        setenv(SALT_VARIABLE, salt, true);
+    else
+        unsetenv(SALT_VARIABLE);
     setenv(SWITCH_VARIABLE, "1", true);
     unsetenv(OUTPUT_VARIABLE); /* a `hookline run` inside the command makes a run of its own */
     free(value);

@@ -59,12 +59,13 @@ hookline_runtime_library(hookline-preload
   heap/allocator.c heap/malloc.c heap/mmap.c heap/operators.c io/openings.c io/stdio_streams.c
   io/transfers.c locks/libc_locks.c mpi/stubs.c openmp/gomp.c openmp/gomp_locks.c
   openmp/gomp_runtime.c openmp/gomp_tasks.c openmp/ompt.c openmp/segment.c openmp/tail_forks.c
-  preload/real_symbol.c preload/sealed.c preload/weak_references.c)
+  preload/lookups.c preload/real_symbol.c preload/sealed.c preload/weak_references.c)
 target_link_libraries(hookline-preload PRIVATE hookline)
 set_target_properties(hookline-preload PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 target_link_options(hookline-preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/openmp/gomp_locks.map)
 
+set_source_files_properties(preload/lookups.c PROPERTIES COMPILE_OPTIONS -foptimize-sibling-calls)
 set_source_files_properties(heap/malloc.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
 # Only a library's first version also answers calls that ask for none.
 set(libc_version GLIBC_2.17)

@@ -69,8 +69,10 @@ static enum ownership claim_id(const char *folder, const char *name, uint64_t id
     if (file >= 0)
         result = fill_and_close(file, path, wanted) ? OWNED : FAILED;
     else if (!may_create || errno == EEXIST)
-        result =
-            read_line(path, earliest_epoch_s, found) && !strcmp(found, wanted) ? OWNED : FOREIGN;
+        result = read_line(path, earliest_epoch_s, found) && !strcmp(found, wanted) &&
+                         file_is_trusted(path)
+                     ? OWNED
+                     : FOREIGN;
     int cause = errno;
     free(path);
     errno = cause;
@@ -105,10 +107,15 @@ static void claim_named(struct run_claim *claim)
     char *folder = claim->output[0] == '/' || !claim->start_folder[0]
                        ? alloc_text(claim->output)
                        : alloc_format("%s/%s", claim->start_folder, claim->output);
+    bool exists = make_folders(folder), is_trusted = exists && file_is_trusted(folder);
+    bool is_anothers = exists && !is_trusted && errno == EPERM;
     enum ownership ownership =
-        make_folders(folder) ? claim_run(claim, folder, !holds_results(folder)) : FAILED;
+        is_trusted ? claim_run(claim, folder, !holds_results(folder)) : FAILED;
     if (ownership == OWNED && (claim->folder = realpath(folder, NULL)))
         claim->problem = NULL;
+    else if (is_anothers)
+        claim->problem =
+            alloc_format("%s belongs to another user; name a new folder", claim->output);
     else if (ownership == FOREIGN)
         claim->problem =
             alloc_format("%s holds another run; remove it, or name a new folder", claim->output);
@@ -148,7 +155,7 @@ static long highest_number(const char *start_folder, const char *prefix)
 static char *own_folder(const struct run_claim *claim, const char *name)
 {
     char *folder = alloc_format("%s/%s", claim->start_folder, name);
-    if (claim_run(claim, folder, false) == OWNED)
+    if (file_is_trusted(folder) && claim_run(claim, folder, false) == OWNED)
         return folder;
     free(folder);
     return NULL;
@@ -230,7 +237,11 @@ static void claim_unnamed(struct run_claim *claim)
             errno = cause;
             break;
         }
-        if (errno == EEXIST && !(claim->folder = follow_signpost(claim, signpost)))
+        if (errno != EEXIST)
+            continue;
+        if (!file_is_trusted(signpost) && errno == EPERM)
+            claim->folder = choose_folder(claim);
+        else if (!(claim->folder = follow_signpost(claim, signpost)))
             unlink(signpost);
     }
     if (!claim->folder)
@@ -284,12 +295,32 @@ char *run_find_session(const char *folder, struct run_owner *owner)
     return NULL;
 }
 
+/* Some file systems show one owner for all files, so a new file tells how we appear there. */
+bool run_is_anothers(const char *folder)
+{
+    struct stat status = {.st_uid = geteuid()};
+    stat(folder, &status);
+    struct run_owner owner = {.user = status.st_uid};
+    free(run_find_session(folder, &owner));
+    if (status.st_uid == geteuid() || owner.user == geteuid())
+        return false;
+    char *probe = alloc_format("%s/.owner-XXXXXX", folder);
+    int file = mkostemp(probe, O_CLOEXEC);
+    bool is_ours = file >= 0 && fstat(file, &status) == 0 && status.st_uid == owner.user;
+    if (file >= 0) {
+        close(file);
+        unlink(probe);
+    }
+    free(probe);
+    return !is_ours;
+}
+
 void run_forbid_source(const char *folder)
 {
     char *path = alloc_format("%s/" NO_SOURCE_FILE, folder);
-    FILE *mark = fopen(path, "ae");
-    if (mark)
-        fclose(mark);
+    int mark = create_new(path);
+    if (mark >= 0)
+        close(mark);
     free(path);
 }
 
@@ -297,7 +328,7 @@ bool run_forbids_source(const char *folder)
 {
     char *session = run_find_session(folder, &(struct run_owner){0});
     char *path = alloc_format("%s/" NO_SOURCE_FILE, session ? session : folder);
-    bool marked = access(path, F_OK) == 0;
+    bool marked = lstat(path, &(struct stat){0}) == 0;
     free(path);
     free(session);
     return marked;

@@ -41,6 +41,9 @@ struct run_owner {
  * string, or NULL. */
 char *run_find_session(const char *folder, struct run_owner *owner);
 
+/* Whether neither the folder nor its run is this user's. */
+bool run_is_anothers(const char *folder);
+
 /* Marks a run so that no merge of it, or of its later launches, keeps source or machine code. */
 void run_forbid_source(const char *folder);
 bool run_forbids_source(const char *folder);

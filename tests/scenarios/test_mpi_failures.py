@@ -3,7 +3,7 @@
 import pytest
 
 from answers import succeed
-from harness import HOOKLINE, note_kinds, report_text, run, unwrapped
+from harness import HOOKLINE, note_kinds, report_text, require, run, unwrapped
 from jobs import endings, functions, marked_line
 from ranks import delays, record_job, said, where
 from unharmed import assert_unharmed
@@ -75,3 +75,11 @@ def test_the_traceback_in_the_log_names_the_call(build, mpi):
 
 def test_a_program_that_asks_whether_it_has_mpi_hears_no(build):
     assert_unharmed(build("mpi/optional.c"))
+
+
+@pytest.mark.each_compiler
+@pytest.mark.parametrize("binding", ["-Wl,-z,lazy", "-fno-plt"])
+def test_dlsym_finds_mpi_only_once_it_is_loaded(build, binding):
+    require("mpicc.mpich")
+    library = build("mpi/looks_up.c", "-DLIBRARY", "-shared", "-fPIC", binding, output="libnext.so")
+    assert_unharmed(build("mpi/looks_up.c", binding, library, "-ldl"), "libmpich.so")

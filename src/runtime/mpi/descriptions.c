@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/trust.h"
 #include "runtime/core/process.h"
 #include "runtime/core/text.h"
 
@@ -120,13 +121,22 @@ static bool has_version(void *library, const char *wanted)
     return answered && strcmp(first_line, wanted) == 0;
 }
 
+static bool is_trusted(long file, DIR *folder)
+{
+    struct stat own, above;
+    return syscall(SYS_fstat, file, &own) == 0 && syscall(SYS_fstat, dirfd(folder), &above) == 0 &&
+           trust_owner(own.st_uid, above.st_uid, above.st_mode);
+}
+
 /* By system calls, so that it is not counted as the program's I/O. */
 static bool load_description(struct description *description, DIR *folder, const char *name)
 {
     long file = syscall(SYS_openat, dirfd(folder), name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return false;
-    long length = syscall(SYS_read, file, description->lines, sizeof description->lines - 1);
+    long length = is_trusted(file, folder)
+                      ? syscall(SYS_read, file, description->lines, sizeof description->lines - 1)
+                      : 0;
     syscall(SYS_close, file);
     description->lines[length > 0 ? length : 0] = '\0';
     /* A number that was cut short would look like another. */
