@@ -108,5 +108,6 @@ __attribute__((constructor)) static void clear_weak_references(void)
     bool diverts = !dlsym(RTLD_NEXT, "PMPI_Init") && loader_answers_lookups();
     dl_iterate_phdr(visit, &diverts);
     dlerror();           /* the failed lookups are not the program's */
+    dlerror();           /* frees the message, which would count towards the heap's peak */
     errno = saved_errno; /* a tail call would hide that dlerror allocates for us */
 }
