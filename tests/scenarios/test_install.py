@@ -138,6 +138,18 @@ def test_only_a_whole_description_of_the_same_library_is_used(site, scratch, bui
     assert named(job.report()["mpi"]["calls"], "MPI_Finalize")["calls"] == 2
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_a_strangers_description_in_a_public_folder_is_not_read(site, scratch, build):
+    mpi = MPIS[1]
+    succeed(site / "bin/hookline-site", "-o", "public", "mpi", f"mpicc.{mpi.name}")
+    (description,) = (scratch / "public").iterdir()
+    description.parent.chmod(0o1777)
+    os.chown(description, 65534, -1)
+    job = record_job(".", mpi, 2, "env", f"HOOKLINE_MPI_DESCRIPTIONS={description.parent}",
+                     build("mpi/twenty_messages.c", mpi=mpi), options=["--quiet"])
+    assert "unknown-mpi" in note_kinds(job.report())
+
+
 @pytest.mark.parametrize("words, cause", [
     (["mpi"], "a compiler, are needed"), (["mpi", "no-such-cc"], "cannot find no-such-cc"),
     (["-o", "x", "mpi", "false"], "did not compile"),
