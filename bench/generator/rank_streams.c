@@ -120,12 +120,12 @@ static void add_regions(struct rank *rank)
     names[REGION_DROPPED].text = texts_add(&texts, "(dropped)");
     names[LOOP_REGION].text = texts_add(&texts, "time_loop");
     names[LOOP_REGION].total_ticks = STEP_COUNT * STEP_NS;
-    nodes[LOOP_REGION] = (struct region_node){1, 0, 0, LOOP_REGION};
+    nodes[LOOP_REGION] = (struct region_node){.calls = 1, .name = LOOP_REGION};
     for (unsigned phase = 0; phase < PHASE_COUNT; phase++) {
         const uint32_t index = PHASE_REGION(phase), calls = STEP_COUNT / PHASE_COUNT;
         names[index].text = texts_add(&texts, phase_names[phase]);
         names[index].total_ticks = calls * STEP_NS;
-        nodes[index] = (struct region_node){calls, calls * STEP_NS, LOOP_REGION, index};
+        nodes[index] = (struct region_node){calls, calls * STEP_NS, LOOP_REGION, index, 0};
     }
     BODY_TAKE(&rank->body, STREAM_TEXT, 0, &texts);
     body_add(&rank->body, STREAM_REGION_NAMES, 0, names, COUNT_OF(names), sizeof *names);

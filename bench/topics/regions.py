@@ -14,7 +14,6 @@ from bench.workbench import PROGRAMS, BenchError, Command, Environment, Workbenc
 
 ROUNDS = 5
 THREADS = (1, 2)
-LEAST_GAIN_OVER_DRHOOK = 7
 # The tree without hooks must keep every call, and every store to the name buffer.
 FORTRAN = ["gfortran", "-O2", "-fopenmp", "-fno-inline", "-fno-optimize-sibling-calls",
            "-fno-ipa-icf", "-fno-ipa-sra", "-fno-dse", "-fno-tree-dse"]
@@ -43,6 +42,8 @@ EMPTY = Case("floor: two empty library calls", "empty")
 COUNTER = Case("floor: two calls that read the cycle counter", "counter")
 OFF = Case("Hookline, linked but not recording", "hookline")
 HOOKLINE = Case("Hookline", "hookline", recorded=True)
+EVERY_CALL = Case("Hookline, timing every call", "hookline", recorded=True,
+                  env={"HOOKLINE_TIME_EVERY_CALL": "1"})
 DRHOOK = Case("peer: Dr.Hook profiling", "drhook", env={
     "DR_HOOK": "1", "DR_HOOK_OPT": "prof", "DR_HOOK_SILENT": "1",
     "DR_HOOK_ASSERT_MPI_INITIALIZED": "0"})
@@ -104,9 +105,10 @@ def compare(bench: Workbench, title: str, cases: list[Case], reuse_buffer: bool)
     if reuse_buffer:
         return table
 
-    gain = pair_ns(DRHOOK) / pair_ns(HOOKLINE)
-    table.target(f"at least {LEAST_GAIN_OVER_DRHOOK} times cheaper than Dr.Hook",
-                 f"{gain:.1f} times", gain >= LEAST_GAIN_OVER_DRHOOK)
+    for case, least_gain in ((HOOKLINE, 10), (EVERY_CALL, 7)):
+        gain = pair_ns(DRHOOK) / pair_ns(case)
+        table.target(f"{case.label}: at least {least_gain} times cheaper than Dr.Hook",
+                     f"{gain:.1f} times", gain >= least_gain)
     if core_count() >= 2:
         # Two threads on one physical core slow even the floor, which shares nothing.
         own, floor_slowdown = (pair_ns(case, 2) / pair_ns(case) for case in (HOOKLINE, COUNTER))
@@ -117,6 +119,7 @@ def compare(bench: Workbench, title: str, cases: list[Case], reuse_buffer: bool)
 
 def measure(bench: Workbench) -> Iterator[Table]:
     bench.compile_c("libfloor.so", ["floor_hooks.c"], "-shared", "-fPIC")
-    yield compare(bench, "A region pair, ns", [EMPTY, OFF, COUNTER, HOOKLINE, DRHOOK], False)
+    yield compare(bench, "A region pair, ns", [EMPTY, OFF, COUNTER, HOOKLINE, EVERY_CALL, DRHOOK],
+                  False)
     yield compare(bench, "A region pair named in a reused buffer, ns",
                   [COUNTER, HOOKLINE, DRHOOK], True)

@@ -8,6 +8,7 @@
 #include "exchange/exporter.h"
 #include "views/by_event.h"
 #include "views/notes.h"
+#include "views/region_estimates.h"
 
 enum { TO, OUTPUT, RANK, THREAD, PER_RANK, OPTION_COUNT };
 
@@ -95,6 +96,9 @@ static bool export_report(struct report *report, const struct request *request)
     json_t *notes = notes_gather(report);
     struct page errors = page_open(stderr);
     notes_print(&errors, notes, true);
+    JSON_EACH (note, notes) /* other tools' formats cannot mark it */
+        if (row_text_is(note, "kind", ESTIMATE_NOTE))
+            page_say(&errors, STYLE_PLAIN, "%s", row_text(note, "text"));
     json_decref(notes);
     if (by_event_name(report))
         page_say(&errors, STYLE_PLAIN,

@@ -8,6 +8,7 @@
 #include "views/attached.h"
 #include "views/notes.h"
 #include "views/overall.h"
+#include "views/region_estimates.h"
 #include "views/starvation.h"
 
 #define LEAST_OTHER_S 0.05
@@ -68,7 +69,8 @@ static void read_notes(struct study *study, struct studied_run *run, const struc
             if (strcmp(kind, flaws[i].kind) == 0)
                 run->flaw = alloc_text(flaws[i].flaw);
         study->is_script |= !strcmp(kind, "other-processes") || !strcmp(kind, "later-launches");
-        if (json_is_true(json_object_get(note, "loud")) || !strcmp(kind, "later-launches"))
+        if (json_is_true(json_object_get(note, "loud")) || !strcmp(kind, "later-launches") ||
+            !strcmp(kind, ESTIMATE_NOTE))
             STUDY_WARN(study, kind, "%s: %s", run->name, row_text(note, "text"));
     }
     json_decref(notes);

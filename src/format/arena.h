@@ -119,7 +119,7 @@ struct thread_item {
     uint64_t started_ticks;  /* of the thread that has the slot */
     uint64_t finished_ticks; /* the lifetimes of those that had it */
     uint64_t cpu_ns;         /* of them all */
-    uint64_t region_ticks;   /* when a region last began or ended */
+    uint64_t region_ticks;   /* when a timed region last began or ended */
     uint64_t samples;
     uint64_t whole_samples;
     int32_t tid; /* 0 while the slot is free */
@@ -137,7 +137,15 @@ struct thread_item {
     struct wait_position wait;
     struct thread_pauses pauses;
     struct hooks_position hooks;
+    /* When a sample or the keeper first saw the thread since region_ticks; the thread clears it. */
+    uint64_t sighted_ticks;
 };
+
+static inline void thread_item_sight(struct thread_item *item, uint64_t ticks)
+{
+    if (__atomic_load_n(&item->sighted_ticks, __ATOMIC_RELAXED) <= item->region_ticks)
+        __atomic_store_n(&item->sighted_ticks, ticks, __ATOMIC_RELAXED);
+}
 
 /* Node 0 is the root and node 1 is MARKER_DROPPED. A parent precedes its children. The root's other
  * children are region frames, and a sample's stack hangs beneath the one that was open. */
@@ -186,6 +194,7 @@ struct region_node {
     uint64_t self_ticks;
     uint32_t parent;
     uint32_t name;
+    uint64_t untimed_calls; /* among `calls`; their part of the time is an estimate */
 };
 
 #define REGION_DROPPED 1

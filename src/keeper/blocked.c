@@ -190,6 +190,7 @@ static void sample_process(struct watched *watched)
     uint64_t weight_ns = saturating_difference(watched->seen.ns, blocked->looked_ns);
     blocked->looked_ns = watched->seen.ns;
     ARRAY_EACH (thread, &blocked->threads) {
+        thread_item_sight(thread->item, clock_moment(watched->arena.header->info.flags).ticks);
         uint64_t used_ns = thread->item->cpu_ns - thread->cpu_ns;
         thread->cpu_ns += used_ns;
         if (used_ns < weight_ns)

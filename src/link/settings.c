@@ -194,6 +194,12 @@ static bool parse_kill_on_hang(const char *text, struct settings *settings)
     return true;
 }
 
+static bool parse_time_every_call(const char *text, struct settings *settings)
+{
+    settings->time_every_call = means_on(text);
+    return true;
+}
+
 static bool parse_start_paused(const char *text, struct settings *settings)
 {
     settings->start_paused = means_on(text);
@@ -276,6 +282,10 @@ const struct setting setting_table[] = {
      "HOOKLINE_TRACE_LIMIT",
      "a size from 64K to 4G, such as 256M",
      parse_trace_limit},
+    {{"time-every-call", 0, NULL, "time even very short regions at every call, not on a subset"},
+     "HOOKLINE_TIME_EVERY_CALL",
+     "1 or 0",
+     parse_time_every_call},
     {{"start-paused", 0, NULL, "measure nothing until hookline resume or hookline_resume()"},
      "HOOKLINE_START_PAUSED",
      "1 or 0",

@@ -29,6 +29,7 @@ struct settings {
     uint64_t start_after_ns;
     enum heap_mode heap;
     bool trace;
+    bool time_every_call;
     bool start_paused;
     bool without_io;
     bool without_source;

@@ -78,13 +78,14 @@ static void add_region_names(const struct translation *translation)
 }
 
 static void add_region_nodes(const struct translation *translation, const uint32_t *map,
-                             enum metric calls, enum metric self)
+                             enum metric calls, enum metric self, enum metric untimed)
 {
     const struct region_node *node;
     for (size_t i = 1; (node = image_item(translation->slot, STREAM_REGIONS, i)); i++) {
         if (!node->name)
             continue;
         translation_add_cost(translation, map[i], calls, node->calls);
+        translation_add_cost(translation, map[i], untimed, node->untimed_calls);
         translation_add_cost(translation, map[i], self,
                              image_region_self_ns(translation->image, translation->slot, i));
     }
@@ -95,11 +96,11 @@ static void add_regions(const struct translation *translation)
     uint32_t *alone = NULL;
     if (translation->slot->streams[STREAM_REGION_GRAFTS].count) {
         add_region_nodes(translation, translation->region_map, METRIC_WORKER_CALLS,
-                         METRIC_WORKER_SELF_NS);
+                         METRIC_WORKER_SELF_NS, METRIC_WORKER_UNTIMED_CALLS);
         alone = region_contexts_alone(translation->contexts, translation->slot);
     }
     add_region_nodes(translation, alone ? alone : translation->region_map, METRIC_CALLS,
-                     METRIC_REGION_SELF_NS);
+                     METRIC_REGION_SELF_NS, METRIC_UNTIMED_CALLS);
     add_region_names(translation);
     free(alone);
 }

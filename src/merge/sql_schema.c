@@ -45,7 +45,7 @@ static const struct table {
     {"regions",
      "id INTEGER PRIMARY KEY,name TEXT,self_s REAL,total_s REAL,calls INT," SPREAD
      ",total_min_s REAL,total_mean_s REAL,total_max_s REAL,missing_ends INT,stray_ends INT,"
-     "open_at_end INT,by_rank INT",
+     "open_at_end INT,by_rank INT,timed_share REAL,self_estimated INT",
      NULL},
     {"regions_by_rank", BY_RANK,
      "SELECT id, name, rank, r.self_s, r.total_s, r.calls"

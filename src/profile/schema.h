@@ -58,6 +58,9 @@ enum metric {
     /* At a FUNCTION_CALL that has no parent, and is named after an --include or --exclude. */
     METRIC_PATTERN_MATCHED = 177,
     METRIC_PATTERN_UNMATCHED = 178,
+    /* Those of METRIC_CALLS and METRIC_WORKER_CALLS whose time is an estimate. */
+    METRIC_UNTIMED_CALLS = 190,
+    METRIC_WORKER_UNTIMED_CALLS = 191,
     /* Of an MPI call, beneath its call site, beneath its region. */
     METRIC_MPI_CALLS = 10,
     METRIC_MPI_NS = 11,

@@ -42,7 +42,7 @@ hookline_runtime_library(hookline
   footprint/stack_depth.c heap/blocks.c heap/heap.c heap/ledger.c heap/mappings.c heap/paths.c
   heap/routes.c heap/sampling.c hooks/call_paths.c hooks/function_hooks.c hooks/other_tool.c
   io/descriptors.c io/io.c io/io_sites.c io/io_thread.c io/strays.c locks/lock_waits.c oft/markers.c
-  openmp/barriers.c openmp/teams.c regions/calls.c regions/constants.c regions/region_names.c
+  openmp/barriers.c openmp/teams.c regions/brief_calls.c regions/calls.c regions/constants.c regions/region_names.c
   regions/region_tree.c regions/regions.c sample/counters.c sample/faults.c sample/paused_cpu.c
   sample/sampler.c sample/sources.c signals/actions.c signals/handler_stack.c signals/mask.c
   signals/signal_stack.c summary/print_timers.c summary/relay.c summary/summary.c trace/writer.c

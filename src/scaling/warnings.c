@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "views/notes.h"
+#include "views/region_estimates.h"
 
 #define NOISY_SPREAD 0.2
 
@@ -80,17 +81,18 @@ static void note_unsound_runs(json_t *notes, const struct series *series)
 }
 
 /* Each kind once, from the first run that has it. */
-static void pass_on_loud_notes(json_t *notes, const struct series *series)
+static void pass_on_notes(json_t *notes, const struct series *series)
 {
     json_t *seen = json_object();
     ARRAY_EACH (run, &series->runs)
         JSON_EACH (note, run->notes) {
             const char *kind = row_text(note, "kind");
+            bool loud = json_is_true(json_object_get(note, "loud"));
             if (run->failed || run->is_incomplete || json_object_get(seen, kind) ||
-                !json_is_true(json_object_get(note, "loud")))
+                !(loud || strcmp(kind, ESTIMATE_NOTE) == 0))
                 continue;
             json_object_set_new(seen, kind, json_true());
-            notes_add(notes, kind, NOTE_LOUD, "%s: %s", name_of(run), row_text(note, "text"));
+            notes_add(notes, kind, loud, "%s: %s", name_of(run), row_text(note, "text"));
         }
     json_decref(seen);
 }
@@ -139,7 +141,7 @@ json_t *warnings_gather(const struct series *series)
     json_t *notes = json_array();
     note_programs(notes, series);
     note_unsound_runs(notes, series);
-    pass_on_loud_notes(notes, series);
+    pass_on_notes(notes, series);
     note_starving(notes, series);
     note_repeats(notes, series);
     return notes;

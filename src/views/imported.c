@@ -87,6 +87,8 @@ static const struct {
     {"clock_error_s", HOLDS_RECORDING},
     {"measured_beneath_s", HOLDS_RECORDING},
     {"untimed_calls", HOLDS_RECORDING},
+    {"timed_share", HOLDS_RECORDING},
+    {"self_estimated", HOLDS_RECORDING},
     {"missing_ends", HOLDS_RECORDING},
     {"stray_ends", HOLDS_RECORDING},
     {"open_at_end", HOLDS_RECORDING},

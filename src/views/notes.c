@@ -16,6 +16,7 @@
 #include "views/io.h"
 #include "views/launch_notes.h"
 #include "views/overall.h"
+#include "views/region_estimates.h"
 
 /* A few stacks are cut while libraries load, which is a fifth of all in a very brief run. */
 enum { TELLING_CUT_STACKS = 12 };
@@ -303,7 +304,7 @@ static void note_symbols(json_t *notes, const struct report *report)
     json_decref(libraries);
 }
 
-static void note_unbalanced(json_t *notes, const struct report *report)
+static void note_regions(json_t *notes, const struct report *report)
 {
     json_t *regions = regions_with_strays(report);
     const json_t *first = NULL, *first_open = NULL;
@@ -334,6 +335,7 @@ static void note_unbalanced(json_t *notes, const struct report *report)
                   "%zu region%s still open at the end, and counted up to then: '%s'%s", open,
                   open == 1 ? " was" : "s were", row_text(first_open, "name"),
                   open == 1 ? "." : " and more.");
+    notes_add_estimates(notes, regions);
     json_decref(regions);
 }
 
@@ -376,7 +378,7 @@ json_t *notes_gather(const struct report *filtered)
     json_array_extend(notes, from_costs);
     json_decref(from_costs);
     note_symbols(notes, &report);
-    note_unbalanced(notes, &report);
+    note_regions(notes, &report);
     int later = report.profile->run.later_launches;
     if (later)
         notes_add(

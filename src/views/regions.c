@@ -1,20 +1,37 @@
 #include "views/digest.h"
 #include "views/hooks.h"
+#include "views/region_estimates.h"
 
-enum { SELF, TOTAL, CALLS, MISSING_ENDS, STRAY_ENDS, OPEN_AT_END, COLUMN_COUNT };
+enum {
+    SELF,
+    TOTAL,
+    CALLS,
+    MISSING_ENDS,
+    STRAY_ENDS,
+    OPEN_AT_END,
+    UNTIMED,
+    UNTIMED_INSIDE,
+    COLUMN_COUNT
+};
 
 static void add_cost(struct tally *tally, const struct cost *cost, const void *view)
 {
-    static const enum metric metrics[COLUMN_COUNT] = {
+    static const enum metric metrics[] = {
         [SELF] = METRIC_REGION_SELF_NS,   [TOTAL] = METRIC_REGION_TOTAL_NS,
         [CALLS] = METRIC_CALLS,           [MISSING_ENDS] = METRIC_MISSING_ENDS,
         [STRAY_ENDS] = METRIC_STRAY_ENDS, [OPEN_AT_END] = METRIC_OPEN_AT_END,
+        [UNTIMED] = METRIC_UNTIMED_CALLS,
     };
     const struct report *report = view;
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
+    for (size_t column = 0; column < COUNT_OF(metrics); column++)
         if (cost->metric == metrics[column])
             tally_add(tally, report->profile->calls.items[report_call_of(report, cost)].function,
                       column, cost->value);
+    const struct profile_call *calls = report->profile->calls.items;
+    uint32_t parent =
+        cost->metric == METRIC_UNTIMED_CALLS ? calls[report_call_of(report, cost)].parent : 0;
+    if (parent)
+        tally_add(tally, calls[parent].function, UNTIMED_INSIDE, cost->value);
 }
 
 static void fill_row(json_t *row, const struct report *report, const struct tally *tally,
@@ -33,6 +50,8 @@ static void fill_row(json_t *row, const struct report *report, const struct tall
     row_set_count(row, "missing_ends", tally_at(tally, key, MISSING_ENDS)->sum);
     row_set_count(row, "stray_ends", tally_at(tally, key, STRAY_ENDS)->sum);
     row_set_count(row, "open_at_end", tally_at(tally, key, OPEN_AT_END)->sum);
+    row_set_estimate(row, tally_at(tally, key, CALLS)->sum, tally_at(tally, key, UNTIMED)->sum,
+                     tally_at(tally, key, UNTIMED_INSIDE)->sum);
 }
 
 json_t *regions_with_strays(const struct report *report)
@@ -72,14 +91,21 @@ static void print(struct page *page, const struct report *report, json_t *rows)
         SPREAD_COLUMNS,
         {"missing_ends", "not ended", LOOK_COUNT, COLUMN_IF_ANY, 0},
         {"stray_ends", "not begun", LOOK_COUNT, COLUMN_IF_ANY, 0},
-        {"name", "region", LOOK_TEXT, 0, 0},
+        {"label", "region", LOOK_TEXT, 0, 0},
         {0},
     };
     (void)rows;
     json_t *shown = regions_with_strays(report), *hooked = hooks_view.rows(report);
+    bool any_estimated = false;
+    JSON_EACH (row, shown) {
+        row_mark_estimate(row, "label", "name");
+        any_estimated |= json_is_true(json_object_get(row, "self_estimated"));
+    }
     if (json_array_size(shown))
         view_print_table(page, report, shown, columns,
-                         profile_holds(report->profile, HOLDS_WALL_TIME)
+                         any_estimated ? "Wall seconds, summed over threads. Very short regions "
+                                         "were timed on a share of their calls."
+                         : profile_holds(report->profile, HOLDS_WALL_TIME)
                              ? "Wall seconds, summed over threads and measured at every call."
                              : "CPU seconds, summed over threads.",
                          "self");
@@ -102,6 +128,6 @@ const struct view regions_view = {
     "calls and wall time of the program's named regions",
     make_rows,
     "name,self_s,total_s,calls," SPREAD_KEYS
-    ",total_min_s,total_mean_s,total_max_s,missing_ends,stray_ends,open_at_end",
+    ",total_min_s,total_mean_s,total_max_s,missing_ends,stray_ends,open_at_end," ESTIMATE_KEYS,
     print,
     NULL};

@@ -8,6 +8,7 @@
 #include "views/findings.h"
 #include "views/imported.h"
 #include "views/overall.h"
+#include "views/region_estimates.h"
 #include "views/view.h"
 
 enum { FINDING_LINES = 7, FUNCTIONS_SHOWN = 8, REGIONS_SHOWN = 5, FEWEST_ROWS = 3 };
@@ -235,6 +236,8 @@ static void print(struct page *page, const struct report *filtered, json_t *rows
               within(saturating_difference(rows_left, region_rows), FEWEST_ROWS, FUNCTIONS_SHOWN));
     free(heading);
     heading = alloc_format("Regions: self %s time, s", region_clock(report->profile, false));
+    JSON_EACH (row, regions)
+        row_mark_estimate(row, "name", "name");
     print_top(page, report, regions, heading, region_rows);
     free(heading);
     json_decref(regions);

@@ -4,8 +4,9 @@
 
 #include "base/alloc.h"
 #include "views/imported.h"
+#include "views/region_estimates.h"
 
-enum { TOTAL, SELF, CALLS, CALLS_AT_MIN, CALLS_AT_MAX, COLUMN_COUNT };
+enum { TOTAL, SELF, CALLS, CALLS_AT_MIN, CALLS_AT_MAX, UNTIMED, UNTIMED_INSIDE, COLUMN_COUNT };
 
 /* Keys are the functions, for the flat table, and then the calls, for the nested one. */
 struct timers {
@@ -40,6 +41,13 @@ static void add_cost(struct tally *tally, const struct cost *cost, const void *v
     } else if (cost->metric == METRIC_CALLS) {
         add_calls(tally, timers, function, cost->value);
         add_calls(tally, timers, nested_key(profile, leaf), cost->value);
+    } else if (cost->metric == METRIC_UNTIMED_CALLS) {
+        uint32_t parent = profile->calls.items[leaf].parent;
+        tally_add(tally, function, UNTIMED, cost->value);
+        tally_add(tally, nested_key(profile, leaf), UNTIMED, cost->value);
+        tally_add(tally, nested_key(profile, parent), UNTIMED_INSIDE, cost->value);
+        if (parent)
+            tally_add(tally, profile->calls.items[parent].function, UNTIMED_INSIDE, cost->value);
     } else if (cost->metric == METRIC_REGION_SELF_NS) {
         tally_add(tally, function, SELF, cost->value);
         tally_add(tally, nested_key(profile, leaf), SELF, cost->value);
@@ -71,6 +79,8 @@ static json_t *add_row(json_t *rows, const struct tally *tally, size_t key, cons
                         json_real(calls->sum ? (double)total->sum / 1e9 / (double)calls->sum : 0));
     row_set_seconds(row, "mean_self_s", tally_at(tally, key, SELF)->sum / ranks);
     json_object_set_new(row, "share_of_parent", json_null());
+    row_set_estimate(row, calls->sum, tally_at(tally, key, UNTIMED)->sum,
+                     tally_at(tally, key, UNTIMED_INSIDE)->sum);
     return row;
 }
 
@@ -162,6 +172,7 @@ static void add_cells(json_t *row)
     set_cell(row, "self", alloc_format("%.4g", row_number(row, "mean_self_s")));
     set_cell(row, "label",
              alloc_format("%*s%s", 2 * (int)row_number(row, "depth"), "", row_text(row, "name")));
+    row_mark_estimate(row, "label", "label");
 }
 
 static void print(struct page *page, const struct report *report, json_t *rows)
@@ -206,6 +217,6 @@ const struct view timers_view = {
     "min, mean and max of each region over the ranks, flat and nested",
     make_rows,
     "name,table,depth,ranks,calls,min_s,min_rank,min_calls,mean_s,mean_calls,max_s,max_rank,"
-    "max_calls,mean_per_call_s,mean_self_s,share_of_parent",
+    "max_calls,mean_per_call_s,mean_self_s,share_of_parent," ESTIMATE_KEYS,
     print,
     NULL};

@@ -1,6 +1,7 @@
 /* The call tree: the regions, and beneath each the stacks that were sampled while it was open. */
 #include "base/alloc.h"
 #include "views/imported.h"
+#include "views/region_estimates.h"
 #include "views/tree_outline.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
     HOOKED_WALL,
     HOOKED_SELF_WALL,
     UNTIMED_CALLS,
+    UNTIMED_INSIDE,
     CALLS_BENEATH,
     COLUMN_COUNT
 };
@@ -42,11 +44,13 @@ static size_t column_of(const struct cost *cost, bool of_worker)
 {
     enum metric wall = of_worker ? METRIC_WORKER_SELF_NS : METRIC_REGION_SELF_NS;
     enum metric calls = of_worker ? METRIC_WORKER_CALLS : METRIC_CALLS;
+    enum metric untimed = of_worker ? METRIC_WORKER_UNTIMED_CALLS : METRIC_UNTIMED_CALLS;
     return cost_is_cpu_time(cost)                                         ? CPU
            : cost->metric == METRIC_BLOCKED_NS                            ? OFF_CPU
            : cost->metric == wall                                         ? WALL
            : cost->metric == calls || cost->metric == METRIC_HOOKED_CALLS ? CALLS
            : cost->metric == METRIC_HOOKED_SELF_NS                        ? HOOKED_WALL
+           : cost->metric == untimed                                      ? UNTIMED_CALLS
            : cost->metric == METRIC_HOOKED_UNTIMED_CALLS                  ? UNTIMED_CALLS
                                                                           : COLUMN_COUNT;
 }
@@ -70,6 +74,10 @@ static void add_cost(struct tally *tally, const struct cost *cost, const void *v
               : column == HOOKED_WALL ? HOOKED_SELF_WALL
                                       : column,
               cost->value);
+    uint32_t parent = report->profile->calls.items[leaf].parent;
+    if (column == UNTIMED_CALLS && cost->metric != METRIC_HOOKED_UNTIMED_CALLS &&
+        (!of_worker || adding->opened_by[parent] == thread))
+        tally_add(tally, parent, UNTIMED_INSIDE, cost->value);
     for (uint32_t call = leaf; call && column != UNTIMED_CALLS;
          call = report->profile->calls.items[call].parent) {
         if (column == CALLS && call != leaf)
@@ -134,6 +142,12 @@ static void fill_row(json_t *row, const struct tree *tree, uint32_t call, uint32
     row_set_spread(row, &tree->tally, call, region ? WALL : CPU);
     row_set_text(row, "role", module_role_name(profile_role(profile, function)));
     set_hooked_times(row, tree, call, region);
+    row_set_estimate(row, sum_at(tree, call, CALLS), sum_at(tree, call, UNTIMED_CALLS),
+                     sum_at(tree, call, UNTIMED_INSIDE));
+    if (!region) {
+        json_object_set_new(row, "timed_share", json_null());
+        json_object_set_new(row, "self_estimated", json_null());
+    }
 }
 
 static json_t *make_rows(const struct report *report)
@@ -208,6 +222,6 @@ const struct view tree_view = {
     "the call tree from the top down, beneath the open regions",
     make_rows,
     "id,parent,depth,kind,name,total_s,self_s,calls,cpu_s,total_off_cpu_s," SPREAD_KEYS
-    ",role,measured_s,measured_self_s,measured_beneath_s,untimed_calls",
+    ",role,measured_s,measured_self_s,measured_beneath_s,untimed_calls," ESTIMATE_KEYS,
     print,
     NULL};

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "views/region_estimates.h"
 
 enum { INDENT_LIMIT = 60 };
 
@@ -87,6 +88,7 @@ static void set_label(json_t *row, int indent)
                      indent < INDENT_LIMIT ? indent : INDENT_LIMIT, "", row_text(row, "name"));
     row_set_text(row, "label", label);
     free(label);
+    row_mark_estimate(row, "label", "label");
 }
 
 json_t *tree_outline(const struct report *report, json_t *rows)

@@ -203,11 +203,19 @@
         }))));
   }
 
+  /** A region's name, and whether its times are estimates. @param {any} region */
+  function markedRegion(region) {
+    const mark = (region.timed_share ?? 1) < 1
+      ? ` (estimated: ${Math.max(1, Math.floor(100 * region.timed_share))}% timed)`
+      : region.self_estimated && " (self estimated)";
+    return mark ? el("span", {}, namedFunction(region.name), mark) : namedFunction(region.name);
+  }
+
   function regions() {
     /** @type {any[]} */
     const rows = data.report.regions.slice(0, ROWS_SHOWN);
     return rows.length > 0 && card(`Regions: ${regionClock()} time, over all ranks and threads`, table(["Region", " Calls", " Self", " Total"],
-      rows.map((region) => [namedFunction(region.name), formatCount(region.calls), formatTime(region.self_s), formatTime(region.total_s)])));
+      rows.map((region) => [markedRegion(region), formatCount(region.calls), formatTime(region.self_s), formatTime(region.total_s)])));
   }
 
   /** @type {View["draw"]} */

@@ -41,7 +41,7 @@ HOT bool go_quickly(const char *name, uint32_t length, int which, void *handle)
     if (!LIKELY(which == 1 && (*regions->top)->name_offset == *(handle_word *)handle &&
                 regions->top > regions->stack))
         return false;
-    region_pop(regions, region_quick_ticks(regions));
+    region_end_quickly(regions);
     return true;
 }
 

@@ -142,6 +142,9 @@ static bool start_recording(bool with_hooks)
             .signals = options->init_signals && options->ignored_signals != UINT64_MAX,
             .quiet = options->number.silent}))
         return false;
+    /* Dr.Hook's formats have no place to mark an estimate. */
+    if (profiling || options->keywords & DRHOOK_WALL_TIME)
+        process.settings.time_every_call = true;
     pthread_atfork(NULL, NULL, forget_parents_profile);
     if (profiling && options->keywords & DRHOOK_CPU_PROFILE && !process_takes_samples())
         fall_back_on_wall_time(&hooks.options);

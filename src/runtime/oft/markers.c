@@ -73,6 +73,8 @@ static void push(const void *address, const char *file, uint32_t file_length, in
     start_once();
     if (sites && process_ensure_started()) {
         arena_set_flag(&process.arena, PROCESS_HAS_CALL_SITES);
+        if (!process.settings.time_every_call) /* the toolkit's summary cannot mark an estimate */
+            process.settings.time_every_call = true;
         struct site own, *site = claim_site(address, line);
         int namer = site ? site->named_by : 0;
         if (!site || namer != process.pid) {

@@ -4,6 +4,7 @@
 #include "runtime/core/internal.h"
 #include "runtime/core/process.h"
 #include "runtime/core/thread.h"
+#include "runtime/regions/brief_calls.h"
 
 const struct team *team_of_thread(void)
 {
@@ -51,6 +52,7 @@ EXPORT struct team *hookline_internal_team_open(struct call_site site, const voi
     struct team *team = &teams->started[teams->depth];
     team->site = site;
     team->frame = sums && sums->team_frame ? sums->team_frame : frame_marker(MARKER_UNKNOWN_CODE);
+    brief_calls_resume_timing(&thread->regions);
     team->opened_ticks = process_ticks();
     team->started_ticks = thread->item->region_ticks;
     team->outer = teams->as_worker.team;

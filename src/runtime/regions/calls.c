@@ -35,7 +35,7 @@ HOT void end(const char *text, uint32_t length)
 {
     struct regions *regions = regions_quick;
     if (LIKELY(regions && region_step_matches(*regions->top, text, length)))
-        region_pop(regions, region_quick_ticks(regions));
+        region_end_quickly(regions);
     else if (atomic_load_explicit(&process.state, memory_order_relaxed) != RECORDING_OFF)
         regions_end(text, length);
 }

@@ -50,6 +50,7 @@ struct regions *regions_of_thread(void)
     current = &thread->regions;
     current->timed = process.purpose.timed;
     current->trace = trace_writer_of(thread);
+    brief_calls_start(current);
     choose_path();
     return current;
 }
@@ -80,6 +81,10 @@ const struct region_step *regions_begin(const char *text, uint32_t length)
             remember_for_next_time(regions, step);
     }
     if (regions->top < regions->last || (!regions->unstacked_calls && region_stack_grow(regions))) {
+        if (regions->sparing) {
+            region_push_sparingly(regions, step);
+            return step;
+        }
         uint64_t now = ticks_now(regions);
         region_push(regions, step, now);
         if (regions->trace)
@@ -129,6 +134,11 @@ struct region_step **regions_find_named(struct regions *regions, const char *tex
 
 void regions_close(struct regions *regions, struct region_step **open)
 {
+    if (regions->sparing && open == regions->top) {
+        region_pop_sparingly(regions);
+        return;
+    }
+    brief_calls_resume_timing(regions);
     uint64_t now = ticks_now(regions);
     while (regions->top > open)
         pop_unended(regions, now);
@@ -167,6 +177,7 @@ void regions_leave_thread(struct regions *regions)
 {
     regions_forget();
     regions->unstacked_calls = 0;
+    brief_calls_resume_timing(regions);
     while (regions->top != regions->stack)
         pop_unended(regions, ticks_now(regions));
 }

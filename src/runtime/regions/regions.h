@@ -7,6 +7,22 @@
 /* The length of a name that ends in a NUL. */
 #define LENGTH_UNKNOWN UINT32_MAX
 
+/* How long a step's calls take; see brief_calls.h. */
+struct step_pace {
+    uint16_t typical_ticks; /* a call's self time if the step is brief, or else 0 */
+    uint16_t calls;         /* timed since the last estimate, with their two sums */
+    uint32_t self_ticks, total_ticks;
+    uint32_t owed_ticks; /* of short calls, before it may be brief again */
+};
+
+struct brief_calls {
+    uint32_t open_calls;               /* the innermost ones, which are untimed */
+    uint32_t lent_ticks, credit_ticks; /* what those have taken, and may take */
+    uint32_t calls_to_skip, first_calls;
+    uint32_t reading_ticks, brief_ticks, long_ticks, sparse_ticks;
+    uint64_t random;
+};
+
 /* The step from a parent node to its child of some name. Programs repeat themselves, so each step
  * remembers which came after it, and most entries need no lookup. Steps never move. */
 struct region_step {
@@ -16,6 +32,7 @@ struct region_step {
     uint32_t parent, node;
     uint32_t node_offset, name_offset, copy_offset; /* in the arena */
     uint32_t copy_length;
+    struct step_pace pace;
     struct region_step *after_begin, *after_end;
 };
 
@@ -38,6 +55,8 @@ struct regions {
     char *base;
     struct thread_item *item;
     bool timed;
+    bool sparing; /* brief calls are timed on a subset */
+    struct brief_calls brief;
 
     uint64_t unstacked_calls; /* open, but deeper than the stack can hold */
     struct step_table by_address, by_name;

@@ -151,6 +151,8 @@ static void on_sample_signal(int number, siginfo_t *info, void *context)
         /* Brief and idle threads never pay for a task clock. */
         if (!sampler->task_clock_tried && own_ns >= (uint64_t)tick_ns)
             try_task_clock(sampler);
+        if (thread->regions.sparing)
+            thread_item_sight(thread->item, arch_counter());
     } else if (process.state == RECORDING_FORKED) {
         process_ensure_started();
     }

@@ -76,6 +76,8 @@ static void leave_out_of_regions(uint64_t from_ticks, uint64_t from_clock, uint6
 void summary_print(enum summary_kind kind, enum summary_occasion occasion)
 {
     int saved_errno = errno;
+    if (thread_current)
+        brief_calls_resume_timing(&thread_current->regions);
     const struct process_info *info = &process.arena.header->info;
     const struct summary_request request = {.request = REQUEST_SUMMARY,
                                             .kind = kind,
