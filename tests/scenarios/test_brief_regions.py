@@ -1,5 +1,7 @@
 """Very short regions are timed on a subset of their calls, and say so."""
 
+import signal
+
 import pytest
 
 from answers import calls, self_measured
@@ -70,5 +72,5 @@ def test_counts_and_sums_hold(program, how):
 
 
 def test_a_crash_names_the_untimed_regions_in_order(program):
-    assert "loop > pair > fatal" in record(program, "crash", status=134).stderr
+    assert "loop > pair > fatal" in record(program, "crash", status=-signal.SIGABRT).stderr
     assert calls(report("run"))["fatal"] == ROUNDS + 1

@@ -8,6 +8,7 @@ enum {
     BRIEF_NS = 500,       /* the most that a brief step's calls take on average */
     LONG_NS = 4000,       /* a call beyond it is no part of an average */
     SPARSE_NS = 30000,    /* without a clock reading; such calls cost nothing worth saving */
+    SAMPLE_NS = 300000,   /* the most that a sample takes */
     WINDOW_CALLS = 64,    /* the timed calls that make one estimate */
     FIRST_CALLS = 100000, /* a thread's brief calls that are timed before any is skipped */
     GAP_BITS = 5,         /* 0 to 31 calls are skipped between two timed ones */
@@ -93,7 +94,9 @@ HOT uint64_t end_stretch(struct regions *regions, uint64_t now, uint64_t pause_c
     struct thread_item *item = regions->item;
     if (!LIKELY(!regions->brief.open_calls))
         resume_timing(regions, now, pause_clock);
-    __atomic_store_n(&item->sighted_ticks, 0, __ATOMIC_RELAXED);
+    if (!LIKELY(!brief_calls_were_sighted(regions)))
+        regions->brief.sighted_ticks =
+            __atomic_exchange_n(&item->sighted_ticks, 0, __ATOMIC_RELAXED);
     uint64_t ticks = region_charge(regions, *regions->top, now, pause_clock);
     if (!(pause_clock & PAUSE_BIT))
         (*regions->top)->pace.self_ticks += (uint32_t)ticks - regions->brief.reading_ticks;
@@ -139,6 +142,19 @@ static void close_window(const struct brief_calls *brief, struct step_pace *pace
         pace->typical_ticks = (uint16_t)(self > 1 ? self : 1);
 }
 
+/* A first call, and one that ends just after a sample, are long by Hookline's own doing. */
+static void note_long_call(const struct regions *regions, struct region_step *step, uint64_t ticks,
+                           uint64_t now)
+{
+    const struct brief_calls *brief = &regions->brief;
+    bool was_sampled = now - brief->sighted_ticks < brief->sparse_ticks &&
+                       ticks < (uint64_t)SAMPLE_NS / SPARSE_NS * brief->sparse_ticks;
+    if (was_sampled || region_node_of(regions, step)->calls == 1)
+        time_again(step, 0);
+    else
+        time_again(step, step->pace.typical_ticks ? ONE_IN * ticks : ticks);
+}
+
 HOT void pop_timed(struct regions *regions, uint64_t pause_clock)
 {
     uint64_t now = arch_counter();
@@ -149,7 +165,7 @@ HOT void pop_timed(struct regions *regions, uint64_t pause_clock)
         return;
     /* A recursive call has no total of its own. */
     if (!ticks || ticks > regions->brief.long_ticks) {
-        time_again(step, step->pace.typical_ticks ? ONE_IN * ticks : ticks);
+        note_long_call(regions, step, ticks, now);
         return;
     }
     step->pace.total_ticks += (uint32_t)ticks;

@@ -20,6 +20,7 @@ struct brief_calls {
     uint32_t lent_ticks, credit_ticks; /* what those have taken, and may take */
     uint32_t calls_to_skip, first_calls;
     uint32_t reading_ticks, brief_ticks, long_ticks, sparse_ticks;
+    uint64_t sighted_ticks; /* the latest of thread_item's */
     uint64_t random;
 };
 
