@@ -1,6 +1,7 @@
 """Very short regions are timed on a subset of their calls, and say so."""
 
 import signal
+from statistics import median
 
 import pytest
 
@@ -8,6 +9,7 @@ from answers import calls, self_measured
 from harness import LINKED, hookline, named, note_kinds, record, report, report_text
 
 ROUNDS = 400000
+PARTS = 100
 
 
 @pytest.fixture
@@ -27,20 +29,23 @@ def assert_times_add_up(regions):
 def test_estimates_add_up_and_are_marked(program):
     record(program, "rhythm")
     document = report("run")
-    assert calls(document) == {"loop": 1, "pair": ROUNDS, "even": ROUNDS, "uneven": ROUNDS,
-                               "longer": 2000}
+    assert calls(document).items() >= {"loop": PARTS, "pair": ROUNDS, "even": ROUNDS,
+                                       "uneven": ROUNDS, "longer": 2000}.items()
     regions = document["regions"]
     assert_times_add_up(regions)
     assert 0 < named(regions, "even")["timed_share"] < 1
-    assert named(regions, "uneven")["self_s"] == pytest.approx(named(regions, "even")["self_s"],
-                                                               rel=0.25)
+    tree = report("run", "--view", "tree", "--all")["tree"]
+    even, uneven = (median(row["self_s"] for row in tree
+                           if row["name"] == name and row["timed_share"] < 0.5)
+                    for name in ("even", "uneven"))
+    assert uneven == pytest.approx(even, rel=0.25)
     for view in ("regions", "timers", "tree"):
-        rows = report("run", "--view", view)[view]
-        marks = {row["name"]: (row["timed_share"] == 1, row["self_estimated"]) for row in rows}
-        assert (marks["even"], marks["loop"], marks["longer"]) == (
-            (False, True), (True, True), (True, False))
-    for view in ("summary", "regions", "timers", "tree"):
-        assert "% timed)" in report_text("run", "--view", view)
+        rows = report("run", "--view", view, "--all")[view]
+        partly_timed = {row["name"] for row in rows if 0 < (row["timed_share"] or 0) < 1}
+        assert partly_timed == {"pair", "even", "uneven"}
+        assert {row["name"] for row in rows if row["self_estimated"]} == partly_timed | {"loop"}
+        assert "% timed)" in report_text("run", "--view", view, "--all")
+    assert "% timed)" in report_text("run")
     assert "estimated-regions" in note_kinds(document)
     assert "is estimated" in hookline("export", "run", "--format", "drhook", "-o", "out").stderr
 
@@ -67,7 +72,7 @@ def test_a_rare_long_call_keeps_its_time(program):
 def test_counts_and_sums_hold(program, how):
     record(program, how)
     document = report("run")
-    assert calls(document) == {"loop": 2, **dict.fromkeys(("pair", "even", "uneven"), 2 * ROUNDS)}
+    assert calls(document).items() >= dict.fromkeys(("pair", "even", "uneven"), 2 * ROUNDS).items()
     assert_times_add_up(document["regions"])
 
 

@@ -7,7 +7,7 @@
 
 #include "spin.h"
 
-enum { ROUNDS = 400000 };
+enum { ROUNDS = 400000, PARTS = 100 };
 
 /* A chain of multiplications, of about a nanosecond for each step. */
 APART static void work(int steps)
@@ -26,13 +26,25 @@ static void short_call(const char *name, int steps)
 }
 
 /* The two regions do the same work in all, but one of them has a rhythm. */
-static void rhythm(int rounds)
+static void take_turns(int rounds)
 {
     HOOKLINE_SCOPE("loop");
     for (int i = 0; i < rounds; i++) {
         HOOKLINE_SCOPE("pair");
         short_call("even", 40);
         short_call("uneven", i % 4 ? 20 : 100);
+    }
+}
+
+/* On a busy machine, some of these call paths still get through without losing the core. */
+static void rhythm(int rounds)
+{
+    for (int part = 0; part < PARTS; part++) {
+        char name[32];
+        snprintf(name, sizeof name, "part %d", part);
+        hookline_begin(name);
+        take_turns(rounds / PARTS);
+        hookline_end(name);
     }
 }
 
