@@ -79,6 +79,8 @@ def test_formats_agree(job):
         for key, value in row.items():
             if isinstance(value, float):
                 assert float(cells[key]) == pytest.approx(value, abs=1e-8)
+            elif isinstance(value, bool):
+                assert cells[key] == str(value).lower()
             else:
                 assert cells[key] == ("" if value is None else str(value))
         shown = [f"{row[end + '_s']:.4g} ({row[end + '_calls']:g})"

@@ -53,6 +53,8 @@ def test_formats_agree(folder, view):
         for key, value in row.items():
             if isinstance(value, float):
                 assert float(cells[key]) == pytest.approx(value, abs=1e-8)
+            elif isinstance(value, bool):
+                assert cells[key] == str(value).lower()
             else:
                 assert cells[key] == ("" if value is None else str(value))
         label = next(row[key] for key in ("name", "function", "module", "program") if key in row)

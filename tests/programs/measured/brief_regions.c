@@ -7,7 +7,7 @@
 
 #include "spin.h"
 
-enum { ROUNDS = 400000, PARTS = 100 };
+enum { ROUNDS = 200000, PARTS = 100 };
 
 /* A chain of multiplications, of about a nanosecond for each step. */
 APART static void work(int steps)
@@ -31,8 +31,8 @@ static void take_turns(int rounds)
     HOOKLINE_SCOPE("loop");
     for (int i = 0; i < rounds; i++) {
         HOOKLINE_SCOPE("pair");
-        short_call("even", 40);
-        short_call("uneven", i % 4 ? 20 : 100);
+        short_call("even", 100);
+        short_call("uneven", i % 4 ? 50 : 250);
     }
 }
 
@@ -103,7 +103,7 @@ int main(int count, char **words)
         rhythm(ROUNDS);
     } else {
         rhythm(ROUNDS);
-        for (int i = 0; i < 2000; i++)
+        for (int i = 0; i < 200; i++)
             short_call("longer", 5000);
     }
 }
