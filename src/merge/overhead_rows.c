@@ -8,6 +8,7 @@ struct price {
 static const struct price TIMER_INTERRUPT = {.hypervisor_visits = 6, .ns = 1500};
 static const struct price SIGNAL = {.system_calls = 15};
 static const struct price REGION_PAIR = {.reads = 2, .ns = 5};
+static const struct price UNTIMED_REGION_PAIR = {.ns = 10};
 static const struct price MPI_CALL = {.reads = 2, .ns = 80};
 static const struct price TEAM = {.reads = 4, .ns = 200};
 static const struct price WAIT = {.reads = 2, .ns = 140};
@@ -45,11 +46,14 @@ static uint64_t samples_ns(const struct translation *translation)
 
 static uint64_t regions_ns(const struct translation *translation)
 {
-    uint64_t calls = 0;
+    uint64_t timed = 0, untimed = 0;
     const struct region_node *node;
-    for (size_t i = 1; (node = image_item(translation->slot, STREAM_REGIONS, i)); i++)
-        calls += node->calls;
-    return cost_ns(translation, calls, REGION_PAIR);
+    for (size_t i = 1; (node = image_item(translation->slot, STREAM_REGIONS, i)); i++) {
+        timed += saturating_difference(node->calls, node->untimed_calls);
+        untimed += node->untimed_calls;
+    }
+    return cost_ns(translation, timed, REGION_PAIR) +
+           cost_ns(translation, untimed, UNTIMED_REGION_PAIR);
 }
 
 static uint64_t mpi_ns(const struct translation *translation)
