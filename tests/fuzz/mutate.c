@@ -1,5 +1,5 @@
 /* Stands in for libFuzzer in the tests, with any compiler: `mutate ROUNDS FILE` gives a target the
- * same damaged copies of the file each time. */
+ * file, and then the same damaged copies of it each time. */
 #include <assert.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -48,6 +48,7 @@ int main(int count, char **words)
     size_t seed_size = fread(seed, 1, sizeof seed, file);
     fclose(file);
     assert(seed_size);
+    LLVMFuzzerTestOneInput(seed, seed_size);
     for (long rounds = strtol(words[1], NULL, 10); rounds > 0; rounds--) {
         size_t size = seed_size;
         memcpy(copy, seed, size);
