@@ -127,7 +127,7 @@ static bool read_context(struct profile *profile, struct row *row)
 {
     uint64_t id = number(row), parent = number(row), location = number(row);
     ARRAY_PUSH(&profile->contexts,
-               (struct profile_context){(uint32_t)parent, (uint32_t)location, 0});
+               (struct profile_context){(uint32_t)parent, (uint32_t)location, 0, (uint32_t)parent});
     return id + 1 == profile->contexts.count && parent < id && location < profile->locations.count;
 }
 

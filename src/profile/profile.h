@@ -59,7 +59,8 @@ struct profile_location {
 /* Context 0 is the root, and has no location. A parent precedes its children. */
 struct profile_context {
     uint32_t parent, location;
-    uint32_t call; /* the node of its innermost frame */
+    uint32_t call;          /* the node of its innermost frame */
+    uint32_t stored_parent; /* differs from `parent` directly beneath Hookline's own code */
 };
 
 enum author {

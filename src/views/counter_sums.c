@@ -166,7 +166,7 @@ static void add_events(void *context, const struct profile *profile, const struc
     if (cost->metric != METRIC_EVENTS && cost->metric != METRIC_EVENTS_NEAR_REGION)
         return;
     size_t index = find_counter(&sharing->sums->set, function_at(profile, cost->context));
-    uint32_t code = profile->contexts.items[cost->context].parent;
+    uint32_t code = profile->contexts.items[cost->context].stored_parent;
     if (index == sharing->sums->set.count || !code)
         return;
     struct counts counts = {0};

@@ -19,7 +19,7 @@ endif()
 
 add_library(fuzz_runs STATIC edits.c show.c)
 fuzz_code(fuzz_runs)
-target_link_libraries(fuzz_runs PUBLIC hookline_exchange hookline_html)
+target_link_libraries(fuzz_runs PUBLIC hookline_exchange hookline_html hookline_link)
 
 # fuzz_NAME is built from NAME.c and the libraries that follow.
 function(fuzz_target name)

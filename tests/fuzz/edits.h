@@ -1,5 +1,6 @@
 /* Checksums, compression and SQLite's pages would stop random bytes at the door. So a target reads
- * its input as a list of edits to the contents of a whole run, and then stores that run properly. */
+ * its input as a list of edits to the contents of a whole run, and then stores that run properly.
+ */
 #ifndef HOOKLINE_TESTS_FUZZ_EDITS_H
 #define HOOKLINE_TESTS_FUZZ_EDITS_H
 

@@ -1,5 +1,6 @@
 /* For libFuzzer: the input is an .eh_frame_hdr with its .eh_frame behind it. Whatever they hold, a
- * row is either refused or covers the address that was asked for. docs/formats.md has the command. */
+ * row is either refused or covers the address that was asked for. docs/formats.md has the command.
+ */
 #include <assert.h>
 #include <string.h>
 

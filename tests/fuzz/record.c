@@ -62,6 +62,14 @@ static void read_trace(struct run *run)
     free(file.items);
 }
 
+/* Debug files that this machine has for them would take most of the time. */
+static void disguise_modules(struct chunk *chunk)
+{
+    struct module_item *modules = (void *)(chunk + 1);
+    for (size_t i = 0; chunk->kind == STREAM_MODULES && i < chunk->count; i++)
+        modules[i].identity.build_id[0] ^= 1;
+}
+
 /* Each chunk is a part, so that a stream of one item is edited as often as one of thousands. */
 static void find_parts(struct run *run)
 {
@@ -71,6 +79,7 @@ static void find_parts(struct run *run)
         ARRAY_PUSH(&run->contents, (struct part){image->info.items, image->info.count});
         for (size_t at = 0; at < image->body.count;) {
             struct chunk *chunk = (void *)(image->body.items + at);
+            disguise_modules(chunk);
             ARRAY_PUSH(&run->framing, (struct part){chunk, sizeof *chunk});
             ARRAY_PUSH(&run->contents, (struct part){chunk + 1, chunk->bytes - sizeof *chunk});
             at += chunk->bytes;

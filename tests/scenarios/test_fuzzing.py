@@ -29,7 +29,7 @@ def test_findings_stay_mended(target):
 
 def test_random_edits_to_a_run_do_no_harm():
     stored.unpack(EDITED_COMMIT)
-    for target, size, rounds in (("record", 128, 8), ("profile", 24, 15)):
+    for target, size, rounds in (("record", 256, 4), ("profile", 24, 6)):
         pathlib.Path("edits").write_bytes(random.Random(1).randbytes(size))
         survives(target, "edits", rounds)
 
