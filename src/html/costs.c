@@ -148,9 +148,12 @@ static json_t *counter_tables(const struct report *group, struct grain *grain)
     struct counter_sums sums = counter_sums_make(group);
     for (size_t i = 0; i < sums.set.count; i++) {
         json_t *table = COLUMNS("function", "value");
-        for (uint32_t function = 0; function < group->profile->functions.count; function++)
-            if (sums.self[function].events[i] >= 0.5)
-                COLUMNS_ADD(table, function, (json_int_t)(sums.self[function].events[i] + 0.5));
+        for (uint32_t function = 0; function < group->profile->functions.count; function++) {
+            double events = sums.self[function].events[i] + 0.5;
+            if (events >= 1)
+                COLUMNS_ADD(table, function,
+                            events < (double)INT64_MAX ? (json_int_t)events : INT64_MAX);
+        }
         grain->cost_rows += json_array_size(json_object_get(table, "value"));
         row_set_text(table, "name", sums.set.items[i].name);
         json_array_append_new(tables, table);

@@ -26,8 +26,8 @@ static void show_views(const struct report *report)
 static void show_exports(struct report *report)
 {
     static const struct exporter *const of_one_file[] = {&callgrind_exporter, &folded_exporter,
-                                                         &perfetto_exporter, &pprof_exporter};
-    for (size_t i = 0; i < COUNT_OF(of_one_file); i++)
+                                                         &perfetto_exporter, &pprof_exporter, NULL};
+    for (size_t i = 0; of_one_file[i]; i++)
         if (profile_holds(report->profile, of_one_file[i]->needs))
             of_one_file[i]->write(report, NOWHERE);
     by_event_begin(report);

@@ -1,9 +1,7 @@
-"""The fuzzers' targets for stored runs and unwind tables: what they once found, and seeded inputs."""
+"""The fuzzers' targets for stored runs and unwind tables: their findings, and seeded inputs."""
 
 import pathlib
 import random
-
-import pytest
 
 import stored
 from harness import BUILD, ROOT, run
@@ -18,13 +16,13 @@ def survives(target, path, rounds=0):
     assert result.returncode == 0, f"{path}: {result.stderr}"
 
 
-@pytest.mark.parametrize("target", ["record", "profile"])
-def test_findings_stay_mended(target):
+def test_findings_stay_mended():
+    """Some show only under the sanitizers."""
     stored.unpack(EDITED_COMMIT)
-    findings = sorted(FINDINGS.glob(f"{target}-*"))
+    findings = sorted(FINDINGS.iterdir())
     assert findings
     for finding in findings:
-        survives(target, finding)
+        survives(finding.name.partition("-")[0], finding)
 
 
 def test_random_edits_to_a_run_do_no_harm():
@@ -36,6 +34,6 @@ def test_random_edits_to_a_run_do_no_harm():
 
 def test_random_damage_to_unwind_tables_does_no_harm(build):
     program = build("threads/delays.c", "-fopenmp")
-    result = run("objcopy", "-O", "binary", "-j", ".eh_frame_hdr", "-j", ".eh_frame", program, "seed")
+    result = run("objcopy", "-Obinary", "-j.eh_frame_hdr", "-j.eh_frame", program, "seed")
     assert result.returncode == 0, result.stderr
     survives("eh_frame", "seed", 3000)
