@@ -52,6 +52,12 @@ double row_number(const json_t *row, const char *key)
     return json_number_value(json_object_get(row, key));
 }
 
+uint64_t row_unsigned(const json_t *row, const char *key)
+{
+    double number = row_number(row, key);
+    return number > 0 && number < (double)UINT64_MAX ? (uint64_t)number : 0;
+}
+
 const char *row_text(const json_t *row, const char *key)
 {
     return json_string_value(json_object_get(row, key));

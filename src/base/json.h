@@ -24,6 +24,7 @@ void row_set_share(json_t *row, const char *key, uint64_t part, uint64_t whole);
 
 /* What is absent, or of another type, is 0, NULL or false. */
 double row_number(const json_t *row, const char *key);
+uint64_t row_unsigned(const json_t *row, const char *key); /* 0 also for one out of range */
 const char *row_text(const json_t *row, const char *key);
 bool row_text_is(const json_t *row, const char *key, const char *text);
 

@@ -65,7 +65,7 @@ static uint64_t sum_of_bytes(const json_t *rows)
 {
     uint64_t bytes = 0;
     JSON_EACH (row, rows)
-        bytes += (uint64_t)row_number(row, "bytes");
+        bytes += row_unsigned(row, "bytes");
     return bytes;
 }
 
@@ -124,17 +124,16 @@ static void print_peak(struct page *page, const struct report *report, const jso
     bool estimated = false;
     JSON_EACH (rank, ranks)
         estimated |= json_is_true(json_object_get(rank, "estimated"));
-    double heap_bytes = row_number(largest, "peak_heap_bytes");
-    double all_bytes = row_number(largest, "peak_bytes");
-    char *mapped =
-        alloc_format(all_bytes > heap_bytes * 1.02 ? ", or %s with anonymous mappings" : "%.0s",
-                     figure_bytes((uint64_t)all_bytes).text);
+    uint64_t heap_bytes = row_unsigned(largest, "peak_heap_bytes");
+    uint64_t all_bytes = row_unsigned(largest, "peak_bytes");
+    char *mapped = alloc_format(
+        all_bytes > heap_bytes + heap_bytes / 50 ? ", or %s with anonymous mappings" : "%.0s",
+        figure_bytes(all_bytes).text);
     char *rank = report_has_several_ranks(report)
                      ? alloc_format(", on rank %.0f", row_number(largest, "rank"))
                      : alloc_text("");
-    page_say(page, STYLE_PLAIN, "The heap peaks at %s%s%s.%s",
-             figure_bytes((uint64_t)heap_bytes).text, mapped, rank,
-             estimated ? " Small blocks are estimated from samples." : "");
+    page_say(page, STYLE_PLAIN, "The heap peaks at %s%s%s.%s", figure_bytes(heap_bytes).text,
+             mapped, rank, estimated ? " Small blocks are estimated from samples." : "");
     free(rank);
     free(mapped);
 }
@@ -170,7 +169,7 @@ char *heap_brief(const struct report *report, const struct profile_process *proc
     one.selection.processes.count = 1;
     json_t *holders = heap_holders(&one, true);
     const json_t *largest = json_array_get(holders, 0);
-    uint64_t bytes = (uint64_t)row_number(largest, "bytes");
+    uint64_t bytes = row_unsigned(largest, "bytes");
     const char *function = row_text(largest, "function");
     char *name = text_fitted(function ? function : "", PAGE_WIDTH * 2 / 5);
     /* Pages that were never touched are not resident. */

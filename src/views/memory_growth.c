@@ -218,7 +218,7 @@ static char *describe_holder(const struct holding *holding)
 {
     if (holding->at_peak)
         return alloc_format("%s holds %s", row_text(holding->at_peak, "function"),
-                            figure_bytes((uint64_t)row_number(holding->at_peak, "bytes")).text);
+                            figure_bytes(row_unsigned(holding->at_peak, "bytes")).text);
     return holding->toucher ? alloc_format("%s touches most of the new pages", holding->toucher)
                             : alloc_text("Its holder was not seen");
 }
@@ -289,7 +289,7 @@ static bool print_largest(struct page *page, const char *opening, const json_t *
                            row_number(sums, name) >= least_bytes;
          shown++) {
         char *longer = alloc_format("%s%s%s (%s)", list, shown ? ", " : "", name,
-                                    figure_bytes((uint64_t)row_number(sums, name)).text);
+                                    figure_bytes(row_unsigned(sums, name)).text);
         free(list);
         list = longer;
         json_object_del(sums, name);

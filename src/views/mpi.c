@@ -125,7 +125,7 @@ void mpi_print_brief(struct page *page, const struct report *report)
         set_place(worst, "call");
         page_say(page, STYLE_PLAIN, "Leaks    %.0f %s%s never freed, from %s",
                  row_number(worst, "count"), row_text(worst, "kind"),
-                 plural((uint64_t)row_number(worst, "count")), row_text(worst, "place"));
+                 plural(row_unsigned(worst, "count")), row_text(worst, "place"));
     }
     json_decref(leaks);
 }

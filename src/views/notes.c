@@ -318,7 +318,7 @@ static void note_unbalanced(json_t *notes, const struct report *report)
     }
     if (first) {
         bool missing = row_number(first, "missing_ends") > 0;
-        uint64_t times = (uint64_t)row_number(first, missing ? "missing_ends" : "stray_ends");
+        uint64_t times = row_unsigned(first, missing ? "missing_ends" : "stray_ends");
         char *more = unbalanced > 1
                          ? alloc_format(" See --view regions for %zu more.", unbalanced - 1)
                          : NULL;
