@@ -41,6 +41,8 @@ function(hookline_tool_code target)
     # Clang's pointer check also objects to NULL + 0, which is where an empty array ends.
     target_compile_options(${target} PUBLIC $<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+    # This compiles four times as fast, and no access is optimised away.
+    target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${HOOKLINE_LIBFUZZER}>>:-O0>)
   endif()
 endfunction()
 

@@ -8,24 +8,33 @@ import pytest
 import harness
 from browser import launched
 
+# Files about bad or old input, where sanitizers find most.
+READER_TESTS = ("test_bad_input", "test_failures", "test_fuzzing", "test_import", "test_instrument",
+                "test_stored")
+
 
 def pytest_addoption(parser):
     parser.addoption("--only-noisy", action="store_true",
                      help="refuse to run a test that is not marked noisy")
     parser.addoption("--few-variants", action="store_true",
                      help="run only every sixth variant of a test, from its last")
+    parser.addoption("--every-other", action="store_true",
+                     help="run only every other test, but all of readers and for each compiler")
 
 
 def pytest_collection_modifyitems(config, items):
     # Long files start first, so that no worker is left alone with one.
     long_files = {item.path for item in items if item.get_closest_marker("slow")}
     items.sort(key=lambda item: item.path not in long_files)
-    if not config.getoption("few_variants"):
-        return
-    variants = collections.defaultdict(list)
-    for item in items:
-        variants[item.nodeid.partition("[")[0]].append(item)
-    items[:] = [item for alike in variants.values() for item in alike[::-6]]
+    if config.getoption("few_variants"):
+        variants = collections.defaultdict(list)
+        for item in items:
+            variants[item.nodeid.partition("[")[0]].append(item)
+        items[:] = [item for alike in variants.values() for item in alike[::-6]]
+    if config.getoption("every_other"):
+        items[:] = [item for place, item in enumerate(items)
+                    if place % 2 or item.path.name.startswith(READER_TESTS)
+                    or item.get_closest_marker("each_compiler")]
 
 
 def pytest_collection_finish(session):
