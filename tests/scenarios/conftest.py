@@ -45,7 +45,7 @@ def pytest_collection_finish(session):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "noisy: compares samples or times with what the program "
-                            "did, which a busy machine can upset")
+                            "did, or has deadlines, which a busy machine can upset")
     config.addinivalue_line("markers", "runtime: about the runtime's conduct inside a program, "
                             "which no sanitizer of ours sees")
     config.addinivalue_line("markers", "each_compiler: a test of the runtime that depends on the "

@@ -215,8 +215,10 @@ def try_case(case, folder, server_program, program):
         case(Site(folder, server, program))
 
 
+@pytest.mark.noisy
+@pytest.mark.slow
 def test_the_job_outlives_its_file_system(build, scratch):
-    """The cases mostly wait, so they run side by side."""
+    """The cases mostly wait, so they run side by side. A starved keeper misses its deadlines."""
     if not os.path.exists("/usr/include/fuse3/fuse.h"):
         pytest.skip("libfuse3-dev is not installed")
     programs = (build("awkward/faulty_files.c", "-pthread", "-lfuse3"),

@@ -11,7 +11,7 @@ from cluster import on_both
 from harness import note_kinds, unwrapped
 from jobs import causes, told
 
-pytestmark = [pytest.mark.runtime, pytest.mark.slow]
+pytestmark = [pytest.mark.noisy, pytest.mark.runtime, pytest.mark.slow]
 
 
 def under_srun(user):
